@@ -1,0 +1,1 @@
+"""The broad phase, contact manifolds and scene queries."""

@@ -1,0 +1,115 @@
+"""Finds the pairs of shapes that may touch in this step. Only shapes that moved cost any time."""
+
+from sim.collision.pairs import add_pair, next_pair, other_shape, remove_pair
+from sim.collision.proxies import fit_leaf, follow_body, swing, tree_of
+from sim.geometry.bounds import overlap, reaches_plane
+from sim.geometry.tree import first_leaf, next_leaf
+from sim.jit import inline, kernel, reserve, resize, subroutine
+from sim.maths.vector import ZERO
+from sim.state.bodies import Bounds, Collider, Tree
+from sim.state.world import World
+
+
+@kernel
+def find_pairs(world: World) -> None:
+    """Fit the leaves to the coming step, then renew the pairs of every leaf that changed."""
+    reserve(world.moved, len(world.moved) + len(world.shapes))
+    resize(world.paired, len(world.shapes))
+    if not world.leaves_fitted:  # They already are if this stage ran out of room for pairs.
+        _fit_leaves(world)
+        world.leaves_fitted = True
+    while len(world.moved):
+        shape = world.moved[len(world.moved) - 1]
+        if world.shapes[shape].body:  # It may have been removed since it moved.
+            _renew_pairs(world, shape)
+        resize(world.moved, len(world.moved) - 1)
+    world.leaves_fitted = False
+
+
+@kernel
+def follow_bodies(world: World) -> None:
+    """Move the shapes to where the step left their bodies, so that queries find them there."""
+    reserve(world.moved, len(world.moved) + len(world.shapes))
+    for slot in range(1, len(world.awake)):
+        body = world.bodies[world.awake[slot]]
+        row = body.first_shape
+        while row:
+            follow_body(world.shapes[row], body)
+            fit_leaf(world, row, 0.0, ZERO)
+            row = world.shapes[row].next_shape
+
+
+@inline
+def _fit_leaves(world: World) -> None:
+    for slot in range(1, len(world.awake)):
+        body = world.bodies[world.awake[slot]]
+        row = body.first_shape
+        while row:
+            margin = world.settings.contacts.offset + swing(world.shapes[row], body, world.dt)
+            fit_leaf(world, row, margin, body.velocity * world.dt)
+            row = world.shapes[row].next_shape
+
+
+@inline
+def _leaf_bounds(world: World, shape: Collider) -> Bounds:
+    return tree_of(world, world.bodies[shape.body]).nodes[shape.leaf].bounds
+
+
+@subroutine
+def _are_near(world: World, moving: Collider, other: Collider) -> bool:
+    bounds = world.moving_tree.nodes[moving.leaf].bounds
+    if other.solid.kind == "plane":
+        return reaches_plane(bounds, other.pose)
+    return overlap(bounds, _leaf_bounds(world, other))
+
+
+@subroutine
+def _renew_pairs(world: World, row: int) -> None:
+    """Drop a shape's stale pairs and add its missing ones. Starting this again does no harm."""
+    shape = world.shapes[row]
+    pair_row = shape.first_pair
+    while pair_row:
+        pair = world.pairs[pair_row]
+        following = next_pair(pair, row)
+        if _are_near(world, world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]):
+            world.paired[other_shape(pair, row)] = True
+        else:
+            remove_pair(world, pair_row)
+        pair_row = following
+
+    if shape.solid.kind == "plane":
+        for node in range(1, len(world.moving_tree.nodes)):
+            _pair_with_plane(world, world.moving_tree.nodes[node].item, row, row)
+    else:
+        _pair_within(world, world.moving_tree, row)
+    if world.bodies[shape.body].motion != "static":
+        _pair_within(world, world.fixed_tree, row)
+        for i in range(len(world.planes)):
+            _pair_with_plane(world, row, world.planes[i], row)
+
+    pair_row = shape.first_pair
+    while pair_row:
+        world.paired[other_shape(world.pairs[pair_row], row)] = False
+        pair_row = next_pair(world.pairs[pair_row], row)
+
+
+@subroutine
+def _pair_with_plane(world: World, moving: int, plane: int, in_hand: int) -> None:
+    is_new = moving != 0 and not world.paired[moving + plane - in_hand]
+    if is_new and _are_near(world, world.shapes[moving], world.shapes[plane]):
+        add_pair(world, moving, plane)
+
+
+@subroutine
+def _pair_within(world: World, tree: Tree, row: int) -> None:
+    shape = world.shapes[row]
+    bounds = _leaf_bounds(world, shape)
+    leaf = first_leaf(tree, bounds)
+    while leaf:
+        other = tree.nodes[leaf].item
+        if world.shapes[other].body != shape.body and not world.paired[other]:
+            if world.bodies[shape.body].motion == "static":
+                add_pair(world, other, row)
+            else:
+                add_pair(world, row, other)
+        leaf = next_leaf(tree, leaf, bounds)

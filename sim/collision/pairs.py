@@ -1,0 +1,82 @@
+"""The list of pairs that each shape keeps::
+
+pair = shape.first_pair
+while pair:
+    ...
+    pair = next_pair(world.pairs[pair], shape_row)
+"""
+
+from sim.jit import clear, inline, push, reserve, subroutine
+from sim.state.contacts import MAX_POINTS, Pair
+from sim.state.world import World
+
+
+@inline
+def end_of(pair: Pair, shape: int) -> int:
+    """Return 0 if the shape is the pair's first, and 1 if it is the second."""
+    return 0 if pair.shapes[0] == shape else 1
+
+
+@inline
+def next_pair(pair: Pair, shape: int) -> int:
+    """Return the pair that follows this one in a shape's list, or 0."""
+    return pair.next[end_of(pair, shape)]
+
+
+@inline
+def other_shape(pair: Pair, shape: int) -> int:
+    """Return the shape that this one is paired with."""
+    return pair.shapes[1 - end_of(pair, shape)]
+
+
+@subroutine
+def append_pair_row(world: World) -> int:
+    """Add a row to all the tables that go with a pair, or to none of them."""
+    rows = len(world.pairs) + 1
+    reserve(world.pairs, rows)
+    reserve(world.manifolds, rows)
+    reserve(world.patches, rows)
+    reserve(world.grips, rows)
+    reserve(world.points, rows * MAX_POINTS)
+    push(world.manifolds)
+    push(world.patches)
+    push(world.grips)
+    for _ in range(MAX_POINTS):
+        push(world.points)
+    return push(world.pairs)
+
+
+@subroutine
+def add_pair(world: World, first: int, second: int) -> None:
+    """Pair two shapes, of which the first belongs to a dynamic body."""
+    row = world.first_spare_pair
+    if row:
+        world.first_spare_pair = world.pairs[row].next[0]
+    else:
+        row = append_pair_row(world)
+    pair = world.pairs[row]
+    for end in range(2):
+        shape_row = second if end else first
+        shape = world.shapes[shape_row]
+        pair.shapes[end], pair.bodies[end], pair.next[end] = shape_row, shape.body, shape.first_pair
+        if shape.first_pair:
+            following = world.pairs[shape.first_pair]
+            following.previous[end_of(following, shape_row)] = row
+        shape.first_pair = row
+
+
+@subroutine
+def remove_pair(world: World, row: int) -> None:
+    """Take a pair out of both its lists."""
+    pair = world.pairs[row]
+    for end in range(2):
+        shape, before, after = pair.shapes[end], pair.previous[end], pair.next[end]
+        if before:
+            world.pairs[before].next[end_of(world.pairs[before], shape)] = after
+        else:
+            world.shapes[shape].first_pair = after
+        if after:
+            world.pairs[after].previous[end_of(world.pairs[after], shape)] = before
+    clear(world.pairs, row)
+    world.manifolds[row].reusable = False
+    pair.next[0], world.first_spare_pair = world.first_spare_pair, row

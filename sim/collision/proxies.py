@@ -1,0 +1,64 @@
+"""Keeps each shape's leaf in the trees around it.
+
+A leaf is padded, and stretched along the body's path, so that most steps leave it alone.
+"""
+
+from sim.geometry.bounds import area, bounds_of, contains, padded, swept
+from sim.geometry.tree import add_leaf, move_leaf
+from sim.jit import inline, minimum, push, subroutine
+from sim.maths.vector import Vec3, length
+from sim.state.bodies import Body, Bounds, Collider, Tree
+from sim.state.world import World
+
+STEPS_AHEAD = 8.0
+PADDING = 2.5  # In contact offsets.
+_MOST_SLACK = 4.0  # A leaf with this many times the area that it needs is fitted anew.
+
+
+@inline
+def tree_of(world: World, body: Body) -> Tree:
+    """Return the tree that holds a body's shapes."""
+    return world.fixed_tree if body.motion == "static" else world.moving_tree
+
+
+@inline
+def swing(shape: Collider, body: Body, dt: float) -> float:
+    """Return the furthest that turning can move a shape's surface in some time."""
+    return minimum(length(body.spin) * dt, 1.0) * shape.swing_radius
+
+
+@inline
+def _roomy(world: World, bounds: Bounds, travel: Vec3) -> Bounds:
+    return padded(swept(bounds, travel * STEPS_AHEAD), PADDING * world.settings.contacts.offset)
+
+
+@subroutine
+def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
+    """See that a shape's leaf holds it with a margin, all along its travel."""
+    shape = world.shapes[row]
+    tree = tree_of(world, world.bodies[shape.body])
+    present, bounds = tree.nodes[shape.leaf].bounds, padded(shape.bounds, margin)
+    if contains(present, swept(bounds, travel)):
+        if margin == 0.0 or area(present) < _MOST_SLACK * area(_roomy(world, bounds, travel)):
+            return
+    world.moved[push(world.moved)] = row
+    move_leaf(tree, shape.leaf, _roomy(world, bounds, travel))
+
+
+@subroutine
+def add_proxy(world: World, row: int) -> None:
+    """Make a new shape known to the broad phase and to queries."""
+    shape = world.shapes[row]
+    if shape.solid.kind == "plane":
+        world.planes[push(world.planes)] = row
+    else:
+        body = world.bodies[shape.body]
+        shape.leaf = add_leaf(tree_of(world, body), row, shape.bounds)
+    world.moved[push(world.moved)] = row
+
+
+@inline
+def follow_body(shape: Collider, body: Body) -> None:
+    """Bring a shape's pose and bounds up to date."""
+    shape.pose = body.pose * shape.local_pose
+    shape.bounds = bounds_of(shape.solid, shape.pose)

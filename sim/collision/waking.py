@@ -1,0 +1,32 @@
+"""Moves bodies into and out of the list of those that are awake."""
+
+from sim.jit import inline, maximum, push, resize
+from sim.state.world import World
+
+
+@inline
+def join_awake(world: World, row: int) -> None:
+    """Have a dynamic body simulated. Unless it then moves, it does not keep its island awake."""
+    body = world.bodies[row]
+    if body.slot == 0 and body.motion == "dynamic":
+        body.slot = push(world.awake)
+        world.awake[body.slot] = row
+
+
+@inline
+def wake(world: World, row: int) -> None:
+    """Wake a dynamic body for at least the scene's wake time."""
+    join_awake(world, row)
+    body = world.bodies[row]
+    if body.slot:
+        body.wake_counter = maximum(body.wake_counter, world.settings.wake_time)
+
+
+@inline
+def leave_awake(world: World, row: int) -> None:
+    """Stop simulating a body. The last awake body takes its slot."""
+    slot, last = world.bodies[row].slot, world.awake[len(world.awake) - 1]
+    if slot:
+        world.awake[slot], world.bodies[last].slot = last, slot
+        world.bodies[row].slot = 0
+        resize(world.awake, len(world.awake) - 1)

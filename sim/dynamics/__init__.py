@@ -1,0 +1,1 @@
+"""The PGS and TGS solvers, islands and sleep."""

@@ -1,0 +1,163 @@
+"""Sweeps over the contacts, eight at a time. Both solvers are made of these."""
+
+from sim.dynamics.schedule import Schedule
+from sim.jit import Lanes, gather, inline, maximum, minimum, scatter, scratch, sqrt, subroutine, where
+from sim.maths.scalar import clamp
+from sim.maths.vector import Vec3, dot
+from sim.state.contacts import MAX_POINTS
+from sim.state.solver import Batch, Motion, Row, SolverMemory
+
+Pair = tuple[Motion[Lanes], Motion[Lanes]]
+
+_BOUNCE_SWEEPS = 8  # The points of one patch must agree, or a flat landing would set a box spinning.
+
+
+@inline
+def speed_along(row: Row, direction: Vec3[Lanes], a: Motion[Lanes], b: Motion[Lanes]) -> Lanes:
+    """Return how fast the second body leaves the first. Given travels, return how far."""
+    return dot(b.linear - a.linear, direction) + dot(b.angular, row.lever_b) - dot(a.angular, row.lever_a)
+
+
+@inline
+def _load(solver: SolverMemory, batch: Batch) -> Pair:
+    return gather(solver.motions, batch.slots_a, 0), gather(solver.motions, batch.slots_b, 0)
+
+
+@inline
+def _store(solver: SolverMemory, batch: Batch, a: Motion[Lanes], b: Motion[Lanes]) -> None:
+    scatter(solver.motions, batch.slots_a, 0, a)
+    scatter(solver.motions, batch.slots_b, 0, b)
+
+
+@inline
+def _turn(row: Row, impulse: Lanes, a: Motion[Lanes], b: Motion[Lanes]) -> Pair:
+    return (
+        Motion(a.linear, a.angular - row.response_a * impulse),
+        Motion(b.linear, b.angular + row.response_b * impulse),
+    )
+
+
+@inline
+def _shove(batch: Batch, impulse: Vec3[Lanes], a: Motion[Lanes], b: Motion[Lanes]) -> Pair:
+    return (
+        Motion(a.linear - impulse * batch.inverse_mass_a, a.angular),
+        Motion(b.linear + impulse * batch.inverse_mass_b, b.angular),
+    )
+
+
+@inline
+def _set_support(batch: Batch, row: Row, impulse: Lanes, a: Motion[Lanes], b: Motion[Lanes]) -> Pair:
+    """Make ``impulse`` the total of a point's row."""
+    change, row.impulse = impulse - row.impulse, impulse
+    a, b = _turn(row, change, a, b)
+    return _shove(batch, batch.normal * change, a, b)
+
+
+@inline
+def _apply_sliding(
+    batch: Batch, along: Lanes, across: Lanes, a: Motion[Lanes], b: Motion[Lanes]
+) -> Pair:
+    a, b = _turn(batch.along, along, a, b)
+    a, b = _turn(batch.across, across, a, b)
+    return _shove(batch, batch.tangent * along + batch.bitangent * across, a, b)
+
+
+@subroutine
+def warm_start(solver: SolverMemory) -> None:
+    """Apply the impulses that the last substep ended with, which are nearly right for this one."""
+    for i in range(len(solver.batches)):
+        batch = solver.batches[i]
+        a, b = _load(solver, batch)
+        support = Lanes(0.0)
+        for k in range(batch.point_count):
+            a, b = _turn(batch.points[k], batch.points[k].impulse, a, b)
+            support += batch.points[k].impulse
+        a, b = _shove(batch, batch.normal * support, a, b)
+        a, b = _apply_sliding(batch, batch.along.impulse, batch.across.impulse, a, b)
+        a, b = _turn(batch.twist, batch.twist.impulse, a, b)
+        _store(solver, batch, a, b)
+
+
+@subroutine
+def sweep_contacts(solver: SolverMemory, schedule: Schedule, max_push_speed: float, pushing: bool) -> None:
+    """Stop the bodies closing by more than their gap, then sliding, as far as friction allows.
+
+    While ``pushing``, an overlap also drives them apart.
+    """
+    moving, fixed = schedule.softness, schedule.fixed_softness
+    for i in range(len(solver.batches)):
+        batch = solver.batches[i]
+        a, b = _load(solver, batch)
+        rate, firmness = Lanes(0.0), Lanes(1.0)
+        if pushing:
+            rate = where(batch.against_fixed > 0.0, fixed.rate, moving.rate)
+            firmness = where(batch.against_fixed > 0.0, fixed.firmness, moving.firmness)
+        support, twist_support = Lanes(0.0), Lanes(0.0)
+        for k in range(batch.point_count):
+            row = batch.points[k]
+            apart = row.separation > 0.0
+            push = maximum(row.separation * rate, -max_push_speed)
+            bias = where(apart, row.separation * (1.0 / schedule.substep), push)
+            rigid = row.impulse - (speed_along(row, batch.normal, a, b) + bias) * row.mass
+            a, b = _set_support(batch, row, maximum(rigid * where(apart, 1.0, firmness), 0.0), a, b)
+            support += row.impulse
+            twist_support += row.impulse * row.twist_radius
+        a, b = _resist_sliding(batch, support * batch.friction, a, b)
+        a, b = _resist_twisting(batch.twist, twist_support * batch.friction, a, b)
+        _store(solver, batch, a, b)
+
+
+@inline
+def _resist_sliding(batch: Batch, limit: Lanes, a: Motion[Lanes], b: Motion[Lanes]) -> Pair:
+    """Coulomb friction: the impulse that stops the slip, cut to a circle."""
+    along, across = batch.along, batch.across
+    new_along = along.impulse - speed_along(along, batch.tangent, a, b) * along.mass
+    new_across = across.impulse - speed_along(across, batch.bitangent, a, b) * across.mass
+    needed = sqrt(new_along * new_along + new_across * new_across)
+    share = minimum(limit / maximum(needed, 1e-15), 1.0)
+    new_along, new_across = new_along * share, new_across * share
+    a, b = _apply_sliding(batch, new_along - along.impulse, new_across - across.impulse, a, b)
+    along.impulse, across.impulse = new_along, new_across
+    return a, b
+
+
+@inline
+def _resist_twisting(row: Row, limit: Lanes, a: Motion[Lanes], b: Motion[Lanes]) -> Pair:
+    impulse = clamp(row.impulse - dot(b.angular - a.angular, row.lever_a) * row.mass, -limit, limit)
+    change, row.impulse = impulse - row.impulse, impulse
+    return _turn(row, change, a, b)
+
+
+@subroutine
+def follow_travel(solver: SolverMemory) -> None:
+    """Update each separation, to first order, from how far the bodies have moved and turned."""
+    for i in range(len(solver.batches)):
+        batch = solver.batches[i]
+        a: Motion[Lanes] = gather(solver.travels, batch.slots_a, 0)
+        b: Motion[Lanes] = gather(solver.travels, batch.slots_b, 0)
+        for k in range(batch.point_count):
+            row = batch.points[k]
+            row.separation = row.first_separation + speed_along(row, batch.normal, a, b)
+            row.total_impulse += row.impulse
+
+
+@subroutine
+def bounce(solver: SolverMemory) -> None:
+    """Send apart, at their bounce speed, the points that took an impact in this step."""
+    for i in range(len(solver.batches)):
+        batch = solver.batches[i]
+        if not batch.bounces:
+            continue
+        a, b = _load(solver, batch)
+        added = scratch(Lanes, MAX_POINTS)
+        for _ in range(1 if batch.point_count == 1 else _BOUNCE_SWEEPS):
+            for k in range(batch.point_count):
+                row = batch.points[k]
+                lacking = row.bounce_speed - speed_along(row, batch.normal, a, b)
+                struck = minimum(row.bounce_speed, row.total_impulse) > 0.0
+                change = where(struck, maximum(lacking * row.mass, -added[k]), 0.0)
+                added[k] += change
+                row.total_impulse += change
+                a, b = _turn(row, change, a, b)
+                a, b = _shove(batch, batch.normal * change, a, b)
+        _store(solver, batch, a, b)

@@ -1,0 +1,58 @@
+"""What sets the two solvers apart: how a step is divided, and how firmly contacts push."""
+
+import math
+from typing import NamedTuple
+
+from sim.jit import inline
+from sim.state.settings import Solver
+
+# TGS contacts are stiff springs. Their frequency is a share of the substep rate, at which they
+# are still stable, and those against the fixed world can take more.
+SPRING_FREQUENCY = 0.25
+FIXED_SPRING_FREQUENCY = 0.25
+SPRING_DAMPING_RATIO = 5.0
+# PGS contacts are rigid, and remove this share of an overlap in each step.
+BAUMGARTE = 0.2
+
+
+class Softness(NamedTuple):
+    """A contact's spring: impulse = give * mass * (-speed - rate * separation) + ..."""
+
+    rate: float  # 1/s
+    firmness: float  # 1 for a rigid contact.
+
+
+class Schedule(NamedTuple):
+    """A step is ``substeps`` times: push, move the bodies, relax."""
+
+    substeps: int
+    substep: float  # s
+    pushes: int
+    relaxations: int
+    softness: Softness
+    fixed_softness: Softness
+
+
+@inline
+def _spring(frequency: float, substep: float) -> Softness:
+    """Return the implicit step of a damped spring whose mass is that of the row.
+
+    With stiffness k = m w^2 and damping c = 2 m z w, the impulse over a substep h obeys
+    impulse = -h (k (s + h v) + c v), where v is the speed after it. Writing a = h w (2 z + h w),
+    that is a share a / (1 + a) of the rigid impulse towards the speed -s w / (2 z + h w).
+    """
+    turn = math.tau * frequency
+    stiffness = turn * (2.0 * SPRING_DAMPING_RATIO + turn)
+    return Softness(turn / (2.0 * SPRING_DAMPING_RATIO + turn) / substep, stiffness / (1.0 + stiffness))
+
+
+@inline
+def schedule_of(solver: Solver, dt: float) -> Schedule:
+    """TGS spends each position iteration on a substep. PGS spends them all on one."""
+    iterations, relaxations = solver.position_iterations, solver.velocity_iterations
+    if solver.type == "pgs":
+        rigid = Softness(BAUMGARTE / dt, 1.0)
+        return Schedule(1, dt, iterations, relaxations, rigid, rigid)
+    substep = dt / iterations
+    moving, fixed = _spring(SPRING_FREQUENCY, substep), _spring(FIXED_SPRING_FREQUENCY, substep)
+    return Schedule(iterations, substep, 1, relaxations, moving, fixed)

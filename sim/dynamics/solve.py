@@ -1,0 +1,49 @@
+"""The solver's loop. ``schedule.py`` makes it either TGS or PGS."""
+
+from sim.dynamics.body_rows import prepare_body_rows, restart_body_rows, sweep_body_rows
+from sim.dynamics.contact_rows import bounce, follow_travel, sweep_contacts, warm_start
+from sim.dynamics.schedule import Schedule, schedule_of
+from sim.jit import inline, kernel, resize, subroutine
+from sim.state.solver import Motion, SolverMemory
+from sim.state.world import World
+
+
+@kernel
+def solve(world: World) -> None:
+    """Find every awake body's travel over the step, and its motion at the end."""
+    schedule = schedule_of(world.settings.solver, world.dt)
+    prepare_body_rows(world)
+    for _ in range(schedule.substeps):
+        _fall(world.solver)
+        warm_start(world.solver)
+        restart_body_rows(world)
+        _sweep(world, schedule, schedule.pushes, True)
+        _travel(world.solver, schedule.substep)
+        follow_travel(world.solver)
+        _sweep(world, schedule, schedule.relaxations, False)
+    bounce(world.solver)
+    resize(world.body_rows, 0)
+
+
+@subroutine
+def _sweep(world: World, schedule: Schedule, count: int, pushing: bool) -> None:
+    for _ in range(count):
+        sweep_body_rows(world, schedule.substep, pushing)
+        sweep_contacts(world.solver, schedule, world.settings.contacts.max_push_speed, pushing)
+
+
+@inline
+def _fall(solver: SolverMemory) -> None:
+    motions, falls = solver.motions, solver.falls
+    for slot in range(1, len(motions)):
+        motions[slot] = Motion(motions[slot].linear + falls[slot], motions[slot].angular)
+
+
+@inline
+def _travel(solver: SolverMemory, substep: float) -> None:
+    motions, travels = solver.motions, solver.travels
+    for slot in range(1, len(motions)):
+        motion, travel = motions[slot], travels[slot]
+        travels[slot] = Motion(
+            travel.linear + motion.linear * substep, travel.angular + motion.angular * substep
+        )

@@ -1,0 +1,1 @@
+"""Shapes: their mass, their bounds, rays against them, and the tree that finds them."""

@@ -1,0 +1,95 @@
+"""Rays against solids and bounds."""
+
+import math
+from typing import NamedTuple
+
+from sim.jit import inline, maximum, minimum, sqrt, subroutine
+from sim.maths.rotation import Transform, conjugate, to_local
+from sim.maths.scalar import clamp, side
+from sim.maths.vector import Y_AXIS, ZERO, Vec3, basis, component, dot, greatest_axis, unit
+from sim.state.bodies import Bounds, Solid
+
+MISS = math.inf
+
+
+class Ray(NamedTuple):
+    """A half line. Its direction has unit length."""
+
+    origin: Vec3
+    direction: Vec3
+
+
+@subroutine
+def cast_at_solid(ray: Ray, solid: Solid, pose: Transform) -> tuple[float, Vec3]:
+    """Return the distance to a solid, or MISS, and its normal there.
+
+    A ray that starts inside has a distance of 0, and a normal that opposes it.
+    """
+    local = Ray(to_local(pose, ray.origin), conjugate(pose.rotation) @ ray.direction)
+    if solid.kind == "plane":
+        distance, normal = _cast_at_plane(local), Y_AXIS
+    elif solid.kind == "box":
+        distance, normal = _cast_at_box(local, solid.half_extents)
+    else:
+        distance, normal = _cast_at_capsule(local, solid.radius, solid.half_extents.y)
+    return (0.0, -ray.direction) if distance <= 0.0 else (distance, pose.rotation @ normal)
+
+
+@inline
+def meets_bounds(ray: Ray, reach: float, bounds: Bounds) -> bool:
+    """Tell whether the first ``reach`` of a ray meets some bounds."""
+    centre, half = (bounds.high + bounds.low) * 0.5, (bounds.high - bounds.low) * 0.5
+    return _cast_at_box(Ray(ray.origin - centre, ray.direction), half)[0] <= reach
+
+
+@inline
+def _cast_at_plane(ray: Ray) -> float:
+    if ray.origin.y <= 0.0:
+        return 0.0
+    return ray.origin.y / -ray.direction.y if ray.direction.y < 0.0 else MISS
+
+
+@inline
+def _slab(origin: float, direction: float, half: float) -> tuple[float, float]:
+    """Return the distances at which a ray enters and leaves the space between two faces."""
+    if direction == 0.0:
+        return (-MISS, MISS) if abs(origin) <= half else (MISS, -MISS)
+    scale = 1.0 / direction
+    return -origin * scale - half * abs(scale), -origin * scale + half * abs(scale)
+
+
+@inline
+def _cast_at_box(ray: Ray, half: Vec3) -> tuple[float, Vec3]:
+    enter_x, leave_x = _slab(ray.origin.x, ray.direction.x, half.x)
+    enter_y, leave_y = _slab(ray.origin.y, ray.direction.y, half.y)
+    enter_z, leave_z = _slab(ray.origin.z, ray.direction.z, half.z)
+    enter = maximum(maximum(enter_x, enter_y), maximum(enter_z, 0.0))
+    if enter > minimum(minimum(leave_x, leave_y), leave_z):
+        return MISS, ZERO
+    axis = greatest_axis(Vec3(enter_x, enter_y, enter_z))
+    return enter, basis(axis) * -side(component(ray.direction, axis))
+
+
+@inline
+def _entry(offset: Vec3, direction: Vec3, radius: float) -> float:
+    """Return the least t >= 0 for which ``offset + direction * t`` is within ``radius`` of 0."""
+    outside, closing = dot(offset, offset) - radius * radius, -dot(offset, direction)
+    if outside <= 0.0:
+        return 0.0
+    discriminant = closing * closing - dot(direction, direction) * outside
+    return outside / (closing + sqrt(discriminant)) if closing > 0.0 and discriminant >= 0.0 else MISS
+
+
+@subroutine
+def _cast_at_capsule(ray: Ray, radius: float, half_length: float) -> tuple[float, Vec3]:
+    origin, direction = ray
+    distance = _entry(Vec3(origin.x, 0.0, origin.z), Vec3(direction.x, 0.0, direction.z), radius)
+    if distance == MISS:
+        return MISS, ZERO
+    height = origin.y + direction.y * distance
+    if abs(height) > half_length:  # It enters the endless tube beyond an end: try that end's ball.
+        distance = _entry(origin - Y_AXIS * (side(height) * half_length), direction, radius)
+        if distance == MISS:
+            return MISS, ZERO
+    point = origin + direction * distance
+    return distance, unit(point - Y_AXIS * clamp(point.y, -half_length, half_length))

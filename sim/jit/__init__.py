@@ -1,0 +1,20 @@
+"""What kernels are written with. This package knows no physics, and alone touches numba."""
+
+from sim.jit import choices as choices  # Importing it adds its layout rule.
+from sim.jit.compiler import inline, subroutine, value_type
+from sim.jit.kernels import kernel
+from sim.jit.lanes import WIDTH, Lanes, Real, maximum, minimum, sqrt, where
+from sim.jit.layout import Float32, Int32
+from sim.jit.packed import Packed, gather, scatter
+from sim.jit.pipeline import Component, Pipeline, Stage, invoke, link
+from sim.jit.records import Record
+from sim.jit.snapshot import Scratch, State
+from sim.jit.spans import Array, Span, clear, part_of, scratch
+from sim.jit.tables import Table, call_with_room, push, reserve, resize
+
+__all__ = [
+    "WIDTH", "Array", "Component", "Int32", "Lanes", "Packed", "Pipeline", "Real", "Record", "Scratch",
+    "Span", "Stage", "State", "Table", "call_with_room", "clear", "gather", "inline", "invoke",
+    "kernel", "link", "maximum", "minimum", "part_of", "push", "reserve", "resize", "scatter",
+    "scratch", "sqrt", "subroutine", "value_type", "where", "Float32",
+]

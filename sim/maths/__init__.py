@@ -1,0 +1,1 @@
+"""Vectors, rotations, transforms, trigonometry and curves, for Python and kernels alike."""

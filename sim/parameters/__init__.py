@@ -1,0 +1,1 @@
+"""How a parameter or a channel is declared once, checked, and named by a path."""

@@ -1,0 +1,88 @@
+"""Checks values against their declarations, and explains a refusal in the user's terms."""
+
+import re
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import msgspec
+import numpy as np
+
+from sim.parameters.declare import declaration_of
+from sim.parameters.paths import (
+    ParameterError,
+    alternatives,
+    fields_of,
+    inner_annotation,
+    join,
+    struct_for,
+    unknown_name,
+    with_value,
+)
+
+Checked = TypeVar("Checked")
+
+_PLAIN_WORDS = {
+    "float": "a number",
+    "int": "a whole number",
+    "bool": "true or false",
+    "str": "text",
+    "array": "a list",
+    "object": "a table",
+    "null": "nothing",
+}
+
+
+def _from_numpy(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise ParameterError("", f"a parameter cannot be a {type(value).__name__}")
+
+
+def plain(value: Any) -> Any:
+    """Return parameters as dicts, sequences, numbers and words."""
+    return msgspec.to_builtins(value, enc_hook=_from_numpy)
+
+
+def validated(value: Any, annotation: type[Checked]) -> Checked:
+    """Return parameters, or plain data, as a checked ``annotation``; or raise ParameterError."""
+    data = plain(value)
+    try:
+        return msgspec.convert(data, annotation)
+    except msgspec.ValidationError as error:
+        raise _explained(str(error), data, annotation) from None
+
+
+def changed(params: Checked, path: str, value: Any) -> Checked:
+    """Return a checked copy of some parameters, with the one at ``path`` replaced."""
+    return validated(with_value(plain(params), path, value), type(params))
+
+
+def _explained(message: str, data: Any, annotation: Any) -> ParameterError:
+    reason, _, place = message.partition(" - at `$")
+    keys, unit, outer = re.findall(r"\w+", place), "", annotation
+    for key in keys:
+        outer, annotation = annotation, inner_annotation(annotation, data, key)
+        data = data[int(key)] if isinstance(data, list | tuple) else data.get(key)
+        declared = declaration_of(alternatives(annotation)[0])
+        unit = declared.unit if declared.meaning else unit
+    path, declared = join(*keys), declaration_of(alternatives(annotation)[0])
+
+    if match := re.match(r"Object (contains unknown|missing required) field `(.*)`", reason):
+        if match[1] == "missing required":
+            return ParameterError(join(path, match[2]), "is missing")
+        known = fields_of(struct_for(annotation, data) or msgspec.Struct)
+        return ParameterError(path, unknown_name(match[2], known, "key"))
+    if reason.startswith("Invalid"):
+        return ParameterError(path, unknown_name(str(data), _words(annotation or outer), "value"))
+    if declared.limits and re.match(r"Expected `(float|int)` [<>]", reason):
+        low, high = declared.limits
+        return ParameterError(path, f"{data} is outside {low:g} to {high:g} {unit}".rstrip())
+    reason = re.sub(r"`(\w+)(?: \| null)?`", lambda word: _PLAIN_WORDS.get(word[1], word[0]), reason)
+    return ParameterError(path, reason[0].lower() + reason[1:])
+
+
+def _words(annotation: Any) -> list[str]:
+    """Return the words that a choice accepts, or the tags of a union of classes."""
+    hints = [declaration_of(member).hint for member in alternatives(annotation)]
+    words = [word for hint in hints if get_origin(hint) is Literal for word in get_args(hint)]
+    configs = [hint.__struct_config__ for hint in hints if hasattr(hint, "__struct_config__")]
+    return [str(word) for word in words or [config.tag for config in configs]]

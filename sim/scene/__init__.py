@@ -1,0 +1,1 @@
+"""The Scene, its handles, its edits and its snapshots."""

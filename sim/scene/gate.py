@@ -1,0 +1,117 @@
+"""Decides who may touch a scene's state when, and runs its steps."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TypeAlias
+
+from sim.parameters.validation import validated
+from sim.scene.core import Core
+from sim.scene.edits import Edit
+
+EditObserver: TypeAlias = Callable[[int, Edit], None]
+
+
+class SceneBusyError(RuntimeError):
+    """The scene was used between ``simulate`` and ``fetch_results``."""
+
+
+class Gate:
+    """``with gate as core:`` gives one thread the state, unless a step has it."""
+
+    def __init__(self, core: Core) -> None:
+        self.observers: list[EditObserver] = []
+        self._core = core
+        self._lock = threading.RLock()  # Kernels release the GIL, so it cannot serve as this.
+        self._stepping = False
+        self._step: Future[None] | None = None
+        self._worker: ThreadPoolExecutor | None = None
+        self._buffer: deque[tuple[Edit, Future[int | None]]] = deque()
+
+    def __enter__(self) -> Core:
+        self._lock.acquire()
+        if self._stepping:
+            self._lock.release()
+            raise SceneBusyError(
+                "the scene is being simulated: call fetch_results() first, or buffer the change "
+                "with submit()"
+            )
+        return self._core
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def apply(self, edit: Edit) -> int | None:
+        """Check an edit and make it now."""
+        return self._apply_checked(_checked(edit))
+
+    def _apply_checked(self, edit: Edit) -> int | None:
+        with self as core:
+            result = edit.apply(core)
+            for observer in self.observers:
+                observer(core.world.steps, edit)
+            return result
+
+    def submit(self, edit: Edit) -> Future[int | None]:
+        """Check an edit and buffer it."""
+        outcome: Future[int | None] = Future()
+        self._buffer.append((_checked(edit), outcome))
+        return outcome
+
+    def flush(self) -> None:
+        """Make the edits that are buffered by now, in order. One that fails spares the rest."""
+        with self:
+            for _ in range(len(self._buffer)):
+                edit, outcome = self._buffer.popleft()
+                if outcome.set_running_or_notify_cancel():
+                    try:
+                        outcome.set_result(self._apply_checked(edit))
+                    except (ValueError, LookupError) as error:
+                        outcome.set_exception(error)
+
+    def step(self, dt: float, count: int) -> None:
+        """Run steps on this thread."""
+        self._begin(dt)
+        try:
+            self._core.pipeline.run(count)
+        finally:
+            self._end()
+
+    def start_step(self, dt: float) -> None:
+        """Run a step on the worker thread."""
+        with self._lock:
+            self._begin(dt)
+            self._worker = self._worker or ThreadPoolExecutor(1, "jounce-step")
+            self._step = self._worker.submit(self._core.pipeline.run)
+
+    def finish_step(self, block: bool) -> bool:
+        """End the worker's step if it is done, or with ``block`` once it is."""
+        step = self._step
+        if step is None:
+            raise RuntimeError("there are no results to fetch: call simulate() first")
+        if not wait([step], None if block else 0).done:
+            return False
+        with self._lock:
+            if self._step is step:  # Another thread may have been waiting for it too.
+                self._step = None
+                self._end()
+        step.result()
+        return True
+
+    def _begin(self, dt: float) -> None:
+        with self as core:
+            core.world.dt = dt
+            self._stepping = True
+
+    def _end(self) -> None:
+        with self._lock:
+            self._stepping = False
+            if self._buffer:
+                self.flush()
+
+
+def _checked(edit: Edit) -> Edit:
+    if not isinstance(edit, Edit):
+        raise TypeError(f"expected an edit, not {type(edit).__name__}")
+    return validated(edit, type(edit))

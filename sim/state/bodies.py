@@ -1,0 +1,83 @@
+"""Bodies, their shapes, and the nodes of the trees that find the shapes.
+
+Rows refer to each other by index. Row 0 of each table is never used, so 0 means "none".
+"""
+
+from typing import Literal, NamedTuple
+
+from sim.jit import Float32, Int32, Record, Table
+from sim.maths.rotation import Transform
+from sim.maths.vector import Vec3
+from sim.state.settings import BodyOptions, Material
+
+
+class Bounds(NamedTuple):
+    """A box along the world's axes."""
+
+    low: Vec3
+    high: Vec3
+
+
+class Solid(Record):
+    """The geometry of a shape, in its own frame.
+
+    A plane is solid below y = 0. A rounded solid is all within ``radius`` of a segment along y,
+    so it is a capsule or, if the segment has no length, a sphere.
+    """
+
+    kind: Literal["plane", "box", "rounded"]
+    half_extents: Vec3  # Of the box or the segment.
+    radius: float
+
+
+class Body(Record):
+    """A static or dynamic actor. Its own frame is the mass frame."""
+
+    pose: Transform
+    velocity: Vec3  # Of the centre of mass.
+    spin: Vec3  # Angular velocity, in the world frame.
+    inverse_mass: float
+    inverse_inertia: Vec3  # Along the axes of the mass frame.
+    gravity_scale: float
+    motion: Literal["static", "dynamic"]
+    slot: Int32  # Its place in ``World.awake`` and in the solver; 0 if static or asleep.
+    first_shape: Int32
+    wake_counter: Float32  # s until it may sleep; single precision ticks as PhysX's does.
+    recent_velocity: Vec3  # Summed over the steps since it last proved to be moving.
+    recent_spin: Vec3  # Likewise, in the mass frame.
+    options: BodyOptions
+    actor_frame: Transform  # Within the mass frame.
+    id: int  # Stable, and never used again; 0 marks a spare row.
+
+
+class Collider(Record):
+    """A shape on a body."""
+
+    body: Int32
+    next_shape: Int32  # Of the same body.
+    first_pair: Int32
+    leaf: Int32  # Its node in a tree. A plane has none.
+    solid: Solid
+    pose: Transform  # In the world.
+    bounds: Bounds
+    swing_radius: float  # How far its surface can move as the body turns through a radian.
+    local_pose: Transform  # Within the mass frame.
+    material: Material
+
+
+class Node(Record):
+    """A branch of a tree of bounds, or a leaf that holds one item."""
+
+    bounds: Bounds
+    parent: Int32  # For a spare node, the next spare one.
+    left: Int32
+    right: Int32
+    item: Int32  # 0 in a branch.
+
+
+class Tree(Record):
+    """A bounding volume hierarchy that changes one leaf at a time."""
+
+    nodes: Table[Node]
+    root: Int32
+    first_spare: Int32

@@ -1,0 +1,81 @@
+"""Pairs of nearby shapes, and the contact manifolds that last while they touch.
+
+A pair's first body is always dynamic, and its normal points from the first to the second.
+"""
+
+from typing import Generic, Literal, NamedTuple
+
+from sim.jit import Array, Int32, Real, Record
+from sim.maths.rotation import Transform
+from sim.maths.vector import Vec3
+
+MAX_POINTS = 4
+
+
+class Pair(Record):
+    """Two shapes whose padded bounds overlap. It is a link in each shape's list of pairs."""
+
+    shapes: Array[Int32, Literal[2]]
+    bodies: Array[Int32, Literal[2]]
+    next: Array[Int32, Literal[2]]  # For a spare pair, next[0] is the next spare one.
+    previous: Array[Int32, Literal[2]]
+    point_count: Int32
+
+
+class Anchor(Record):
+    """A contact point, fixed in both bodies at the moment when it was found."""
+
+    in_a: Vec3
+    in_b: Vec3
+    separation: float
+
+
+class Manifold(Record):
+    """The last result of a pair's shape test, which serves again until the bodies have moved."""
+
+    reusable: bool
+    relative_pose: Transform  # Of the second body within the first.
+    normal: Vec3  # In the second body.
+    anchors: Array[Anchor, Literal[4]]
+
+
+class Patch(NamedTuple, Generic[Real]):
+    """What a pair's contact points share, as the solver reads it."""
+
+    normal: Vec3[Real]
+    offset: Vec3[Real]  # From the second centre of mass to the first.
+    point_count: Real
+    restitution: Real
+    static_friction: Real
+    dynamic_friction: Real
+
+
+class Grip(NamedTuple, Generic[Real]):
+    """The friction of a patch on its second body, kept to start the next step from."""
+
+    force: Vec3[Real]
+    torque: Real  # About the normal.
+
+
+class Point(NamedTuple, Generic[Real]):
+    """One contact point, as the solver reads and writes it."""
+
+    arm: Vec3[Real]  # From the first centre of mass.
+    separation: Real  # Negative where the shapes overlap.
+    force: Real  # At the end of the step, kept to start the next one from.
+    mean_force: Real  # Over the whole step, impacts included.
+
+
+class Touch(NamedTuple):
+    """A point that a shape test found, midway between the two surfaces."""
+
+    position: Vec3
+    separation: float
+
+
+class Touches(Record):
+    """The result of one shape test, in the world frame."""
+
+    normal: Vec3
+    count: int
+    points: Array[Touch, Literal[8]]

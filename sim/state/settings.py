@@ -1,0 +1,86 @@
+"""Parameters that the core's kernels read: of the scene, of a body, and of a surface."""
+
+from typing import Annotated, Literal
+
+from sim.parameters.declare import Params, Vector, about, quantity
+
+
+class Solver(Params, frozen=True):
+    """How contacts and other constraints are solved."""
+
+    type: Annotated[
+        Literal["tgs", "pgs"],
+        about("", "TGS moves the bodies between position iterations; PGS moves them once."),
+    ] = "tgs"
+    position_iterations: Annotated[
+        int, quantity("", "Sweeps that push bodies apart. Each is a substep of TGS.", 1, 255, (1, 32))
+    ] = 4
+    velocity_iterations: Annotated[
+        int, quantity("", "Sweeps after each move, which remove the push's speed.", 0, 255, (0, 16))
+    ] = 1
+
+
+class Contacts(Params, frozen=True):
+    """When shapes count as touching, and how they respond."""
+
+    offset: Annotated[
+        float, quantity("m", "Shapes nearer than this get contact points.", 1e-4, 1e3, (0.001, 0.1))
+    ] = 0.02
+    max_push_speed: Annotated[
+        float, quantity("m/s", "The fastest that an overlap is pushed apart.", slider=(0.1, 20))
+    ] = 3.0
+    bounce_threshold: Annotated[
+        float, quantity("m/s", "Slower impacts do not bounce.", slider=(0, 5))
+    ] = 1.0
+    slip_threshold: Annotated[
+        float, quantity("m/s", "Faster sliding meets dynamic friction, not static.", slider=(0, 1))
+    ] = 0.05
+
+
+class Settings(Params, frozen=True):
+    """The parameters of a whole scene."""
+
+    gravity: Annotated[Vector, about("m/s²", "The acceleration of free fall.")] = (0.0, -9.81, 0.0)
+    solver: Solver = Solver()
+    contacts: Contacts = Contacts()
+    wake_time: Annotated[
+        float, quantity("s", "How long a body stays awake without moving.", 1e-3, 1e6, (0.1, 5))
+    ] = 0.4
+
+
+class Material(Params, frozen=True):
+    """A surface. Where two touch, the mean of their values holds."""
+
+    static_friction: Annotated[
+        float, quantity("", "The friction coefficient at rest.", 0, 100, (0, 2))
+    ] = 0.5
+    dynamic_friction: Annotated[
+        float, quantity("", "The friction coefficient while sliding.", 0, 100, (0, 2))
+    ] = 0.5
+    restitution: Annotated[
+        float, quantity("", "The share of an impact's speed that is returned.", 0, 1)
+    ] = 0.0
+    tire_friction: Annotated[
+        float, quantity("", "The friction coefficient for a tire on this surface.", 0, 100, (0, 2))
+    ] = 1.0
+
+
+class BodyOptions(Params, frozen=True):
+    """How a dynamic actor slows down and falls asleep."""
+
+    linear_damping: Annotated[
+        float, quantity("1/s", "The share of its velocity lost each second.", slider=(0, 2))
+    ] = 0.0
+    angular_damping: Annotated[
+        float, quantity("1/s", "The share of its spin lost each second.", slider=(0, 2))
+    ] = 0.05
+    max_linear_speed: Annotated[
+        float, quantity("m/s", "Its speed is capped at this.", slider=(1, 1000))
+    ] = 1e4
+    max_angular_speed: Annotated[
+        float, quantity("rad/s", "Its spin is capped at this.", 0, 1e6, (1, 200))
+    ] = 100.0
+    sleep_threshold: Annotated[
+        float,
+        quantity("m²/s²", "It sleeps below this kinetic energy per kg; 0 is never.", slider=(0, 0.1)),
+    ] = 0.005

@@ -1,0 +1,97 @@
+"""The solver's working memory. None of it lasts beyond a step."""
+
+from typing import Generic, Literal, NamedTuple
+
+from sim.jit import Array, Int32, Lanes, Packed, Real, Record, Table
+from sim.maths.rotation import Symmetric
+from sim.maths.vector import Vec3
+
+
+class Motion(NamedTuple, Generic[Real]):
+    """A velocity and a spin, or what they add up to over some time."""
+
+    linear: Vec3[Real]
+    angular: Vec3[Real]
+
+
+class Mobility(NamedTuple, Generic[Real]):
+    """How a body yields to an impulse, in the world frame."""
+
+    inverse_inertia: Symmetric[Real]
+    inverse_mass: Real
+
+
+class Row(Record):
+    """One direction in which eight contacts can each push their two bodies."""
+
+    lever_a: Vec3[Lanes]  # The arm crossed with the direction.
+    lever_b: Vec3[Lanes]
+    response_a: Vec3[Lanes]  # The change of spin per unit of impulse.
+    response_b: Vec3[Lanes]
+    mass: Lanes  # The impulse that changes the speed along the row by one unit.
+    impulse: Lanes  # Accumulated over the sweeps of one substep.
+
+
+class PointRow(Row):
+    """The row that keeps one point of eight patches from closing."""
+
+    separation: Lanes  # As the bodies now stand.
+    twist_radius: Lanes  # From the centre of the patch.
+    first_separation: Lanes  # At the start of the step.
+    total_impulse: Lanes
+    bounce_speed: Lanes
+
+
+class Batch(Record):
+    """Eight patches that share no moving body. Spare lanes join the fixed world to itself."""
+
+    slots_a: Array[Int32, Literal[8]]
+    slots_b: Array[Int32, Literal[8]]
+    pairs: Array[Int32, Literal[8]]
+    first_points: Array[Int32, Literal[8]]
+    point_count: int  # Of the largest patch.
+    bounces: bool
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    against_fixed: Lanes  # 1 where the second body cannot move, otherwise 0.
+    friction: Lanes
+    normal: Vec3[Lanes]
+    tangent: Vec3[Lanes]
+    bitangent: Vec3[Lanes]
+    along: Row  # Friction along the tangent, at the centre of the patch.
+    across: Row  # Along the bitangent.
+    twist: Row  # About the normal.
+    points: Array[PointRow, Literal[4]]
+
+
+class BodyRow(Record):
+    """A constraint between one body and the fixed world, which a system adds for one step.
+
+    A damper slows the body along the row. A limit only pushes, until ``error`` is no longer
+    negative. The system sets the fields down to ``restitution``, and the solver the rest.
+    """
+
+    kind: Literal["damper", "limit"]
+    body: Int32
+    direction: Vec3
+    lever: Vec3  # The arm crossed with the direction.
+    damping: float  # 1/s
+    error: float  # m
+    restitution: float
+    slot: Int32
+    push: Motion  # The change of motion per unit of impulse.
+    mass: float
+    impulse: float
+    bounce_speed: float
+
+
+class SolverMemory(Record):
+    """Tables that are indexed by a body's slot, then those of the contacts."""
+
+    motions: Table[Packed[Motion]]
+    travels: Table[Packed[Motion]]  # How far each body has moved and turned in this step.
+    falls: Table[Vec3]  # The velocity that gravity adds in a substep.
+    mobilities: Table[Packed[Mobility]]
+    colours_taken: Table[int]  # A bit for each colour.
+    sort_keys: Table[Int32]  # One for each of ``World.touching``.
+    batches: Table[Batch]
