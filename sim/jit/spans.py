@@ -4,6 +4,7 @@ Kernels do not check indices unless ``NUMBA_BOUNDSCHECK=1``, and negative ones d
 """
 
 import operator
+import zlib
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -76,7 +77,8 @@ class SpanType(LaidOutType):
     """A pointer to items, and their number."""
 
     def __init__(self, item: Layout) -> None:
-        super().__init__(f"{type(self).__name__}({item.numba_type}, {item.dtype})", item)
+        checksum = zlib.crc32(repr(item.dtype).encode())  # Kernels see Int32 and int alike.
+        super().__init__(f"{type(self).__name__}({item.numba_type}, {checksum:08x})", item)
 
     def length(self, builder: Any, value: Any) -> Any:
         """Emit the number of items."""

@@ -1,0 +1,34 @@
+"""What the driver asks of a vehicle."""
+
+from typing import Annotated, Any, Self
+
+from sim.parameters.declare import Params, about, quantity
+from sim.parameters.validation import plain, validated
+from sim.vehicle.drive_params import MAX_GEARS
+
+
+class Commands(Params, frozen=True):
+    """The controls. Each holds until it is changed."""
+
+    throttle: Annotated[float, quantity("", "The throttle pedal.", 0, 1)] = 0.0
+    brake: Annotated[float, quantity("", "The brake pedal.", 0, 1)] = 0.0
+    handbrake: Annotated[float, quantity("", "The handbrake.", 0, 1)] = 0.0
+    steer: Annotated[float, quantity("", "The steering; positive is left.", -1, 1)] = 0.0
+    clutch: Annotated[float, quantity("", "The clutch pedal; 1 is open.", 0, 1)] = 0.0
+    automatic: Annotated[bool, about("", "Whether the autobox picks the gear.")] = True
+    gear_request: Annotated[
+        int, quantity("", "Otherwise the gear wanted; 0 is neutral.", -MAX_GEARS, MAX_GEARS)
+    ] = 0
+    thrust_0: Annotated[float, quantity("", "The drive to a tank's first track.", -1, 1)] = 0.0
+    thrust_1: Annotated[float, quantity("", "The drive to its second track.", -1, 1)] = 0.0
+
+    def changed(self, **controls: Any) -> Self:
+        """Return a checked copy with some controls changed.
+
+        ``gear="auto"`` or ``gear=2`` is short for setting ``automatic`` and ``gear_request``.
+        """
+        if (gear := controls.pop("gear", None)) == "auto":
+            controls["automatic"] = True
+        elif gear is not None:
+            controls |= {"automatic": False, "gear_request": gear}
+        return validated(plain(self) | controls, type(self))

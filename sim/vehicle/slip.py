@@ -1,0 +1,88 @@
+"""What each tire meets: its slip, its grip, and whether it is slow enough to stick."""
+
+from sim.jit import inline, kernel, maximum
+from sim.maths.rotation import Mat3, along, axes_of, conjugate, quat, turn_about
+from sim.maths.scalar import curve_at
+from sim.maths.trigonometry import asin, atan2
+from sim.maths.vector import ZERO, cross, dot, flattened, unit, vec3
+from sim.vehicle.frames import left_of
+from sim.vehicle.params import TireModel
+from sim.vehicle.state import Car, Wheel
+from sim.vehicle.wheel_params import WheelParams
+
+
+@kernel
+def measure_slip(car: Car) -> None:
+    """Find each tire's directions, speeds, slips, grip and sticking."""
+    state, model = car.state, car.params.tire_model
+    axes, going, stopping = axes_of(state.rotation), False, False
+    for i in range(len(car.wheels)):
+        going |= car.wheels[i].driven
+        stopping |= car.wheels[i].braked
+    for i in range(len(car.wheels)):
+        wheel, params = car.wheels[i], car.params.wheels[i]
+        _orient(car, axes, wheel, params)
+        velocity = state.velocity + cross(state.angular_velocity, wheel.patch_arm) - wheel.road.velocity
+        wheel.longitudinal_speed = dot(velocity, wheel.ahead)
+        wheel.lateral_speed = dot(velocity, wheel.leftward)
+        _slip(wheel, params, model)
+
+        tire, wheel.filtered_load, wheel.grip = params.tire, 0.0, 0.0
+        if wheel.on_ground:
+            wheel.filtered_load = tire.rest_load * curve_at(tire.load_filter, wheel.load / tire.rest_load)
+            friction = wheel.road.friction * curve_at(tire.friction_vs_slip, abs(wheel.longitudinal_slip))
+            wheel.grip = friction * wheel.filtered_load
+        _stick(wheel, params, model, going, stopping, car.dt)
+
+
+@inline
+def _orient(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
+    chassis, normal, legacy = car.params.chassis, wheel.road.normal, car.params.tire_model.slip == "legacy"
+    if not (wheel.road_found if legacy else wheel.on_ground):
+        wheel.ahead, wheel.leftward, wheel.lean = ZERO, ZERO, 0.0
+        return
+    left = left_of(chassis)
+    if legacy:  # The unsteered axle gives the directions, which then turn in the road's plane.
+        suspension = params.suspension
+        axle = axes @ (quat(suspension.attachment_rotation) * quat(suspension.wheel_rotation) @ left)
+        wheel.ahead = turn_about(normal, wheel.steer) @ unit(cross(axle, normal))
+    else:
+        wheel.ahead = unit(cross(axes @ (wheel.hub_rotation @ left), normal))
+    wheel.leftward = cross(normal, wheel.ahead)
+    normal_in_wheel = conjugate(wheel.hub_rotation) @ along(axes, normal)
+    wheel.lean = asin(dot(unit(flattened(normal_in_wheel, vec3(chassis.forward))), left))
+
+
+@inline
+def _slip(wheel: Wheel, params: WheelParams, model: TireModel) -> None:
+    road, rim = wheel.longitudinal_speed, wheel.spin * params.radius
+    active = wheel.driven or wheel.braked
+    if model.slip == "standard":
+        scale = abs(road) + (model.active_offset if active else model.passive_offset)
+    else:
+        faster = maximum(abs(road), abs(rim))
+        scale = faster + model.active_offset if active else maximum(faster, model.passive_offset)
+    wheel.longitudinal_slip = (rim - road) / scale
+    wheel.slip_angle = atan2(wheel.lateral_speed, abs(road) + model.lateral_offset)
+
+
+@inline
+def _stick(
+    wheel: Wheel, params: WheelParams, model: TireModel, going: bool, stopping: bool, dt: float
+) -> None:
+    """A tire that has crawled for long enough hands a direction over to a solver row."""
+    lengthwise, sideways = model.longitudinal_sticking, model.lateral_sticking
+    resting = wheel.grip > 0.0 and not going
+    slow = abs(wheel.longitudinal_speed) < lengthwise.speed
+    crawls = resting and slow and abs(wheel.spin * params.radius) < lengthwise.speed
+    wheel.longitudinal_crawl = wheel.longitudinal_crawl + dt if crawls else 0.0
+    crawls = resting and abs(wheel.lateral_speed) < sideways.speed
+    wheel.lateral_crawl = wheel.lateral_crawl + dt if crawls else 0.0
+
+    locked = wheel.grip > 0.0 and stopping and slow and wheel.spin == 0.0
+    wheel.sticks_lengthwise = locked or wheel.longitudinal_crawl > lengthwise.time
+    wheel.sticks_sideways = wheel.longitudinal_crawl > 0.0 and wheel.lateral_crawl > sideways.time
+    if wheel.sticks_lengthwise:
+        wheel.longitudinal_slip = 0.0
+    if wheel.sticks_sideways:
+        wheel.slip_angle = 0.0

@@ -1,0 +1,55 @@
+"""PhysX's tire: a brush model whose two slips share one limit of grip."""
+
+import math
+
+from sim.jit import inline, kernel, minimum, sqrt
+from sim.maths.trigonometry import sin_cos, tan
+from sim.vehicle.frames import push_chassis
+from sim.vehicle.state import Car, Wheel
+from sim.vehicle.wheel_params import Tire
+
+_NEGLIGIBLE = 1e-5
+
+
+@kernel
+def apply_tire_forces(car: Car) -> None:
+    """Push the chassis with each tire's force."""
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
+        along, across = _brush_force(wheel, car.params.wheels[i].tire)
+        wheel.longitudinal_force, wheel.lateral_force = along, across
+        wheel.tire_force = wheel.ahead * along + wheel.leftward * across
+        push_chassis(car.state, wheel.tire_force, wheel.tire_arm)
+
+
+@inline
+def _saturate(demand: float) -> float:
+    """Rise with slope 1, and level off at 1 near 3. The rounded constants are PhysX's."""
+    return minimum(demand * (1.0 - demand * (0.33333 - 0.037037 * demand)), 1.0)
+
+
+@inline
+def _significant(value: float) -> float:
+    return value if abs(value) >= _NEGLIGIBLE else 0.0
+
+
+@inline
+def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float]:
+    if wheel.grip <= 0.0:
+        return 0.0, 0.0
+    lengthwise, sideways = tire.longitudinal_stiffness, tire.lateral_stiffness
+    if tire.lateral_saturation > 0.0:
+        sideways *= _saturate(3.0 * wheel.filtered_load / (tire.rest_load * tire.lateral_saturation))
+    slip = _significant(wheel.longitudinal_slip)
+    drift = tan(_significant(wheel.slip_angle) + _significant(wheel.lean) * tire.camber_stiffness / sideways)
+    if slip == 0.0 and drift == 0.0:
+        return 0.0, 0.0
+
+    linear_along, linear_across = lengthwise * slip, sideways * drift
+    demand = sqrt(linear_along * linear_along + linear_across * linear_across) / wheel.grip
+    # The force starts along the two stiffnesses, and swings to oppose the slip as the tire slides.
+    if demand <= math.tau:
+        ratio = sideways / lengthwise
+        drift *= 0.5 * (1.0 + ratio - (1.0 - ratio) * sin_cos(0.5 * demand)[1])
+    scale = wheel.grip * _saturate(demand) / sqrt(slip * slip + drift * drift)
+    return slip * scale, -drift * scale
