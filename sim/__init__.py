@@ -6,7 +6,15 @@ from sim.maths.rotation import Quat
 from sim.maths.vector import Vec3
 from sim.parameters.paths import ParameterError
 from sim.scene.core import Snapshot, UnknownActorError
-from sim.scene.edits import AddActor, ApplyImpulse, Configure, Edit, RemoveActor, SetPose, SetVelocity
+from sim.scene.edits import (
+    AddActor,
+    ApplyImpulse,
+    Configure,
+    Edit,
+    RemoveActor,
+    SetPose,
+    SetVelocity,
+)
 from sim.scene.gate import SceneBusyError
 from sim.scene.handles import Actor
 from sim.scene.scene import RayHit, Scene
@@ -14,8 +22,32 @@ from sim.scene.specs import ActorSpec
 from sim.state.settings import BodyOptions, Contacts, Material, Settings, Solver
 
 __all__ = [
-    "Actor", "ActorSpec", "AddActor", "ApplyImpulse", "BodyOptions", "Box", "Capsule", "Configure",
-    "Contacts", "Edit", "Material", "ParameterError", "Plane", "Quat", "RayHit", "RemoveActor", "Scene",
-    "SceneBusyError", "SetPose", "SetVelocity", "Settings", "Shape", "Snapshot", "Solver", "Sphere",
-    "UnknownActorError", "Vec3", "precompile",
+    "Actor",
+    "ActorSpec",
+    "AddActor",
+    "ApplyImpulse",
+    "BodyOptions",
+    "Box",
+    "Capsule",
+    "Configure",
+    "Contacts",
+    "Edit",
+    "Material",
+    "ParameterError",
+    "Plane",
+    "Quat",
+    "RayHit",
+    "RemoveActor",
+    "Scene",
+    "SceneBusyError",
+    "SetPose",
+    "SetVelocity",
+    "Settings",
+    "Shape",
+    "Snapshot",
+    "Solver",
+    "Sphere",
+    "UnknownActorError",
+    "Vec3",
+    "precompile",
 ]

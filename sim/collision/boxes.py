@@ -74,7 +74,9 @@ def _widest_edge_gap(
             direction = cross(basis(i), column(axes, j))
             sine = length(direction)
             if sine > 1e-4:
-                span = dot(absolute(direction), half_a) + dot(absolute(along(axes, direction)), half_b)
+                span = dot(absolute(direction), half_a) + dot(
+                    absolute(along(axes, direction)), half_b
+                )
                 distance = dot(direction, centre)
                 if abs(distance) - span > best[0] * sine:
                     best = (abs(distance) - span) / sine, direction * (side(distance) / sine), i, j
@@ -113,7 +115,9 @@ def _touch_face(
 
     facing = along(other_axes, frame.z)
     nearest = greatest_axis(absolute(facing))
-    arms = Mat3(other_axes.x * other_half.x, other_axes.y * other_half.y, other_axes.z * other_half.z)
+    arms = Mat3(
+        other_axes.x * other_half.x, other_axes.y * other_half.y, other_axes.z * other_half.z
+    )
     middle = other_centre - column(arms, nearest) * side(component(facing, nearest))
     middle = along(frame, middle - origin)
     u = along(frame, column(arms, (nearest + 1) % 3))

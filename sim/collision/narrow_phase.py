@@ -3,12 +3,12 @@
 from sim.collision.pairs import end_of
 from sim.collision.proxies import swing
 from sim.collision.shape_tests import touch
+from sim.collision.waking import join_awake
 from sim.jit import clear, inline, kernel, maximum, push, reserve, resize, scratch, subroutine
 from sim.maths.rotation import Transform, conjugate, relative, to_local
 from sim.maths.vector import Vec3, dot, length
 from sim.state.bodies import Collider
 from sim.state.contacts import MAX_POINTS, Manifold, Patch, Point
-from sim.collision.waking import join_awake
 from sim.state.world import World
 
 # A manifold serves until its bodies have shifted by this share of the contact offset.
@@ -19,7 +19,7 @@ _MOST_ADVANCES = 8
 
 @kernel
 def update_contacts(world: World) -> None:
-    """Visit the awake bodies in turn. One that they touch joins the queue, so islands wake whole."""
+    """Visit the awake bodies in turn. What they touch joins the queue, so islands wake whole."""
     reserve(world.awake, len(world.bodies))
     reserve(world.touching, len(world.pairs))
     resize(world.touching, 0)
@@ -107,7 +107,9 @@ def _set_patch(world: World, row: int, normal: Vec3, offset: Vec3) -> None:
     static_friction = maximum(0.5 * (a.static_friction + b.static_friction), dynamic_friction)
     restitution = 0.5 * (a.restitution + b.restitution)
     count = float(pair.point_count)
-    world.patches[row] = Patch(normal, offset, count, restitution, static_friction, dynamic_friction)
+    world.patches[row] = Patch(
+        normal, offset, count, restitution, static_friction, dynamic_friction
+    )
 
 
 @subroutine

@@ -1,10 +1,4 @@
-"""The list of pairs that each shape keeps::
-
-pair = shape.first_pair
-while pair:
-    ...
-    pair = next_pair(world.pairs[pair], shape_row)
-"""
+"""The list of pairs that each shape keeps, from its ``first_pair`` on through ``next_pair``."""
 
 from sim.jit import clear, inline, push, reserve, subroutine
 from sim.state.contacts import MAX_POINTS, Pair

@@ -38,11 +38,11 @@ def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
     shape = world.shapes[row]
     tree = tree_of(world, world.bodies[shape.body])
     present, bounds = tree.nodes[shape.leaf].bounds, padded(shape.bounds, margin)
-    if contains(present, swept(bounds, travel)):
-        if margin == 0.0 or area(present) < _MOST_SLACK * area(_roomy(world, bounds, travel)):
-            return
-    world.moved[push(world.moved)] = row
-    move_leaf(tree, shape.leaf, _roomy(world, bounds, travel))
+    roomy = _roomy(world, bounds, travel)
+    slack = margin > 0.0 and area(present) > _MOST_SLACK * area(roomy)
+    if slack or not contains(present, swept(bounds, travel)):
+        world.moved[push(world.moved)] = row
+        move_leaf(tree, shape.leaf, roomy)
 
 
 @subroutine

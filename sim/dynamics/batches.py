@@ -36,7 +36,9 @@ def build_batches(world: World) -> None:
         _empty(solver.batches[i])
     for i in range(len(world.touching)):
         key = solver.sort_keys[i]
-        _fill_lane(world, solver.batches[places[key] // WIDTH], places[key] % WIDTH, world.touching[i])
+        _fill_lane(
+            world, solver.batches[places[key] // WIDTH], places[key] % WIDTH, world.touching[i]
+        )
         places[key] += _lanes_each(key)
 
 

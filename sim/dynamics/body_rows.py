@@ -18,7 +18,9 @@ def prepare_body_rows(world: World) -> None:
         row = world.body_rows[i]
         row.slot = world.bodies[row.body].slot
         mobility = world.solver.mobilities[row.slot]
-        row.push = Motion(row.direction * mobility.inverse_mass, mobility.inverse_inertia @ row.lever)
+        row.push = Motion(
+            row.direction * mobility.inverse_mass, mobility.inverse_inertia @ row.lever
+        )
         row.mass = 1.0 / _along(row, row.push) if row.slot else 0.0
         row.bounce_speed = -row.restitution * _along(row, world.solver.motions[row.slot])
 

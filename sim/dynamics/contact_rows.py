@@ -1,7 +1,18 @@
 """Sweeps over the contacts, eight at a time. Both solvers are made of these."""
 
 from sim.dynamics.schedule import Schedule
-from sim.jit import Lanes, gather, inline, maximum, minimum, scatter, scratch, sqrt, subroutine, where
+from sim.jit import (
+    Lanes,
+    gather,
+    inline,
+    maximum,
+    minimum,
+    scatter,
+    scratch,
+    sqrt,
+    subroutine,
+    where,
+)
 from sim.maths.scalar import clamp
 from sim.maths.vector import Vec3, dot
 from sim.state.contacts import MAX_POINTS
@@ -9,13 +20,19 @@ from sim.state.solver import Batch, Motion, Row, SolverMemory
 
 Pair = tuple[Motion[Lanes], Motion[Lanes]]
 
-_BOUNCE_SWEEPS = 8  # The points of one patch must agree, or a flat landing would set a box spinning.
+_BOUNCE_SWEEPS = (
+    8  # The points of one patch must agree, or a flat landing would set a box spinning.
+)
 
 
 @inline
 def speed_along(row: Row, direction: Vec3[Lanes], a: Motion[Lanes], b: Motion[Lanes]) -> Lanes:
     """Return how fast the second body leaves the first. Given travels, return how far."""
-    return dot(b.linear - a.linear, direction) + dot(b.angular, row.lever_b) - dot(a.angular, row.lever_a)
+    return (
+        dot(b.linear - a.linear, direction)
+        + dot(b.angular, row.lever_b)
+        - dot(a.angular, row.lever_a)
+    )
 
 
 @inline
@@ -46,7 +63,9 @@ def _shove(batch: Batch, impulse: Vec3[Lanes], a: Motion[Lanes], b: Motion[Lanes
 
 
 @inline
-def _set_support(batch: Batch, row: Row, impulse: Lanes, a: Motion[Lanes], b: Motion[Lanes]) -> Pair:
+def _set_support(
+    batch: Batch, row: Row, impulse: Lanes, a: Motion[Lanes], b: Motion[Lanes]
+) -> Pair:
     """Make ``impulse`` the total of a point's row."""
     change, row.impulse = impulse - row.impulse, impulse
     a, b = _turn(row, change, a, b)
@@ -79,7 +98,9 @@ def warm_start(solver: SolverMemory) -> None:
 
 
 @subroutine
-def sweep_contacts(solver: SolverMemory, schedule: Schedule, max_push_speed: float, pushing: bool) -> None:
+def sweep_contacts(
+    solver: SolverMemory, schedule: Schedule, max_push_speed: float, pushing: bool
+) -> None:
     """Stop the bodies closing by more than their gap, then sliding, as far as friction allows.
 
     While ``pushing``, an overlap also drives them apart.
@@ -94,7 +115,8 @@ def sweep_contacts(solver: SolverMemory, schedule: Schedule, max_push_speed: flo
             firmness = where(batch.against_fixed > 0.0, fixed.firmness, moving.firmness)
         support, twist_support = Lanes(0.0), Lanes(0.0)
         for k in range(batch.point_count):
-            row = batch.points[k]
+            # Relaxing goes the other way round, which cancels the lean that an order gives.
+            row = batch.points[k if pushing else batch.point_count - 1 - k]
             apart = row.separation > 0.0
             push = maximum(row.separation * rate, -max_push_speed)
             bias = where(apart, row.separation * (1.0 / schedule.substep), push)

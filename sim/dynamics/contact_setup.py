@@ -2,7 +2,18 @@
 
 from sim.dynamics.contact_rows import speed_along
 from sim.dynamics.schedule import schedule_of
-from sim.jit import Lanes, gather, inline, kernel, maximum, minimum, scatter, sqrt, subroutine, where
+from sim.jit import (
+    Lanes,
+    gather,
+    inline,
+    kernel,
+    maximum,
+    minimum,
+    scatter,
+    sqrt,
+    subroutine,
+    where,
+)
 from sim.maths.vector import Vec3, cross, dot, flattened, length, splat
 from sim.state.contacts import Grip, Patch, Point
 from sim.state.solver import Batch, Mobility, Motion, Row
@@ -44,7 +55,12 @@ def store_contacts(world: World) -> None:
             row = batch.points[k]
             point: Point[Lanes] = gather(world.points, batch.first_points, k)
             force, mean_force = row.impulse * per_substep, row.total_impulse * (1.0 / world.dt)
-            scatter(world.points, batch.first_points, k, Point(point.arm, row.separation, force, mean_force))
+            scatter(
+                world.points,
+                batch.first_points,
+                k,
+                Point(point.arm, row.separation, force, mean_force),
+            )
 
 
 @inline
@@ -88,7 +104,10 @@ def _prepare_points(
     for k in range(batch.point_count):
         row = batch.points[k]
         point: Point[Lanes] = gather(world.points, batch.first_points, k)
-        lever_a, lever_b = cross(point.arm, patch.normal), cross(point.arm + patch.offset, patch.normal)
+        lever_a, lever_b = (
+            cross(point.arm, patch.normal),
+            cross(point.arm + patch.offset, patch.normal),
+        )
         mobility = a.inverse_mass + b.inverse_mass + _set_levers(row, lever_a, lever_b, a, b)
         row.mass = where(patch.point_count > float(k), _inverse(mobility), 0.0)
         row.impulse, row.total_impulse = point.force * substep, Lanes(0.0)
@@ -148,4 +167,6 @@ def _prepare_bounces(world: World, batch: Batch, restitution: Lanes) -> None:
         closing = -minimum(speed_along(row, batch.normal, a, b), 0.0)
         gained = pull * maximum(row.separation, 0.0) * 2.0
         impact = sqrt(maximum(closing * closing + gained, 0.0))
-        row.bounce_speed = where(closing > world.settings.contacts.bounce_threshold, impact * restitution, 0.0)
+        row.bounce_speed = where(
+            closing > world.settings.contacts.bounce_threshold, impact * restitution, 0.0
+        )

@@ -8,15 +8,15 @@ from sim.state.settings import Solver
 
 # TGS contacts are stiff springs. Their frequency is a share of the substep rate, at which they
 # are still stable, and those against the fixed world can take more.
-SPRING_FREQUENCY = 0.25
+SPRING_FREQUENCY = 0.125
 FIXED_SPRING_FREQUENCY = 0.25
-SPRING_DAMPING_RATIO = 5.0
+SPRING_DAMPING_RATIO = 10.0
 # PGS contacts are rigid, and remove this share of an overlap in each step.
 BAUMGARTE = 0.2
 
 
 class Softness(NamedTuple):
-    """A contact's spring: impulse = give * mass * (-speed - rate * separation) + ..."""
+    """A contact takes a share ``firmness`` of the impulse that gives it the speed ``-rate * s``."""
 
     rate: float  # 1/s
     firmness: float  # 1 for a rigid contact.
@@ -43,7 +43,9 @@ def _spring(frequency: float, substep: float) -> Softness:
     """
     turn = math.tau * frequency
     stiffness = turn * (2.0 * SPRING_DAMPING_RATIO + turn)
-    return Softness(turn / (2.0 * SPRING_DAMPING_RATIO + turn) / substep, stiffness / (1.0 + stiffness))
+    return Softness(
+        turn / (2.0 * SPRING_DAMPING_RATIO + turn) / substep, stiffness / (1.0 + stiffness)
+    )
 
 
 @inline

@@ -38,7 +38,7 @@ def put_to_sleep(world: World) -> None:
 
 @inline
 def _count_down(body: Body, travel: Motion, dt: float, wake_time: float) -> None:
-    """PhysX's rule. Velocities are summed over the last steps, so jitter cancels and creep adds up."""
+    """Apply PhysX's rule, which sums recent velocities, so jitter cancels and creep adds up."""
     if body.wake_counter < maximum(0.5 * wake_time, dt + 1e-7):
         body.recent_velocity += travel.linear * (1.0 / dt)
         body.recent_spin += conjugate(body.pose.rotation) @ travel.angular * (1.0 / dt)

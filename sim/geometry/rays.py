@@ -77,7 +77,9 @@ def _entry(offset: Vec3, direction: Vec3, radius: float) -> float:
     if outside <= 0.0:
         return 0.0
     discriminant = closing * closing - dot(direction, direction) * outside
-    return outside / (closing + sqrt(discriminant)) if closing > 0.0 and discriminant >= 0.0 else MISS
+    return (
+        outside / (closing + sqrt(discriminant)) if closing > 0.0 and discriminant >= 0.0 else MISS
+    )
 
 
 @subroutine

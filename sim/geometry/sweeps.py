@@ -54,7 +54,10 @@ def sweep_prism(prism: Prism, direction: Vec3, solid: Solid, pose: Transform) ->
     """
     if solid.kind == "plane":
         normal = pose.rotation @ Y_AXIS
-        gap, closing = dot(furthest_of_prism(prism, -normal) - pose.position, normal), -dot(direction, normal)
+        gap, closing = (
+            dot(furthest_of_prism(prism, -normal) - pose.position, normal),
+            -dot(direction, normal),
+        )
         return (0.0 if gap <= 0.0 else gap / closing if closing > 0.0 else MISS), normal
 
     simplex, count = scratch(Vec3, 4), 0  # Corners of the solid less corners of the prism.

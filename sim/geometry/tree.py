@@ -129,7 +129,9 @@ def _detach(tree: Tree, leaf: int) -> None:
     _replace_child(tree, above, branch, sibling)
     _give_back(tree, branch)
     while above:
-        nodes[above].bounds = union(nodes[nodes[above].left].bounds, nodes[nodes[above].right].bounds)
+        nodes[above].bounds = union(
+            nodes[nodes[above].left].bounds, nodes[nodes[above].right].bounds
+        )
         above = nodes[above].parent
 
 
@@ -166,7 +168,9 @@ def _rotate(tree: Tree, branch: int, uncle: int) -> bool:
     left, right = nodes[branch].left, nodes[branch].right
     with_left = union(nodes[left].bounds, nodes[uncle].bounds)
     with_right = union(nodes[right].bounds, nodes[uncle].bounds)
-    raised, bounds = (right, with_left) if area(with_left) < area(with_right) else (left, with_right)
+    raised, bounds = (
+        (right, with_left) if area(with_left) < area(with_right) else (left, with_right)
+    )
     if not area(bounds) < area(nodes[branch].bounds):
         return False
     _replace_child(tree, nodes[branch].parent, uncle, raised)

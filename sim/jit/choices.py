@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 from sim.jit.layout import LaidOutType, Layout, Memory, Value, layout_rule
 
@@ -68,6 +68,11 @@ class Choice(Value):
 @layout_rule
 def _choices(hint: Any, _: tuple[Any, ...]) -> Layout | None:
     return Choice(get_args(hint)) if get_origin(hint) is Literal else None
+
+
+@lower_cast(types.StringLiteral, _ChoiceType)
+def _from_word(context: Any, builder: Any, word: Any, choice: Any, value: Any) -> Any:
+    return choice.layout.convert(word, value)
 
 
 def _define_comparison(function: Any, symbol: str) -> None:

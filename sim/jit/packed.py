@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from sim.jit.lanes import VECTOR, WIDTH, Lanes, shuffle
+from sim.jit.lanes import LANES_TYPE, VECTOR, WIDTH, Lanes, shuffle
 from sim.jit.layout import (
     Layout,
     Tuple,
@@ -99,11 +99,13 @@ def _blocks(context: Any, builder: Any, signature: Any, args: Any) -> Iterator[l
         row = builder.add(rows.layout.load(context, builder, address), shift)
         starts.append(item_address(context, builder, table, args[0], row))
     for offset in range(0, table.layout.size, _BLOCK):
-        yield [builder.bitcast(offset_by(builder, at, offset), VECTOR.as_pointer()) for at in starts]
+        yield [
+            builder.bitcast(offset_by(builder, at, offset), VECTOR.as_pointer()) for at in starts
+        ]
 
 
 def _assemble(context: Any, builder: Any, numba_type: Any, columns: Iterator[Any]) -> Any:
-    if not isinstance(numba_type, types.BaseTuple):
+    if numba_type == LANES_TYPE:
         return next(columns)
     parts = [_assemble(context, builder, part, columns) for part in numba_type]
     return context.make_tuple(builder, numba_type, parts)
@@ -112,7 +114,9 @@ def _assemble(context: Any, builder: Any, numba_type: Any, columns: Iterator[Any
 def _flatten(builder: Any, value: Any) -> list[Any]:
     if value.type == VECTOR:
         return [value]
-    return [lanes for part in cgutils.unpack_tuple(builder, value) for lanes in _flatten(builder, part)]
+    return [
+        lanes for part in cgutils.unpack_tuple(builder, value) for lanes in _flatten(builder, part)
+    ]
 
 
 def _wide_type(table: Any, rows: Any, shift: Any) -> Any:
@@ -122,8 +126,10 @@ def _wide_type(table: Any, rows: Any, shift: Any) -> Any:
 
 type_callable(gather)(lambda _: _wide_type)
 type_callable(scatter)(
-    lambda _: lambda table, rows, shift, value: (
-        types.none if value == _wide_type(table, rows, shift) else None
+    lambda _: (
+        lambda table, rows, shift, value: (
+            types.none if value == _wide_type(table, rows, shift) else None
+        )
     )
 )
 

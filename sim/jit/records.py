@@ -91,7 +91,7 @@ def _attach(record: Record, layout: Layout, memory: Memory, offset: int) -> None
 
 
 def _create_tables(record: Record) -> None:
-    """A table sets up its header when it is first read, which must precede any kernel."""
+    """Read each table once, which sets up its header, before any kernel can see it."""
     for name, field in place_of(record)[0].fields.items():
         if field.layout.holds_tables and isinstance(part := getattr(record, name), Record):
             _create_tables(part)

@@ -154,7 +154,9 @@ class Transform(NamedTuple):
         return self.position + self.rotation @ point
 
     def __mul__(self, inner: "Transform") -> "Transform":  # type: ignore[override]
-        return Transform(self.position + self.rotation @ inner.position, self.rotation * inner.rotation)
+        return Transform(
+            self.position + self.rotation @ inner.position, self.rotation * inner.rotation
+        )
 
 
 IDENTITY = Transform(ZERO, NO_TURN)

@@ -56,7 +56,7 @@ def _conversion(record: Any) -> tuple[np.dtype[Any], np.dtype[Any]]:
     return stored, reading_dtype(channels)
 
 
-def read_channels(rows: Span[Any], record: type[Record]) -> npt.NDArray[Any]:
+def read_channels(rows: Span[Any], record: Any) -> npt.NDArray[Any]:
     """Return a copy of the channels of some rows, as a structured array."""
     stored, readings = _conversion(record)
     return np.ndarray((len(rows),), stored, rows.bytes).astype(readings)

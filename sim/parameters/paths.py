@@ -35,7 +35,7 @@ def unknown_name(name: str, known: Iterable[str], what: str = "name") -> str:
 @cache
 def fields_of(cls: type[msgspec.Struct]) -> dict[str, Any]:
     """Return the annotation of each field of a class of parameters."""
-    return {field.name: field.type for field in msgspec.structs.fields(cls)}
+    return {field.encode_name: field.type for field in msgspec.structs.fields(cls)}
 
 
 def alternatives(annotation: Any) -> list[Any]:

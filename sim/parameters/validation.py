@@ -76,7 +76,9 @@ def _explained(message: str, data: Any, annotation: Any) -> ParameterError:
     if declared.limits and re.match(r"Expected `(float|int)` [<>]", reason):
         low, high = declared.limits
         return ParameterError(path, f"{data} is outside {low:g} to {high:g} {unit}".rstrip())
-    reason = re.sub(r"`(\w+)(?: \| null)?`", lambda word: _PLAIN_WORDS.get(word[1], word[0]), reason)
+    reason = re.sub(
+        r"`(\w+)(?: \| null)?`", lambda word: _PLAIN_WORDS.get(word[1], word[0]), reason
+    )
     return ParameterError(path, reason[0].lower() + reason[1:])
 
 

@@ -83,7 +83,9 @@ def _build(world: World, row: int, spec: ActorSpec, pose: Transform) -> None:
         collider = world.shapes[shape_row]
         collider.body, collider.next_shape, body.first_shape = row, body.first_shape, shape_row
         collider.solid, collider.material = solid_of(shape.geometry), shape.material
-        local_pose = collider.local_pose = relative(mass_frame, transform(shape.position, shape.rotation))
+        local_pose = collider.local_pose = relative(
+            mass_frame, transform(shape.position, shape.rotation)
+        )
         # A ball's own radius is left out, as turning does not move its surface.
         collider.swing_radius = length(local_pose.position) + length(collider.solid.half_extents)
     call_with_room(kernels.attach_shapes, world, row, len(spec.shapes))

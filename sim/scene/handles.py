@@ -64,7 +64,9 @@ class Actor:
 
     def set_pose(self, position: Vector, rotation: Rotation | None = None) -> None:
         """Put the actor somewhere, by default with the rotation that it has."""
-        self._gate.apply(SetPose(self.id, position, self.rotation if rotation is None else rotation))
+        self._gate.apply(
+            SetPose(self.id, position, self.rotation if rotation is None else rotation)
+        )
 
     def set_velocity(self, velocity: Vector, spin: Vector | None = None) -> None:
         """Set its velocity and, if given, its spin."""

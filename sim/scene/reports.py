@@ -72,7 +72,10 @@ def report_contacts(world: World, reports: Reports) -> None:
             if point.mean_force > 0.0:
                 report = reports.contacts[push(reports.contacts)]
                 report.first, report.second = a.id, b.id
-                report.position, report.normal = a.pose.position + point.arm, -world.patches[row].normal
+                report.position, report.normal = (
+                    a.pose.position + point.arm,
+                    -world.patches[row].normal,
+                )
                 report.separation, report.force = point.separation, point.mean_force
 
 

@@ -141,7 +141,7 @@ class Scene:
         return Actor(self._gate, actor)
 
     def read_actors(self) -> npt.NDArray[Any]:
-        """Return ``id``, ``position``, ``rotation``, ``velocity``, ``spin`` and ``awake`` of all."""
+        """Return each ``id``, ``position``, ``rotation``, ``velocity``, ``spin`` and ``awake``."""
         with self._gate as core:
             call_with_room(reports.report_actors, core.world, self._reports)
             return read_channels(self._reports.actors, reports.ActorReport)
@@ -164,7 +164,9 @@ class Scene:
             if not found.hit_actor:
                 return None
             position = ray.origin + ray.direction * found.hit_distance
-            return RayHit(self.actor(found.hit_actor), found.hit_distance, position, found.hit_normal)
+            return RayHit(
+                self.actor(found.hit_actor), found.hit_distance, position, found.hit_normal
+            )
 
     # State
 

@@ -34,7 +34,8 @@ class ActorSpec(Params, frozen=True):
     density: Annotated[float, quantity("kg/m³", "Gives its mass, unless that is set.", 1e-6)] = 1e3
     mass: Annotated[float, quantity("kg", "Its whole mass.", 1e-6)] | None = None
     inertia: (
-        Annotated[Inertia, about("kg m²", "About its own axes; its origin is then its centre.")] | None
+        Annotated[Inertia, about("kg m²", "About its own axes; its origin is then its centre.")]
+        | None
     ) = None
     gravity_scale: Annotated[float, quantity("", "Multiplies gravity.", -1e3, 1e3, (0, 2))] = 1.0
     options: BodyOptions = BodyOptions()

@@ -13,7 +13,8 @@ class Solver(Params, frozen=True):
         about("", "TGS moves the bodies between position iterations; PGS moves them once."),
     ] = "tgs"
     position_iterations: Annotated[
-        int, quantity("", "Sweeps that push bodies apart. Each is a substep of TGS.", 1, 255, (1, 32))
+        int,
+        quantity("", "Sweeps that push bodies apart. Each is a substep of TGS.", 1, 255, (1, 32)),
     ] = 4
     velocity_iterations: Annotated[
         int, quantity("", "Sweeps after each move, which remove the push's speed.", 0, 255, (0, 16))
@@ -82,5 +83,7 @@ class BodyOptions(Params, frozen=True):
     ] = 100.0
     sleep_threshold: Annotated[
         float,
-        quantity("m²/s²", "It sleeps below this kinetic energy per kg; 0 is never.", slider=(0, 0.1)),
+        quantity(
+            "m²/s²", "It sleeps below this kinetic energy per kg; 0 is never.", slider=(0, 0.1)
+        ),
     ] = 0.005

@@ -20,7 +20,9 @@ def car_at(world: World, fleet: Fleet, index: int, dt: float) -> Car:
     """Gather what the stages need to know of one vehicle."""
     state = fleet.vehicles[index]
     params = fleet.models[state.model]
-    return Car(world, params, state, part_of(fleet.wheels, state.first_wheel, len(params.wheels)), dt)
+    return Car(
+        world, params, state, part_of(fleet.wheels, state.first_wheel, len(params.wheels)), dt
+    )
 
 
 @kernel
@@ -36,7 +38,9 @@ def read_actors(world: World, fleet: Fleet) -> None:
         _observe(car)
         state.start_velocity = state.velocity
         if state.asleep:
-            state.engine_speed = car.params.engine.idle_speed if car.params.drive == "engine" else 0.0
+            state.engine_speed = (
+                car.params.engine.idle_speed if car.params.drive == "engine" else 0.0
+            )
             for k in range(len(car.wheels)):
                 car.wheels[k].spin = 0.0
 
@@ -97,7 +101,9 @@ def _observe(car: Car) -> None:
 def _is_roused(car: Car) -> bool:
     """As in PhysX, releasing the brakes does not wake a vehicle."""
     commands = car.state.commands
-    shifts = wants_first_gear(car) if commands.automatic else commands.gear_request != car.state.gear
+    shifts = (
+        wants_first_gear(car) if commands.automatic else commands.gear_request != car.state.gear
+    )
     steers = commands.steer != car.state.last_steer
     return commands.throttle > 0.0 or steers or (shifts and car.params.drive == "engine")
 
@@ -107,7 +113,10 @@ def _is_busy(car: Car) -> bool:
     busy = car.state.commands.throttle > 0.0 or car.state.gear != car.state.target_gear
     for i in range(len(car.wheels)):
         spin, params = car.wheels[i].shown_spin, car.params.wheels[i]
-        busy |= 0.5 * params.inertia * spin * spin / params.mass > car.params.chassis.options.sleep_threshold
+        busy |= (
+            0.5 * params.inertia * spin * spin / params.mass
+            > car.params.chassis.options.sleep_threshold
+        )
     return busy
 
 
@@ -116,14 +125,18 @@ def _add_rows(car: Car, first: int, end: int) -> None:
     tires, suspension = car.params.tire_model, car.params.suspension_model
     for i in range(first, end):
         if car.wheels[i].sticks_lengthwise:
-            _add_row(car, car.wheels[i], car.wheels[i].ahead).damping = tires.longitudinal_sticking.damping
+            _add_row(
+                car, car.wheels[i], car.wheels[i].ahead
+            ).damping = tires.longitudinal_sticking.damping
     for i in range(first, end):
         if car.wheels[i].sticks_sideways:
-            _add_row(car, car.wheels[i], car.wheels[i].leftward).damping = tires.lateral_sticking.damping
+            _add_row(
+                car, car.wheels[i], car.wheels[i].leftward
+            ).damping = tires.lateral_sticking.damping
     for i in range(first, end):
         wheel = car.wheels[i]
         if wheel.separation < 0.0 and suspension.limit != "none":
-            direction = wheel.road.normal
+            direction = wheel.road_normal
             if suspension.limit == "suspension":
                 direction = wheel.down * sign(dot(direction, wheel.down))
             if dot(direction, direction) > 0.0:

@@ -19,14 +19,18 @@ def respond_to_commands(car: Car) -> None:
     steer = params.steer.angle * _response(params.steer, abs(commands.steer), speed)
     drive = 0.0
     if params.drive == "direct":
-        drive = params.direct_drive.torque * _response(params.direct_drive, commands.throttle, speed)
+        drive = params.direct_drive.torque * _response(
+            params.direct_drive, commands.throttle, speed
+        )
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
         wheel.brake_torque = brake * share_of(params.brake.wheels, i)
         wheel.brake_torque += handbrake * share_of(params.handbrake.wheels, i)
         wheel.braked = wheel.brake_torque != 0.0
         wheel.steer = side(commands.steer) * steer * share_of(params.steer.wheels, i)
-        wheel.drive_torque = sign(float(car.state.gear)) * drive * share_of(params.direct_drive.wheels, i)
+        wheel.drive_torque = (
+            sign(float(car.state.gear)) * drive * share_of(params.direct_drive.wheels, i)
+        )
     for i in range(len(params.ackermann)):
         _correct_steering(car, params.ackermann[i])
 
@@ -68,4 +72,6 @@ def _correct_steering(car: Car, pair: Ackermann) -> None:
     sine, cosine = sin_cos(inner)
     ideal = atan2(pair.wheelbase * sine, pair.track * sine + pair.wheelbase * cosine)
     outer = inner + pair.strength * (ideal - inner)
-    car.wheels[right].steer, car.wheels[left].steer = (outer, inner) if mean > 0.0 else (-inner, -outer)
+    car.wheels[right].steer, car.wheels[left].steer = (
+        (outer, inner) if mean > 0.0 else (-inner, -outer)
+    )

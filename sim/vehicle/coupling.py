@@ -73,7 +73,9 @@ def _relax(rotors: Span[Rotor], speeds: Span[float], i: int) -> None:
 
 @inline
 def _tie(wheels: Span[Wheel], rotor: int) -> tuple[int, float]:
-    return (wheels[rotor].leader, wheels[rotor].speed_ratio) if rotor < len(wheels) else (rotor, 1.0)
+    return (
+        (wheels[rotor].leader, wheels[rotor].speed_ratio) if rotor < len(wheels) else (rotor, 1.0)
+    )
 
 
 @subroutine

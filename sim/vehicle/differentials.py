@@ -15,7 +15,9 @@ def share_torque(car: Car) -> None:
         wheel = car.wheels[i]
         connected = has_engine and share_of(differential.torque_ratios, i) != 0.0
         # As in PhysX, the size of a torque ratio is not used; the speed ratio stands in for it.
-        wheel.torque_share = wheel.speed_weight = share_of(differential.speed_ratios, i) if connected else 0.0
+        wheel.torque_share = wheel.speed_weight = (
+            share_of(differential.speed_ratios, i) if connected else 0.0
+        )
         wheel.leader, wheel.speed_ratio = i, 1.0
     if has_engine:
         if differential.type == "four_wheel" and differential.rate > 0.0:
@@ -39,7 +41,7 @@ def _same_way(a: Wheel, b: Wheel) -> bool:
 
 @inline
 def _wanted_ratio(limit: SlipLimit, first: float, second: float, pull: float) -> tuple[bool, float]:
-    """Tell whether two speeds, both above 0, are too far apart, and what second / first should be."""
+    """Tell whether two positive speeds are too far apart, and what second / first should be."""
     if limit.bias < 1.0:
         return False, 0.0
     spread = maximum(first, second) / minimum(first, second)
@@ -53,7 +55,10 @@ def _wanted_ratio(limit: SlipLimit, first: float, second: float, pull: float) ->
 def _limit_slip(car: Car) -> None:
     """Tie together, for this step, an axle or all four wheels whose speeds have parted too far."""
     differential, pull = car.params.differential, car.params.differential.rate * car.dt
-    (front_leader, front_other), (rear_leader, rear_other) = differential.front_wheels, differential.rear_wheels
+    (front_leader, front_other), (rear_leader, rear_other) = (
+        differential.front_wheels,
+        differential.rear_wheels,
+    )
     a, b = car.wheels[front_leader], car.wheels[front_other]
     c, d = car.wheels[rear_leader], car.wheels[rear_other]
     tie_front, front, tie_rear, rear = False, 0.0, False, 0.0
@@ -62,7 +67,9 @@ def _limit_slip(car: Car) -> None:
     if _same_way(c, d):
         tie_rear, rear = _wanted_ratio(differential.rear, abs(c.spin), abs(d.spin), pull)
     if _same_way(a, b) and _same_way(b, c) and _same_way(c, d):
-        tie_all, centre = _wanted_ratio(differential.centre, abs(a.spin + b.spin), abs(c.spin + d.spin), pull)
+        tie_all, centre = _wanted_ratio(
+            differential.centre, abs(a.spin + b.spin), abs(c.spin + d.spin), pull
+        )
         if tie_all:
             scale = centre * (1.0 + front) / (1.0 + rear)
             b.leader = c.leader = d.leader = front_leader
@@ -86,12 +93,14 @@ def _drive_tracks(car: Car) -> None:
             wheel = car.wheels[track[place]]
             wheel.torque_share *= commands.thrust_1 if number else commands.thrust_0
             wheel.leader = track[0]
-            wheel.speed_ratio = car.params.wheels[track[0]].radius / car.params.wheels[track[place]].radius
+            wheel.speed_ratio = (
+                car.params.wheels[track[0]].radius / car.params.wheels[track[place]].radius
+            )
 
 
 @inline
 def _adjusted_split(limit: SlipLimit, first: float, second: float) -> float:
-    """Move torque away from the faster of two sides, once it is more than ``bias`` times as fast."""
+    """Move torque away from the faster side, once it is more than ``bias`` times as fast."""
     if first * second == 0.0:
         return limit.split
     excess = maximum(0.0, 1.0 - limit.bias * minimum(first, second) / maximum(first, second))
@@ -106,7 +115,11 @@ def _split_by_speed(car: Car) -> None:
     differential = car.params.differential
     a, b = car.wheels[differential.front_wheels[0]], car.wheels[differential.front_wheels[1]]
     c, d = car.wheels[differential.rear_wheels[0]], car.wheels[differential.rear_wheels[1]]
-    centre, front, rear = differential.centre.split, differential.front.split, differential.rear.split
+    centre, front, rear = (
+        differential.centre.split,
+        differential.front.split,
+        differential.rear.split,
+    )
     a.speed_weight, b.speed_weight = centre * front, centre * (1.0 - front)
     c.speed_weight, d.speed_weight = (1.0 - centre) * rear, (1.0 - centre) * (1.0 - rear)
 

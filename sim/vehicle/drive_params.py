@@ -62,12 +62,16 @@ class Engine(Params, frozen=True):
     """A flywheel that the throttle drives. It cannot stall."""
 
     peak_torque: Annotated[float, quantity("N m", "Scales the curve.", slider=(20, 1500))] = 500.0
-    max_speed: Annotated[float, quantity("rad/s", "The rev limit.", 1e-3, slider=(200, 1500))] = 600.0
+    max_speed: Annotated[float, quantity("rad/s", "The rev limit.", 1e-3, slider=(200, 1500))] = (
+        600.0
+    )
     idle_speed: Annotated[float, quantity("rad/s", "The lowest speed.", slider=(0, 200))] = 0.0
     torque_curve: Annotated[
         Curve, curve("", "Torque / peak torque, against speed / max speed.", most=32)
     ] = ((0.0, 0.8), (0.33, 1.0), (1.0, 0.8))
-    inertia: Annotated[float, quantity("kg m²", "Of all that turns with it.", 1e-9, slider=(0.05, 3))] = 1.0
+    inertia: Annotated[
+        float, quantity("kg m²", "Of all that turns with it.", 1e-9, slider=(0.05, 3))
+    ] = 1.0
     damping_full_throttle: Annotated[
         float, quantity("N m s", "Drag per unit of speed at full throttle.", slider=(0, 1))
     ] = 0.15
@@ -88,11 +92,15 @@ class Engine(Params, frozen=True):
 class Clutch(Params, frozen=True):
     """A viscous coupling between the engine and the gearbox."""
 
-    strength: Annotated[float, quantity("N m s", "Torque per unit of slip.", slider=(1, 100))] = 10.0
+    strength: Annotated[float, quantity("N m s", "Torque per unit of slip.", slider=(1, 100))] = (
+        10.0
+    )
     accuracy: Annotated[
         Literal["exact", "estimate"], about("", "How the coupled speeds are solved.")
     ] = "exact"
-    iterations: Annotated[int, quantity("", "The most sweeps of an estimate.", 1, 1000, (1, 20))] = 5
+    iterations: Annotated[
+        int, quantity("", "The most sweeps of an estimate.", 1, 1000, (1, 20))
+    ] = 5
 
 
 class Gearbox(Params, frozen=True):
@@ -113,7 +121,9 @@ class Autobox(Params, frozen=True):
 
     up: Annotated[
         tuple[Finite, ...],
-        about("", "By forward gear: shift up above this share of max speed.", most=MAX_GEARS, least=1),
+        about(
+            "", "By forward gear: shift up above this share of max speed.", most=MAX_GEARS, least=1
+        ),
     ] = (0.65,)
     down: Annotated[
         tuple[Finite, ...], about("", "Likewise, shift down below this.", most=MAX_GEARS, least=1)

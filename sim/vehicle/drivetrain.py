@@ -9,7 +9,7 @@ from sim.vehicle.state import Car
 
 @kernel
 def spin_drivetrain(car: Car) -> None:
-    """The tires' and brakes' torques are explicit. The clutch and all damping are implicit."""
+    """Take a substep: explicit in tires and brakes, implicit in the clutch and all damping."""
     params, state, count = car.params, car.state, len(car.wheels)
     has_engine = params.drive == "engine"
     advance_shift(car)
@@ -66,5 +66,8 @@ def _engine_rotor(car: Car, strength: float) -> Rotor:
     damping = coasting + state.engine_throttle * (engine.damping_full_throttle - coasting)
     scale = car.dt / engine.inertia
     return Rotor(
-        1.0 + scale * damping, -scale * strength, 1.0, state.engine_speed + scale * state.engine_torque
+        1.0 + scale * damping,
+        -scale * strength,
+        1.0,
+        state.engine_speed + scale * state.engine_torque,
     )

@@ -50,7 +50,9 @@ class Tune(Edit, frozen=True):
 
     def apply(self, core: Core) -> None:
         vehicles = existing_vehicles(core)
-        vehicles.retune(self.vehicle, changed(vehicles.params_of(self.vehicle), self.path, self.value))
+        vehicles.retune(
+            self.vehicle, changed(vehicles.params_of(self.vehicle), self.path, self.value)
+        )
 
 
 class Restart(Edit, frozen=True):

@@ -68,7 +68,9 @@ def _run_autobox(car: Car) -> int:
             revs = state.engine_speed / car.params.engine.max_speed
             if state.gear > 1 and revs < _by_gear(autobox.down, state.gear):
                 request = state.gear - 1
-            elif state.gear < len(car.params.gearbox.forward) and revs > _by_gear(autobox.up, state.gear):
+            elif state.gear < len(car.params.gearbox.forward) and revs > _by_gear(
+                autobox.up, state.gear
+            ):
                 request = state.gear + 1
         else:
             state.autobox_timer += car.dt

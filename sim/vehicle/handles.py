@@ -71,6 +71,8 @@ def read_vehicles(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
     """Return the channels of all vehicles, in the order of adding, and of all their wheels."""
     with scene._gate as core:
         if VehicleSystem not in core.systems:
-            return np.zeros(0, reading_dtype(VEHICLE_CHANNELS)), np.zeros(0, reading_dtype(WHEEL_CHANNELS))
+            return np.zeros(0, reading_dtype(VEHICLE_CHANNELS)), np.zeros(
+                0, reading_dtype(WHEEL_CHANNELS)
+            )
         fleet = core.system(VehicleSystem).root
         return read_channels(fleet.vehicles, VehicleState), read_channels(fleet.wheels, Wheel)

@@ -38,7 +38,13 @@ def roll_wheels(car: Car) -> None:
 @inline
 def pose_wheel(car: Car, index: int, jounce: float) -> None:
     """Set a wheel's centre and rotation in the chassis frame."""
-    wheel, chassis, suspension = car.wheels[index], car.params.chassis, car.params.wheels[index].suspension
+    wheel, chassis, suspension = (
+        car.wheels[index],
+        car.params.chassis,
+        car.params.wheels[index].suspension,
+    )
     carrier = knuckle(chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
     wheel.centre = wheel_centre(suspension, carrier, jounce)
-    wheel.rotation = carrier * quat(suspension.wheel_rotation) * turn_about(left_of(chassis), wheel.angle)
+    wheel.rotation = (
+        carrier * quat(suspension.wheel_rotation) * turn_about(left_of(chassis), wheel.angle)
+    )

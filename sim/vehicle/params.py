@@ -44,7 +44,11 @@ class Chassis(Params, frozen=True):
     inertia: Annotated[Inertia, about("kg m²", "About x, y and z.")]
     boxes: Annotated[tuple[ChassisBox, ...], about("", "What it collides with.", most=8)] = ()
     forward: Annotated[Vector, about("", "The way that it faces.")] = (0.0, 0.0, 1.0)
-    up: Annotated[Vector, about("", "The way to its roof. Left is up cross forward.")] = (0.0, 1.0, 0.0)
+    up: Annotated[Vector, about("", "The way to its roof. Left is up cross forward.")] = (
+        0.0,
+        1.0,
+        0.0,
+    )
     material: Material = Material(static_friction=0.3, dynamic_friction=0.3)
     options: BodyOptions = BodyOptions()
     keep_awake_below: Annotated[
@@ -71,12 +75,15 @@ class SuspensionModel(Params, frozen=True):
     jounce: Annotated[
         Literal["cylinder", "ray"], about("", "The shape that is set down on the road's plane.")
     ] = "cylinder"
-    force: Annotated[Literal["standard", "legacy"], about("", "PhysX 5's spring, or PhysX 4's.")] = "standard"
+    force: Annotated[
+        Literal["standard", "legacy"], about("", "PhysX 5's spring, or PhysX 4's.")
+    ] = "standard"
     limit_expansion: Annotated[
         bool, about("", "A wheel drops no faster than its spring can push it.")
     ] = False
     limit: Annotated[
-        Literal["road_normal", "suspension", "none"], about("", "The way that the bump stop pushes.")
+        Literal["road_normal", "suspension", "none"],
+        about("", "The way that the bump stop pushes."),
     ] = "road_normal"
     limit_restitution: Annotated[float, quantity("", "The bump stop's bounce.", 0, 1)] = 0.0
 
@@ -92,16 +99,23 @@ class Sticking(Params, frozen=True):
 class TireModel(Params, frozen=True):
     """What all the tires share. An offset is added to the speed by which slip is divided."""
 
-    slip: Annotated[Literal["standard", "legacy"], about("", "PhysX 5's slips, or PhysX 4's.")] = "standard"
-    lateral_offset: Annotated[float, quantity("m/s", "For the slip angle.", 1e-6, slider=(0.1, 5))] = 1.0
+    slip: Annotated[Literal["standard", "legacy"], about("", "PhysX 5's slips, or PhysX 4's.")] = (
+        "standard"
+    )
+    lateral_offset: Annotated[
+        float, quantity("m/s", "For the slip angle.", 1e-6, slider=(0.1, 5))
+    ] = 1.0
     active_offset: Annotated[
         float, quantity("m/s", "For a driven or braked wheel.", 1e-6, slider=(0.1, 5))
     ] = 0.1
-    passive_offset: Annotated[float, quantity("m/s", "For a free wheel.", 1e-6, slider=(0.1, 10))] = 4.0
+    passive_offset: Annotated[
+        float, quantity("m/s", "For a free wheel.", 1e-6, slider=(0.1, 10))
+    ] = 4.0
     longitudinal_sticking: Sticking = Sticking()
     lateral_sticking: Sticking = Sticking(damping=0.1)
     blend_speed: Annotated[
-        float, quantity("m/s", "Below this a free wheel is shown rolling with the road.", slider=(0, 10))
+        float,
+        quantity("m/s", "Below this a free wheel is shown rolling with the road.", slider=(0, 10)),
     ] = 5.0
 
 
@@ -124,7 +138,8 @@ class VehicleParams(Params, frozen=True):
         int, quantity("", "Suspension, tire and drivetrain updates in each step.", 1, 1000, (1, 40))
     ] = 3
     drive: Annotated[
-        Literal["engine", "direct"], about("", "Through engine and gears, or straight to the wheels.")
+        Literal["engine", "direct"],
+        about("", "Through engine and gears, or straight to the wheels."),
     ] = "engine"
     brake: TorqueResponse = TorqueResponse()
     handbrake: TorqueResponse = TorqueResponse()
@@ -164,4 +179,6 @@ class VehicleParams(Params, frozen=True):
             groups += [("the differential", differential.front_wheels + differential.rear_wheels)]
         for name, wheels in groups:
             if len(set(wheels)) < len(wheels) or max(wheels, default=0) >= count:
-                raise ValueError(f"{name} must name different wheels below {count}, not {list(wheels)}")
+                raise ValueError(
+                    f"{name} must name different wheels below {count}, not {list(wheels)}"
+                )

@@ -11,7 +11,7 @@ from sim.maths.vector import ZERO, Vec3, cross, dot, vec3
 from sim.state.bodies import Bounds, Tree
 from sim.state.world import World
 from sim.vehicle.frames import knuckle, left_of, wheel_centre
-from sim.vehicle.state import Car, Road
+from sim.vehicle.state import Car
 
 
 @kernel
@@ -23,16 +23,23 @@ def find_road(car: Car) -> None:
         wheel, params = car.wheels[i], car.params.wheels[i]
         suspension, radius = params.suspension, params.radius
         carrier = knuckle(chassis, suspension, wheel.steer, 0.0)
-        centre = state.position + state.rotation @ wheel_centre(suspension, carrier, suspension.travel)
+        centre = state.position + state.rotation @ wheel_centre(
+            suspension, carrier, suspension.travel
+        )
         down = state.rotation @ vec3(suspension.direction)
         if car.params.suspension_model.query == "raycast":
             ray = Ray(centre - down * radius, down)
             hit = cast_ray(world, ray, suspension.travel + 2.0 * radius, with_moving, state.body)
-            wheel.road_found, wheel.road_distance = hit.shape != 0 and hit.distance > 0.0, hit.distance
+            wheel.road_found, wheel.road_distance = (
+                hit.shape != 0 and hit.distance > 0.0,
+                hit.distance,
+            )
             point = ray.origin + down * hit.distance
         else:
             turn = state.rotation * carrier * quat(suspension.wheel_rotation)
-            axes = Mat3(turn @ vec3(chassis.forward), turn @ left_of(chassis), turn @ vec3(chassis.up))
+            axes = Mat3(
+                turn @ vec3(chassis.forward), turn @ left_of(chassis), turn @ vec3(chassis.up)
+            )
             prism = Prism(centre, axes, radius, params.half_width)
             hit = _sweep(world, prism, down, suspension.travel, with_moving, state.body)
             wheel.road_found, wheel.road_distance = hit.shape != 0, hit.distance + 2.0 * radius
@@ -40,12 +47,15 @@ def find_road(car: Car) -> None:
 
         shape = world.shapes[hit.shape]
         body = world.bodies[shape.body]
-        velocity = body.velocity + cross(body.spin, point - body.pose.position)
-        wheel.road = Road(hit.normal, dot(hit.normal, point), shape.material.tire_friction, velocity)
+        wheel.road_normal, wheel.road_level = hit.normal, dot(hit.normal, point)
+        wheel.road_friction = shape.material.tire_friction
+        wheel.road_velocity = body.velocity + cross(body.spin, point - body.pose.position)
 
 
 @subroutine
-def _sweep(world: World, prism: Prism, down: Vec3, reach: float, with_moving: bool, own: int) -> Hit:
+def _sweep(
+    world: World, prism: Prism, down: Vec3, reach: float, with_moving: bool, own: int
+) -> Hit:
     hit = Hit(0, reach, ZERO)
     for i in range(len(world.planes)):
         hit = _nearer(world, prism, down, world.planes[i], hit)
@@ -67,7 +77,7 @@ def _sweep_in_tree(world: World, tree: Tree, prism: Prism, down: Vec3, own: int,
 
 @inline
 def _nearer(world: World, prism: Prism, down: Vec3, row: int, hit: Hit) -> Hit:
-    """A wheel that starts in a solid is lifted by its diameter, and meets it at a negative distance."""
+    """Sweep against one shape. A wheel that starts in it is lifted, and so meets it below 0."""
     shape = world.shapes[row]
     distance, normal = sweep_prism(prism, down, shape.solid, shape.pose)
     if distance == 0.0:

@@ -22,29 +22,41 @@ def measure_slip(car: Car) -> None:
     for i in range(len(car.wheels)):
         wheel, params = car.wheels[i], car.params.wheels[i]
         _orient(car, axes, wheel, params)
-        velocity = state.velocity + cross(state.angular_velocity, wheel.patch_arm) - wheel.road.velocity
+        velocity = (
+            state.velocity + cross(state.angular_velocity, wheel.patch_arm) - wheel.road_velocity
+        )
         wheel.longitudinal_speed = dot(velocity, wheel.ahead)
         wheel.lateral_speed = dot(velocity, wheel.leftward)
         _slip(wheel, params, model)
 
         tire, wheel.filtered_load, wheel.grip = params.tire, 0.0, 0.0
         if wheel.on_ground:
-            wheel.filtered_load = tire.rest_load * curve_at(tire.load_filter, wheel.load / tire.rest_load)
-            friction = wheel.road.friction * curve_at(tire.friction_vs_slip, abs(wheel.longitudinal_slip))
+            wheel.filtered_load = tire.rest_load * curve_at(
+                tire.load_filter, wheel.load / tire.rest_load
+            )
+            friction = wheel.road_friction * curve_at(
+                tire.friction_vs_slip, abs(wheel.longitudinal_slip)
+            )
             wheel.grip = friction * wheel.filtered_load
         _stick(wheel, params, model, going, stopping, car.dt)
 
 
 @inline
 def _orient(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
-    chassis, normal, legacy = car.params.chassis, wheel.road.normal, car.params.tire_model.slip == "legacy"
+    chassis, normal, legacy = (
+        car.params.chassis,
+        wheel.road_normal,
+        car.params.tire_model.slip == "legacy",
+    )
     if not (wheel.road_found if legacy else wheel.on_ground):
         wheel.ahead, wheel.leftward, wheel.lean = ZERO, ZERO, 0.0
         return
     left = left_of(chassis)
     if legacy:  # The unsteered axle gives the directions, which then turn in the road's plane.
         suspension = params.suspension
-        axle = axes @ (quat(suspension.attachment_rotation) * quat(suspension.wheel_rotation) @ left)
+        axle = axes @ (
+            quat(suspension.attachment_rotation) * quat(suspension.wheel_rotation) @ left
+        )
         wheel.ahead = turn_about(normal, wheel.steer) @ unit(cross(axle, normal))
     else:
         wheel.ahead = unit(cross(axes @ (wheel.hub_rotation @ left), normal))
@@ -70,7 +82,7 @@ def _slip(wheel: Wheel, params: WheelParams, model: TireModel) -> None:
 def _stick(
     wheel: Wheel, params: WheelParams, model: TireModel, going: bool, stopping: bool, dt: float
 ) -> None:
-    """A tire that has crawled for long enough hands a direction over to a solver row."""
+    """Hand a direction over to a solver row once the tire has crawled for long enough."""
     lengthwise, sideways = model.longitudinal_sticking, model.lateral_sticking
     resting = wheel.grip > 0.0 and not going
     slow = abs(wheel.longitudinal_speed) < lengthwise.speed

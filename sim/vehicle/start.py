@@ -26,7 +26,8 @@ class Start(Params, frozen=True):
     velocity: Annotated[Vector, about("m/s", "That of its centre of mass.")] = ORIGIN
     spin: Annotated[Vector, about("rad/s", "Its angular velocity, in the world.")] = ORIGIN
     wheel_spins: Annotated[
-        tuple[Finite, ...], about("rad/s", "By wheel. If empty, they roll with the road.", most=MAX_WHEELS)
+        tuple[Finite, ...],
+        about("rad/s", "By wheel. If empty, they roll with the road.", most=MAX_WHEELS),
     ] = ()
     gear: Annotated[int, quantity("", "The gear engaged.", -MAX_GEARS, MAX_GEARS)] = 0
     engine_speed: Annotated[float, quantity("rad/s", "It is raised to the idle speed.")] = 0.0
@@ -41,5 +42,3 @@ class Start(Params, frozen=True):
             raise ParameterError("start.wheel_spins", reason)
         if not -len(params.gearbox.reverse) <= self.gear <= len(params.gearbox.forward):
             raise ParameterError("start.gear", f"the gearbox has no gear {self.gear}")
-
-

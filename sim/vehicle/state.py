@@ -14,15 +14,6 @@ from sim.vehicle.commands import Commands
 from sim.vehicle.params import VehicleParams
 
 
-class Road(NamedTuple):
-    """The plane ``dot(normal, point) == level`` under a wheel, which holds for a whole step."""
-
-    normal: Vec3
-    level: float
-    friction: float
-    velocity: Vec3
-
-
 class Wheel(Record):
     """One wheel."""
 
@@ -37,8 +28,13 @@ class Wheel(Record):
     speed_ratio: float  # To the leader's speed.
 
     road_found: Annotated[bool, about("", "Whether the road query hit.")]
-    road_distance: Annotated[float, about("m", "From the wheel's top at full compression to the road.")]
-    road: Road
+    road_distance: Annotated[
+        float, about("m", "From the wheel's top at full compression to the road.")
+    ]
+    road_normal: Annotated[Vec3, about("", "The normal of the road, a plane for the whole step.")]
+    road_level: float  # That plane is where dot(road_normal, point) equals this.
+    road_friction: float
+    road_velocity: Vec3
 
     jounce_known: bool
     jounce: Annotated[float, about("m", "Compression, from full droop.")]

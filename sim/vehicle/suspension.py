@@ -24,7 +24,9 @@ def compress_suspension(car: Car) -> None:
 
         jounce, wheel.separation = 0.0, suspension.travel
         if wheel.road_found:
-            jounce, wheel.separation = _settle(wheel, suspension, _clearance(car, axes, wheel, params, top))
+            jounce, wheel.separation = _settle(
+                wheel, suspension, _clearance(car, axes, wheel, params, top)
+            )
         _set_jounce(wheel, params, jounce, model.limit_expansion, gravity, car.dt)
         wheel.patch_arm = top + wheel.down * (suspension.travel - wheel.jounce + params.radius)
         _comply(car, axes, wheel, suspension)
@@ -34,7 +36,7 @@ def compress_suspension(car: Car) -> None:
             wheel.load = _load(wheel, suspension, gravity)
         elif wheel.on_ground:
             wheel.load = _legacy_load(wheel, suspension, gravity)
-        wheel.spring_force = wheel.road.normal * wheel.load
+        wheel.spring_force = wheel.road_normal * wheel.load
         push_chassis(car.state, wheel.spring_force, wheel.spring_arm)
 
     for i in range(len(car.params.anti_roll_bars)):
@@ -53,19 +55,23 @@ def _bar_moment(wheel: Wheel, force: float) -> Vec3:
 @inline
 def _clearance(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
     """Return the height of the fully drooped wheel's lowest point over the road."""
-    normal = wheel.road.normal
+    normal = wheel.road_normal
     drooped = car.state.position + top + wheel.down * params.suspension.travel
-    height = dot(normal, drooped) - wheel.road.level
+    height = dot(normal, drooped) - wheel.road_level
     if car.params.suspension_model.jounce == "ray":
         return height - params.radius * abs(dot(normal, wheel.down))
     tilt = dot(normal, axes @ (wheel.hub_rotation @ left_of(car.params.chassis)))
-    return height - params.radius * sqrt(maximum(1.0 - tilt * tilt, 0.0)) - params.half_width * abs(tilt)
+    return (
+        height
+        - params.radius * sqrt(maximum(1.0 - tilt * tilt, 0.0))
+        - params.half_width * abs(tilt)
+    )
 
 
 @inline
 def _settle(wheel: Wheel, suspension: Suspension, clearance: float) -> tuple[float, float]:
     """Return the jounce that puts the wheel on the road, and the separation that is left."""
-    slope = dot(wheel.road.normal, wheel.down)
+    slope = dot(wheel.road_normal, wheel.down)
     if clearance > 0.0:
         return 0.0, clearance
     if slope == 0.0:
@@ -112,11 +118,11 @@ def _comply(car: Car, axes: Mat3, wheel: Wheel, suspension: Suspension) -> None:
 
 @inline
 def _load(wheel: Wheel, suspension: Suspension, gravity: Vec3) -> float:
-    """The spring and the damper, and the weight that the linkage carries across them.
+    """Add up the spring, the damper, and the weight that the linkage carries across them.
 
     As in PhysX it is not clamped, so a damper that extends fast pulls the chassis down.
     """
-    normal, weight = wheel.road.normal, gravity * suspension.sprung_mass
+    normal, weight = wheel.road_normal, gravity * suspension.sprung_mass
     strut = suspension.stiffness * wheel.jounce + suspension.damping * wheel.jounce_rate
     linkage = dot(normal, flattened(weight, wheel.down)) if dot(normal, weight) < 0.0 else 0.0
     return -dot(normal, wheel.down) * strut - linkage
@@ -125,9 +131,12 @@ def _load(wheel: Wheel, suspension: Suspension, gravity: Vec3) -> float:
 @inline
 def _legacy_load(wheel: Wheel, suspension: Suspension, gravity: Vec3) -> float:
     """PhysX 4's spring carries the sprung weight at its rest position, whatever its stiffness."""
-    normal, weight = wheel.road.normal, gravity * suspension.sprung_mass
+    normal, weight = wheel.road_normal, gravity * suspension.sprung_mass
     carried = maximum(dot(weight, wheel.down), 0.0)
     from_rest = wheel.jounce + suspension.rest_distance - suspension.travel
-    strut = maximum(carried + suspension.stiffness * from_rest, 0.0) + suspension.damping * wheel.jounce_rate
+    strut = (
+        maximum(carried + suspension.stiffness * from_rest, 0.0)
+        + suspension.damping * wheel.jounce_rate
+    )
     linkage = dot(normal, flattened(weight, wheel.down)) if carried > 0.0 else 0.0
     return -dot(normal, wheel.down) * strut - linkage

@@ -4,24 +4,31 @@ import math
 
 from sim.geometry.shapes import Box, Shape
 from sim.jit import Component, Span, clear, part_of
+from sim.maths.vector import Vec3, dot
 from sim.parameters.paths import ParameterError
 from sim.scene import actors
 from sim.scene.core import Core, System, UnknownActorError
 from sim.scene.specs import ActorSpec
 from sim.vehicle.actor_link import observe_actors, observe_new, read_actors, write_actors
 from sim.vehicle.commands import Commands
-from sim.vehicle.start import Start
 from sim.vehicle.params import Chassis, VehicleParams
 from sim.vehicle.sequence import link_sequence, run_sequences
+from sim.vehicle.start import Start
 from sim.vehicle.state import Fleet, VehicleState, Wheel
-from sim.maths.vector import Vec3, dot
 
 
 def _chassis_spec(chassis: Chassis) -> ActorSpec:
-    shapes = [Shape(Box(box.half_extents), box.position, material=chassis.material) for box in chassis.boxes]
+    shapes = [
+        Shape(Box(box.half_extents), box.position, material=chassis.material)
+        for box in chassis.boxes
+    ]
     # The vehicle applies gravity itself, in its substeps.
     return ActorSpec(
-        tuple(shapes), mass=chassis.mass, inertia=chassis.inertia, gravity_scale=0.0, options=chassis.options
+        tuple(shapes),
+        mass=chassis.mass,
+        inertia=chassis.inertia,
+        gravity_scale=0.0,
+        options=chassis.options,
     )
 
 
@@ -34,7 +41,9 @@ class VehicleSystem(System):
         super().__init__(core)
         self.root = fleet = Fleet()
         link_sequence(fleet)
-        self.stages_before = [Component(it, fleet) for it in (read_actors, run_sequences, write_actors)]
+        self.stages_before = [
+            Component(it, fleet) for it in (read_actors, run_sequences, write_actors)
+        ]
         self.stages_after = [Component(observe_actors, fleet)]
         self.restored()
 
@@ -45,12 +54,16 @@ class VehicleSystem(System):
         self._model_rows = {params: row for row, params in enumerate(self._models)}
 
     def _index_vehicles(self) -> None:
-        self._indices = {actor: i for i, actor in enumerate(self.root.vehicles.array["id"].tolist())}
+        self._indices = {
+            actor: i for i, actor in enumerate(self.root.vehicles.array["id"].tolist())
+        }
 
     def index_of(self, vehicle: int) -> int:
         """Return a vehicle's row."""
         if vehicle not in self._indices:
-            raise UnknownActorError(f"vehicle {vehicle} is not in the scene; it may have been removed")
+            raise UnknownActorError(
+                f"vehicle {vehicle} is not in the scene; it may have been removed"
+            )
         return self._indices[vehicle]
 
     def state_of(self, vehicle: int) -> VehicleState:
@@ -78,7 +91,11 @@ class VehicleSystem(System):
 
     def restart(self, vehicle: int, start: Start) -> None:
         """Forget all that has happened to a vehicle, apart from its tuning."""
-        state, params, wheels = self.state_of(vehicle), self.params_of(vehicle), self.wheels_of(vehicle)
+        state, params, wheels = (
+            self.state_of(vehicle),
+            self.params_of(vehicle),
+            self.wheels_of(vehicle),
+        )
         pose = actors.transform(start.position, start.rotation)
         actors.place_actor(self.core, vehicle, pose)
         body = self.core.world.bodies[self.core.row_of(vehicle)]
@@ -86,7 +103,12 @@ class VehicleSystem(System):
 
         model, first_wheel = state.model, state.first_wheel
         clear(self.root.vehicles, self.index_of(vehicle))
-        state.id, state.body, state.model, state.first_wheel = vehicle, self.core.row_of(vehicle), model, first_wheel
+        state.id, state.body, state.model, state.first_wheel = (
+            vehicle,
+            self.core.row_of(vehicle),
+            model,
+            first_wheel,
+        )
         state.commands, state.autobox_timer = Commands(), math.inf
         state.gear = state.target_gear = start.gear
         if params.drive == "engine":
@@ -121,11 +143,17 @@ class VehicleSystem(System):
         """Return the row that holds some parameters, storing them if there is none."""
         if params not in self._model_rows:
             fleet = self.root
-            unused = set(range(len(fleet.models))).difference(fleet.vehicles.array["model"].tolist())
+            unused = set(range(len(fleet.models))).difference(
+                fleet.vehicles.array["model"].tolist()
+            )
             if unused:
                 row = min(unused)
                 del self._model_rows[self._models[row]]
             else:
                 row = fleet.models.add()
-            fleet.models[row], self._models[row : row + 1], self._model_rows[params] = params, [params], row
+            fleet.models[row], self._models[row : row + 1], self._model_rows[params] = (
+                params,
+                [params],
+                row,
+            )
         return self._model_rows[params]

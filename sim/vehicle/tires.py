@@ -39,9 +39,13 @@ def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float]:
         return 0.0, 0.0
     lengthwise, sideways = tire.longitudinal_stiffness, tire.lateral_stiffness
     if tire.lateral_saturation > 0.0:
-        sideways *= _saturate(3.0 * wheel.filtered_load / (tire.rest_load * tire.lateral_saturation))
+        sideways *= _saturate(
+            3.0 * wheel.filtered_load / (tire.rest_load * tire.lateral_saturation)
+        )
     slip = _significant(wheel.longitudinal_slip)
-    drift = tan(_significant(wheel.slip_angle) + _significant(wheel.lean) * tire.camber_stiffness / sideways)
+    drift = tan(
+        _significant(wheel.slip_angle) + _significant(wheel.lean) * tire.camber_stiffness / sideways
+    )
     if slip == 0.0 and drift == 0.0:
         return 0.0, 0.0
 

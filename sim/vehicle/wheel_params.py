@@ -49,11 +49,14 @@ class Suspension(Params, frozen=True):
     direction: Annotated[Vector, about("", "The way in which the wheel droops.")] = (0.0, -1.0, 0.0)
     attachment_rotation: Annotated[Rotation, about("", "The frame that steers.")] = UNROTATED
     wheel_offset: Annotated[Vector, about("m", "The wheel's centre in that frame.")] = ORIGIN
-    wheel_rotation: Annotated[Rotation, about("", "The wheel's rotation in that frame.")] = UNROTATED
+    wheel_rotation: Annotated[Rotation, about("", "The wheel's rotation in that frame.")] = (
+        UNROTATED
+    )
     toe: Annotated[Curve, curve("rad", "Turn about up, against jounce / travel.")] = ()
     camber: Annotated[Curve, curve("rad", "Turn about forward, against jounce / travel.")] = ()
     force_point: Annotated[
-        VectorCurve, curve("m", "Where the spring acts, from the attachment, against jounce / travel.")
+        VectorCurve,
+        curve("m", "Where the spring acts, from the attachment, against jounce / travel."),
     ] = ()
     tire_force_point: Annotated[VectorCurve, curve("m", "Likewise, where the tire acts.")] = ()
     rest_distance: Annotated[
@@ -76,12 +79,12 @@ class Tire(Params, frozen=True):
     lateral_stiffness: Annotated[
         float, quantity("N/rad", "Force per slip angle, at high load.", 1e-3, slider=(1e4, 3e5))
     ]
-    rest_load: Annotated[
-        float, quantity("N", "The load on level ground.", 1e-3, slider=(500, 2e4))
-    ]
+    rest_load: Annotated[float, quantity("N", "The load on level ground.", 1e-3, slider=(500, 2e4))]
     lateral_saturation: Annotated[
         float,
-        quantity("", "The load, in rest loads, that gives all of the lateral stiffness.", slider=(0, 4)),
+        quantity(
+            "", "The load, in rest loads, that gives all of the lateral stiffness.", slider=(0, 4)
+        ),
     ] = 2.0
     camber_stiffness: Annotated[
         float, quantity("N/rad", "Side force per camber angle.", slider=(0, 2e4))
@@ -90,7 +93,8 @@ class Tire(Params, frozen=True):
         Curve, curve("", "Multiplies the road's friction, against lengthwise slip.", least=1)
     ] = ((0.0, 1.0), (0.1, 1.0), (1.0, 1.0))
     load_filter: Annotated[
-        Curve, curve("", "The load that counts, against the true load; both in rest loads.", least=1)
+        Curve,
+        curve("", "The load that counts, against the true load; both in rest loads.", least=1),
     ] = ((0.0, 0.0), (3.0, 3.0))
 
     def __post_init__(self) -> None:

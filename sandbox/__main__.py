@@ -1,0 +1,5 @@
+"""``python -m sandbox`` is the ``jounce`` command."""
+
+from sandbox.cli.main import main
+
+main()

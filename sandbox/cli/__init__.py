@@ -1,0 +1,1 @@
+"""The ``jounce`` command. Each subcommand imports what it needs only when it runs."""

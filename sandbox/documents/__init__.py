@@ -1,0 +1,1 @@
+"""Scene and vehicle files, and the importers of other formats."""

@@ -1,0 +1,71 @@
+"""Finds, reads and writes files, and words every failure for the user."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+
+from sandbox.errors import InputError
+from sim.parameters.paths import ParameterError, unknown_name
+
+MAX_TEXT_BYTES = 32 * 2**20
+
+SCENES = Path(str(resources.files("jounce_scenes")))
+ASSETS = Path(str(resources.files("jounce_assets")))
+
+
+def bundled_names(folder: Path) -> list[str]:
+    """Return the names of the documents that ship in a folder."""
+    return sorted(path.stem for path in folder.glob("*.toml"))
+
+
+def locate(name: str | Path, folder: Path, what: str, beside: Path = Path()) -> Path:
+    """Return the user's file of that name or, for a bare name, the bundled one."""
+    path = beside / name
+    with blaming(path):
+        if path.is_file() or path.suffix or len(Path(name).parts) != 1:
+            return path
+    if str(name).lower() not in bundled_names(folder):
+        known = unknown_name(str(name), bundled_names(folder), f"bundled {what}")
+        raise InputError(f"there is no file {str(path)!r}, and it is an {known}")
+    return folder / f"{str(name).lower()}.toml"
+
+
+@contextlib.contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Turn a refused value or a failed file operation into an error that names its source."""
+    try:
+        yield
+    except ParameterError as error:
+        raise InputError(f"{source}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror or error}") from None
+    except UnicodeError:
+        raise InputError(f"{source}: this is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{source}: it is nested too deeply") from None
+
+
+def read_text(path: Path) -> str:
+    """Return the text of a user's file."""
+    with blaming(path), path.open("rb") as file:
+        contents = file.read(MAX_TEXT_BYTES + 1)
+        if len(contents) > MAX_TEXT_BYTES:
+            raise InputError(f"{path}: it is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
+        return contents.decode("utf-8-sig")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a file to write, which becomes ``path`` only if the block succeeds."""
+    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
+    with blaming(path):
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: it is not a regular file, and will not be replaced")
+        partial.touch()
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

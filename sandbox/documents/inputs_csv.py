@@ -1,0 +1,125 @@
+"""``--inputs FILE.csv``: a script as a table, with a ``time`` column and one for each control."""
+
+import csv
+import difflib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sandbox.documents.files import blaming, read_text
+from sandbox.documents.script import ANALOGUE, MAX_CUES, Cue
+from sandbox.errors import InputError
+from sim.parameters.validation import validated
+
+_COLUMNS = ("time", *ANALOGUE, "gear")
+_OTHER_NAMES = {"t": "time", "seconds": "time", "steering": "steer", "hand_brake": "handbrake"}
+_GEAR_WORDS: dict[str, int | str] = {
+    **dict.fromkeys(("auto", "a", "d"), "auto"),
+    **dict.fromkeys(("neutral", "n"), 0),
+    **dict.fromkeys(("reverse", "r"), -1),
+}
+_UNITS = {"time": {"": 1.0, "s": 1.0, "ms": 1e-3}, "control": {"": 1.0, "-": 1.0, "%": 0.01}}
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_LINES = 50
+
+
+class Inputs(NamedTuple):
+    """What a file holds."""
+
+    script: tuple[Cue, ...]
+    ignored_columns: list[str]
+
+
+class _Column(NamedTuple):
+    place: int
+    name: str
+    scale: float
+
+
+def read_inputs(path: Path) -> Inputs:
+    """Read a table of inputs. Each value holds until the next; an empty cell changes nothing."""
+    lines = read_text(path).splitlines()
+    if len(lines) > MAX_CUES:
+        raise InputError(f"{path}: it has more than the limit of {MAX_CUES:,} rows")
+    try:
+        start, separator, header = _find_header(path, lines)
+        columns = _columns_of(path, header)
+        script = tuple(_cues(path, lines, start + 1, separator, columns, len(header)))
+    except csv.Error as error:
+        raise InputError(f"{path}: this is not a CSV table: {error}") from None
+    if not script:
+        raise InputError(f"{path}: there are no rows under the header")
+    used = {column.place for column in columns}
+    return Inputs(script, [cell for place, cell in enumerate(header) if cell and place not in used])
+
+
+def _name_and_unit(heading: str) -> tuple[str, str]:
+    name, *unit = (part.strip() for part in re.split(r"[\[\]()]", heading.lower()))
+    name = re.sub(r"[\s-]+", "_", name)
+    return _OTHER_NAMES.get(name, name), unit[0] if unit else ""
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+            if len(cells) > 1 and "time" in (_name_and_unit(cell)[0] for cell in cells):
+                return number, separator, cells
+    raise InputError(f"{path}: no header names a time column, as in: time,throttle,brake,steer")
+
+
+def _columns_of(path: Path, header: list[str]) -> list[_Column]:
+    columns: dict[str, _Column] = {}
+    headings = [_name_and_unit(cell) for cell in header]
+    absent = [name for name in _COLUMNS if name not in dict(headings)]
+    for place, (name, unit) in enumerate(headings):
+        units = _UNITS["time" if name == "time" else "control"]
+        if name in columns:
+            raise InputError(f"{path}: there are two columns for {name}")
+        if name in _COLUMNS and unit not in units:
+            known = " or ".join(it for it in units if it)
+            raise InputError(f"{path}: column {header[place]!r}: its unit can only be {known}")
+        if name in _COLUMNS:
+            columns[name] = _Column(place, name, units[unit])
+        elif near := difflib.get_close_matches(name, absent, 1, 0.75):
+            raise InputError(f"{path}: unknown column {header[place]!r}; did you mean {near[0]!r}?")
+    if len(columns) == 1:
+        raise InputError(f"{path}: no column names a control: {', '.join(_COLUMNS[1:])}")
+    return list(columns.values())
+
+
+def _cues(
+    path: Path, lines: list[str], start: int, separator: str, columns: list[_Column], width: int
+) -> Iterator[Cue]:
+    rows, latest = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True), 0.0
+    for row in rows:
+        cells, source = [cell.strip() for cell in row], f"{path}, line {start + rows.line_num}"
+        if not any(cells) or cells[0].startswith("#"):
+            continue
+        if any(cells[width:]):
+            raise InputError(f"{source}: it has {len(cells)} values, but the header has {width}")
+        cells += [""] * width
+        values = {
+            it.name: _value_of(source, it, cells[it.place]) for it in columns if cells[it.place]
+        }
+        with blaming(source):
+            cue = validated(values, Cue)
+        if cue.time < latest:
+            raise InputError(f"{source}: time: {cue.time:g} s comes after {latest:g} s")
+        latest = cue.time
+        yield cue
+
+
+def _value_of(source: str, column: _Column, cell: str) -> Any:
+    if column.name == "gear" and cell.lower() in _GEAR_WORDS:
+        return _GEAR_WORDS[cell.lower()]
+    scale = 0.01 if cell.endswith("%") and column.name != "time" else column.scale
+    if column.name == "time" and scale != 1.0 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+        raise InputError(f"{source}: time: {cell!r} could mean thousands or a fraction")
+    try:
+        number = float(cell.removesuffix("%").replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        words = ", auto, N or R" if column.name == "gear" else ""
+        raise InputError(f"{source}: {column.name}: {cell!r} is not a number{words}") from None
+    return int(number) if column.name == "gear" and number.is_integer() else number * scale

@@ -1,0 +1,45 @@
+"""``--set PATH=VALUE``: changes to a scene before it starts."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from sandbox.documents.files import blaming
+from sandbox.documents.scene_file import SceneDocument, with_vehicles_read
+from sandbox.errors import InputError
+from sim import Settings
+from sim.parameters.paths import unknown_name
+from sim.parameters.validation import changed
+from sim.vehicle import VehicleParams
+
+_FIRST_VEHICLE = "vehicles.0.vehicle."
+# A path may leave out where the settings and the user's vehicle are.
+_PREFIXES = (
+    dict.fromkeys(VehicleParams.__struct_fields__, _FIRST_VEHICLE)
+    | dict.fromkeys(Settings.__struct_fields__, "settings.")
+    | dict.fromkeys(SceneDocument.__struct_fields__, "")
+)
+
+
+def overridden(scene: SceneDocument, assignment: str) -> SceneDocument:
+    """Return the scene with one value replaced. The value is TOML, or else a bare word."""
+    source = f"--set {assignment}"
+    path, equals, text = (part.strip() for part in assignment.partition("="))
+    if not (path and equals and text):
+        raise InputError(f"{source}: write it as PATH=VALUE, such as solver.type=pgs")
+    path = path.lower().replace("[", ".").replace("]", "")
+    first, _, rest = path.partition(".")
+    if first != "vehicle" and first not in _PREFIXES:
+        raise InputError(f"{source}: {unknown_name(first, _PREFIXES)}")
+    path = (_FIRST_VEHICLE + rest).rstrip(".") if first == "vehicle" else _PREFIXES[first] + path
+    if path.startswith("vehicles.") and not scene.vehicles:
+        raise InputError(f"{source}: the scene has no vehicle")
+    with blaming(source):
+        return with_vehicles_read(changed(scene, path, _value_of(text)), Path(), source)
+
+
+def _value_of(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except ValueError:
+        return {"true": True, "false": False}.get(text.lower(), text)

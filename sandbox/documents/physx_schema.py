@@ -1,0 +1,191 @@
+"""The JSON of NVIDIA's PhysX 5 vehicle samples, under its own key names."""
+
+from typing import Annotated, TypeAlias
+
+import msgspec
+
+from sim.parameters.declare import Curve, Finite, Rotation, Vector
+
+Axis: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=5)]  # +x, -x, +y, -y, +z, -z
+Numbers: TypeAlias = tuple[Finite, ...]
+VectorCurve: TypeAlias = tuple[tuple[Finite, Finite, Finite, Finite], ...]
+
+
+class _Block(msgspec.Struct, frozen=True, rename="pascal"):
+    """Keys that are not listed are ignored, as NVIDIA's loader ignores them."""
+
+
+class _Axle(_Block, frozen=True):
+    wheel_ids: tuple[int, ...]
+
+
+class _Frame(_Block, frozen=True):
+    lng_axis: Axis
+    vrt_axis: Axis
+
+
+class _Scale(_Block, frozen=True):
+    scale: Annotated[float, msgspec.Meta(ge=1e-3, le=1e6)]
+
+
+class _RigidBody(_Block, frozen=True):
+    mass: Finite
+    moi: Vector = msgspec.field(name="MOI")
+
+
+class _ResponseRow(_Block, frozen=True):
+    throttle: Finite
+    response_curve: Curve
+
+
+class Response(_Block, frozen=True):
+    """How a command reaches the wheels."""
+
+    max_response: Finite
+    wheel_response_multipliers: Numbers = ()
+    non_linear_response: tuple[_ResponseRow, ...] = ()
+
+
+class _Ackermann(_Block, frozen=True):
+    wheel_ids: tuple[int, int]
+    wheel_base: Finite
+    track_width: Finite
+    strength: Finite
+
+
+class _Pose(_Block, frozen=True):
+    pos: Vector
+    quat: Rotation
+
+
+class ForWheel(_Block, frozen=True):
+    """An entry of a list that has one for each wheel."""
+
+    wheel_id: int
+
+
+class _Suspension(ForWheel, frozen=True):
+    suspension_attachment: _Pose
+    suspension_travel_dir: Vector
+    suspension_travel_dist: Finite
+    wheel_attachment: _Pose
+
+
+class _SuspensionState(_Block, frozen=True):
+    jounce_calculation_type: Annotated[int, msgspec.Meta(ge=0, le=1)]
+    limit_suspension_expansion_velocity: bool
+
+
+class _Compliance(ForWheel, frozen=True):
+    wheel_toe_angle: Curve
+    wheel_camber_angle: Curve
+    susp_force_app_point: VectorCurve
+    tire_force_app_point: VectorCurve
+
+
+class _Spring(ForWheel, frozen=True):
+    damping: Finite
+    stiffness: Finite
+    sprung_mass: Finite
+    rest_distance: Finite = 0.0
+
+
+class _Tire(ForWheel, frozen=True):
+    longitudinal_stiffness: Finite
+    lateral_stiffness_x: Finite
+    lateral_stiffness_y: Finite
+    camber_stiffness: Finite
+    rest_load: Finite
+    friction_vs_slip: Curve
+    tire_load_filter: Curve
+
+
+class _Wheel(ForWheel, frozen=True):
+    half_width: Finite
+    radius: Finite
+    mass: Finite
+    damping_rate: Finite
+    moi: Finite = msgspec.field(name="MOI")
+
+
+class Base(_Block, frozen=True):
+    """``Base.json``."""
+
+    axle_description: tuple[_Axle, ...]
+    frame: _Frame
+    scale: _Scale
+    rigid_body_params: _RigidBody
+    brake_command_response_params: Response
+    handbrake_command_response_params: Response
+    steer_command_response_params: Response
+    ackermann_params: _Ackermann
+    suspension_params: tuple[_Suspension, ...]
+    suspension_state_calculation_params: _SuspensionState
+    suspension_compliance_params: tuple[_Compliance, ...]
+    suspension_force_params: tuple[_Spring, ...]
+    tire_force_params: tuple[_Tire, ...]
+    wheel_params: tuple[_Wheel, ...]
+    suspension_force_legacy_params: tuple[_Spring, ...] = ()
+
+
+class _Autobox(_Block, frozen=True):
+    up_ratios: Numbers
+    down_ratios: Numbers
+    latency: Finite
+
+
+class _Engine(_Block, frozen=True):
+    torque_curve: Curve
+    peak_torque: Finite
+    idle_omega: Finite
+    max_omega: Finite
+    damping_rate_full_throttle: Finite
+    damping_rate_zero_throttle_clutch_engaged: Finite
+    damping_rate_zero_throttle_clutch_disengaged: Finite
+    moi: Finite = msgspec.field(name="MOI")
+
+
+class _Gearbox(_Block, frozen=True):
+    neutral_gear: Annotated[int, msgspec.Meta(ge=0, le=31)]
+    ratios: Numbers
+    final_ratio: Finite
+    switch_time: Finite
+
+
+class _Differential(_Block, frozen=True):
+    torque_ratios: Numbers
+    ave_wheel_speed_ratios: Numbers
+    front_wheel_ids: tuple[int, int] = (0, 1)
+    rear_wheel_ids: tuple[int, int] = (2, 3)
+    center_bias: Finite = 0.0
+    center_target: Finite = 0.0
+    front_bias: Finite = 0.0
+    front_target: Finite = 0.0
+    rear_bias: Finite = 0.0
+    rear_target: Finite = 0.0
+    rate: Finite = 0.0
+    tank_tracks: tuple[tuple[int, ...], ...] = ()
+
+
+class _Clutch(_Block, frozen=True):
+    accuracy_mode: Annotated[int, msgspec.Meta(ge=0, le=1)]
+    estimate_iterations: int
+
+
+class EngineDrive(_Block, frozen=True):
+    """``EngineDrive.json``."""
+
+    autobox_params: _Autobox
+    clutch_command_response_params: Response
+    engine_params: _Engine
+    gearbox_params: _Gearbox
+    multi_wheel_differential_params: _Differential
+    clutch_params: _Clutch
+    four_wheel_differential_params: _Differential | None = None
+    tank_differential_params: _Differential | None = None
+
+
+class DirectDrive(_Block, frozen=True):
+    """``DirectDrive.json``."""
+
+    throttle_command_response_params: Response

@@ -1,0 +1,132 @@
+"""Scene files. The world is in metres with y up, and a heading of 0 faces +z."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec.structs import replace
+
+from sandbox.documents.files import SCENES, blaming, locate
+from sandbox.documents.patterns import Pattern, copies
+from sandbox.documents.script import Script
+from sandbox.documents.toml_files import Colour, Name, read_document
+from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
+from sandbox.errors import InputError
+from sim import ActorSpec, Settings
+from sim.parameters.declare import ORIGIN, Finite, Params, Size, Vector, about, quantity
+from sim.parameters.validation import validated
+
+FORMAT, VERSION = "jounce-scene", 1
+MAX_SHAPES = 200_000
+
+Degrees: TypeAlias = Annotated[float, quantity("°", "Turned to the left from +z.", -360, 360)]
+GroundPoint: TypeAlias = tuple[Finite, Finite]
+
+
+class Prop(ActorSpec, frozen=True):
+    """An actor, with how it looks and how it is repeated."""
+
+    name: Annotated[Name, about("", "A single named actor gets columns in the CSV.")] = ""
+    look: Annotated[
+        Literal["plain", "ground", "crate", "ramp", "cone"], about("", "How it is drawn.")
+    ] = "plain"
+    colour: Annotated[Colour, about("", "As #rrggbb. Each look has a default.")] | None = None
+    angles: Annotated[Vector, about("°", "Turns about z, then x, then y, given as [x, y, z].")] = (
+        ORIGIN
+    )
+    repeat: Pattern | None = None
+
+
+class Entrant(Params, frozen=True):
+    """A vehicle in a scene. The first one is the user's."""
+
+    vehicle: Annotated[
+        str | VehicleDocument, about("", "A bundled name, a file beside the scene, or a table.")
+    ]
+    position: Annotated[Vector, about("m", "The ground under its centre of mass.")] = ORIGIN
+    heading: Degrees = 0.0
+    repeat: Pattern | None = None
+    script: Script = ()
+
+    def __post_init__(self) -> None:
+        for before, after in pairwise(self.script):
+            if after.time < before.time:
+                raise ValueError(
+                    f"the script goes back in time, from {before.time} to {after.time} s"
+                )
+
+    @property
+    def document(self) -> VehicleDocument:
+        """The vehicle, which ``load_scene`` has read."""
+        assert isinstance(self.vehicle, VehicleDocument)
+        return self.vehicle
+
+
+class Strip(Params, frozen=True, tag="strip"):
+    """A straight band of paint on the plane y = 0."""
+
+    start: Annotated[GroundPoint, about("m", "One end, as [x, z].")]
+    end: Annotated[GroundPoint, about("m", "The other end.")]
+    width: Annotated[Size, about("m", "Its width.")]
+    colour: Annotated[Colour, about("", "As #rrggbb.")] = "#e8e8e8"
+    dashes: Annotated[int, quantity("", "How many pieces it is broken into.", 1, 1000)] = 1
+
+
+class Circle(Params, frozen=True, tag="circle"):
+    """A round band of paint on the plane y = 0."""
+
+    centre: Annotated[GroundPoint, about("m", "Its centre, as [x, z].")]
+    radius: Annotated[Size, about("m", "To the middle of the band.")]
+    width: Annotated[Size, about("m", "Its width.")]
+    colour: Annotated[Colour, about("", "As #rrggbb.")] = "#e8e8e8"
+
+
+class CameraSetup(Params, frozen=True):
+    """Where the camera starts. It follows the first vehicle, if there is one."""
+
+    mode: Annotated[
+        Literal["chase", "orbit"], about("", "A chase camera turns with the vehicle.")
+    ] = "chase"
+    yaw: Annotated[float, quantity("°", "The way that it looks; 0 is ahead.", -360, 360)] = 0.0
+    pitch: Annotated[float, quantity("°", "How far it looks down.", 0, 89)] = 14.0
+    distance: Annotated[float, quantity("m", "From what it looks at.", 0.5, 2000)] = 8.0
+    target: Annotated[Vector, about("m", "What it looks at, if there is no vehicle.")] = ORIGIN
+
+
+class SceneDocument(Params, frozen=True):
+    """A scene as a file holds it. Once loaded it refers to no other file."""
+
+    name: Annotated[Name, about("", "What the window calls it.")] = "Scene"
+    rate: Annotated[float, quantity("Hz", "Steps in each second.", 1, 10_000)] = 60.0
+    preview_time: Annotated[float, quantity("s", "The moment that a picture shows.", 0, 600)] = 1.0
+    settings: Settings = Settings()
+    camera: CameraSetup = CameraSetup()
+    actors: Annotated[tuple[Prop, ...], about("", "Its actors.")] = ()
+    vehicles: Annotated[tuple[Entrant, ...], about("", "Its vehicles.", most=1000)] = ()
+    markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
+
+    def __post_init__(self) -> None:
+        shapes = sum(max(len(it.shapes), 1) * copies(it.repeat) for it in self.actors)
+        shapes += sum(copies(it.repeat) for it in self.vehicles)
+        if shapes > MAX_SHAPES:
+            raise ValueError(f"the scene has {shapes:,} shapes, and the limit is {MAX_SHAPES:,}")
+
+
+def load_scene(name: str | Path) -> SceneDocument:
+    """Read a scene file, or a bundled scene by its name, with the vehicles that it names."""
+    path = locate(name, SCENES, "scene")
+    data = read_document(path, FORMAT, VERSION)
+    with blaming(path):
+        return with_vehicles_read(validated(data, SceneDocument), path.parent, path)
+
+
+def with_vehicles_read(scene: SceneDocument, beside: Path, source: object) -> SceneDocument:
+    """Replace each vehicle's name by its contents."""
+    entrants = list(scene.vehicles)
+    for i, entrant in enumerate(entrants):
+        if isinstance(entrant.vehicle, str):
+            try:
+                entrants[i] = replace(entrant, vehicle=load_vehicle(entrant.vehicle, beside))
+            except InputError as error:
+                raise InputError(f"{source}: vehicles.{i}.vehicle: {error}") from None
+    return replace(scene, vehicles=tuple(entrants))

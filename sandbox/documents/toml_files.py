@@ -1,0 +1,41 @@
+"""What scene and vehicle files share: TOML that begins with its format and version."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+import msgspec
+
+from sandbox.documents.files import blaming, read_text
+from sandbox.errors import InputError
+from sim.parameters.declare import Params
+
+Base = TypeVar("Base", bound=Params)
+
+Colour: TypeAlias = Annotated[str, msgspec.Meta(pattern="^#[0-9a-fA-F]{6}$")]
+Name: TypeAlias = Annotated[str, msgspec.Meta(max_length=200)]
+
+
+def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """Return the contents of a file of one format, less the two keys that say so."""
+    try:
+        with blaming(path):
+            data = tomllib.loads(read_text(path))
+    except ValueError as error:
+        raise InputError(f"{path}: this is not valid TOML: {error}") from None
+    found, version = data.pop("format", None), data.pop("version", None)
+    if found != kind:
+        problem = "is missing" if found is None else f"is {found!r}"
+        raise InputError(f'{path}: format: {problem}, but this file must say format = "{kind}"')
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path}: version: the file must give one, such as version = {newest}")
+    if version > newest:
+        raise InputError(
+            f"{path}: version: {version} is newer than {newest}, the newest that this Jounce reads"
+        )
+    return data
+
+
+def as_base(document: Params, base: type[Base]) -> Base:
+    """Return the engine's part of a document that extends one of its classes."""
+    return base(**{name: getattr(document, name) for name in base.__struct_fields__})

@@ -1,0 +1,1 @@
+"""The window, its input, and one file for each panel."""
