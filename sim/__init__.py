@@ -17,11 +17,14 @@ from sim.scene.edits import (
 )
 from sim.scene.gate import SceneBusyError
 from sim.scene.handles import Actor
+from sim.scene.reports import ACTOR_CHANNELS, CONTACT_CHANNELS
 from sim.scene.scene import RayHit, Scene
 from sim.scene.specs import ActorSpec
 from sim.state.settings import BodyOptions, Contacts, Material, Settings, Solver
 
 __all__ = [
+    "ACTOR_CHANNELS",
+    "CONTACT_CHANNELS",
     "Actor",
     "ActorSpec",
     "AddActor",

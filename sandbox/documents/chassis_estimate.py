@@ -2,10 +2,10 @@
 
 from sandbox.documents.cast import chassis_axes
 from sim import Vec3
+from sim.jit import sqrt
 from sim.maths.rotation import conjugate
 from sim.maths.scalar import clamp
 from sim.maths.vector import absolute, lower, upper
-from sim.jit import sqrt
 from sim.vehicle import ChassisBox, VehicleParams
 
 

@@ -23,7 +23,7 @@ Entry = TypeVar("Entry", bound=ForWheel)
 Table = dict[str, Any]
 DifferentialBlock = Literal["multi_wheel", "four_wheel", "tank"]
 
-_TELLING_KEYS = {
+_TELLING_KEYS: dict[str, Any] = {
     "AxleDescription": Base,
     "EngineParams": EngineDrive,
     "ThrottleCommandResponseParams": DirectDrive,

@@ -7,6 +7,7 @@ from sim.geometry.rays import Ray
 from sim.jit import Record, Table, kernel, push, resize
 from sim.maths.rotation import Quat
 from sim.maths.vector import Vec3
+from sim.parameters.channels import channels_of
 from sim.parameters.declare import about
 from sim.state.contacts import MAX_POINTS
 from sim.state.world import World
@@ -32,6 +33,10 @@ class ContactReport(Record):
     normal: Annotated[Vec3, about("", "The direction in which the first is pushed.")]
     separation: Annotated[float, about("m", "The gap; negative for an overlap.")]
     force: Annotated[float, about("N", "The mean force along the normal in the last step.")]
+
+
+ACTOR_CHANNELS = channels_of(ActorReport)
+CONTACT_CHANNELS = channels_of(ContactReport)
 
 
 class Reports(Record):

@@ -1,0 +1,39 @@
+"""``jounce drive``, which is also plain ``jounce``."""
+
+from pathlib import Path
+
+from sandbox.cli import options
+
+
+def drive(
+    scene: options.Scene = options.DEFAULT_SCENE,
+    vehicle: options.Vehicle = None,
+    record: options.Record = None,
+    inputs: options.Inputs = None,
+    overrides: options.Overrides = None,
+    size: options.Size = None,
+) -> None:
+    """Open the sandbox. With no display, render the scene to a PNG instead."""
+    import sim
+    from sandbox.cli.prepare import prepare_scene, tell
+    from sandbox.cli.screens import open_window, picture_scene
+    from sandbox.timeline.live import Live
+    from sandbox.timeline.recorder import Recorder
+    from sandbox.timeline.run import Run
+    from sim.jit.pool import Progress
+
+    pixels = options.parsed_size(size)
+    options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())])
+    document = prepare_scene(scene, vehicle, inputs, overrides)
+
+    def load(progress: Progress) -> Live:
+        sim.precompile(progress)
+        run = Run(document)
+        return Live(run, Recorder(record, run) if record else None)
+
+    if not open_window(document.name, pixels, load):
+        out = Path(f"jounce-{Path(scene).stem}.png")
+        tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
+        picture_scene(document, document.preview_time, pixels, out, record)
+    if record:
+        tell(f"Recorded to {record}. To watch it: jounce replay {record}")

@@ -1,0 +1,52 @@
+"""Gathers the subcommands, and turns a user's mistake into a message and an exit status."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+import typer
+
+from sandbox.cli import compile_kernels, drive, replay, run, shot, verify
+from sandbox.errors import InputError
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "drive": drive.drive,
+    "replay": replay.replay,
+    "run": run.run,
+    "shot": shot.shot,
+    "verify": verify.verify,
+    "compile": compile_kernels.compile_kernels,
+}
+
+app = typer.Typer(
+    help="A sandbox and visual debugger for vehicle and rigid-body physics.\n\n"
+    "With no command, `jounce SCENE` is `jounce drive SCENE`, and the scene is playground.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def spelled_out(arguments: Sequence[str]) -> list[str]:
+    """Add the default command, and repeat ``--vehicle`` for a further JSON file after it."""
+    words: list[str] = []
+    for word in arguments:
+        follows_vehicle = words[-2:-1] == ["--vehicle"] or "".join(words[-1:]).startswith(
+            "--vehicle="
+        )
+        if follows_vehicle and word.lower().endswith(".json") and not word.startswith("-"):
+            words.append("--vehicle")
+        words.append(word)
+    return words if words and words[0] in (*COMMANDS, "-h", "--help") else ["drive", *words]
+
+
+def main() -> None:
+    """Run the command line."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
+    try:
+        app(spelled_out(sys.argv[1:]), prog_name="jounce")
+    except InputError as error:
+        sys.exit(f"jounce: error: {error}")

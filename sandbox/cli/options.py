@@ -1,0 +1,83 @@
+"""The arguments that several commands share, and their checks."""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+import typer
+
+from sandbox.errors import InputError
+
+DEFAULT_SCENE = "playground"
+MAX_STEPS = 10**8
+_SIDES = 320, 8192
+
+Scene: TypeAlias = Annotated[
+    str, typer.Argument(metavar="SCENE", help="A scene file, or the name of a bundled scene.")
+]
+RecordingFile: TypeAlias = Annotated[
+    Path, typer.Argument(metavar="RECORDING", help="An MCAP file from --record.")
+]
+Vehicle: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--vehicle",
+        metavar="FILE...",
+        help="The first vehicle: a vehicle file, a bundled name, or PhysX 5's two JSON files.",
+    ),
+]
+Inputs: TypeAlias = Annotated[
+    Path | None,
+    typer.Option(
+        "--inputs", metavar="FILE.csv", help="Drive the first vehicle from a table, not its script."
+    ),
+]
+Overrides: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="PATH=VALUE",
+        help="Change a parameter, such as solver.type=pgs. May be repeated.",
+    ),
+]
+Record: TypeAlias = Annotated[
+    Path | None,
+    typer.Option("--record", metavar="OUT", help="Record inputs, edits and frames to MCAP."),
+]
+Size: TypeAlias = Annotated[
+    str | None, typer.Option("--size", metavar="WxH", help="The size in pixels.")
+]
+
+
+def parsed_size(text: str | None) -> tuple[int, int] | None:
+    """Return the width and height that ``--size`` gives."""
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", text)
+    if not match:
+        raise InputError(f"--size: write it as WIDTHxHEIGHT, such as 1280x720, not {text!r}")
+    width, height = int(match[1]), int(match[2])
+    if not (_SIDES[0] <= width <= _SIDES[1] and _SIDES[0] // 2 <= height <= _SIDES[1]):
+        raise InputError(
+            f"--size: {text} is outside {_SIDES[0]}x{_SIDES[0] // 2} to {_SIDES[1]}x{_SIDES[1]}"
+        )
+    return width, height
+
+
+def steps_in(seconds: float, rate: float, option: str) -> int:
+    """Return the nearest whole number of steps to a time that the user gave."""
+    if math.isnan(seconds) or not 0.0 <= seconds * rate <= MAX_STEPS:
+        raise InputError(f"{option}: {seconds:g} is outside 0 to {MAX_STEPS / rate:,.0f} s")
+    return round(seconds * rate)
+
+
+def refuse_overwriting(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
+    """Refuse an output that is also an input, or another output."""
+    taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
+    for output in filter(None, outputs):
+        if output.resolve() in taken:
+            raise InputError(
+                f"{output}: this command already uses that file; name another for output"
+            )
+        taken.add(output.resolve())

@@ -1,0 +1,78 @@
+"""Gets a scene and the engine ready for a command."""
+
+import sys
+from pathlib import Path
+
+from msgspec.structs import replace
+
+import sim
+from sandbox.documents.inputs_csv import read_inputs
+from sandbox.documents.overrides import overridden
+from sandbox.documents.scene_file import SceneDocument, load_scene
+from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
+from sandbox.errors import InputError
+from sim.jit.kernels import all_kernels
+
+
+def tell(message: str) -> None:
+    """Say something that is not the command's result."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def prepare_scene(
+    name: str, vehicle_files: list[str] | None, inputs: Path | None, overrides: list[str] | None
+) -> SceneDocument:
+    """Load a scene, and apply ``--vehicle``, ``--inputs`` and ``--set`` in that order."""
+    scene = load_scene(name)
+    if vehicle_files or inputs:
+        if not scene.vehicles:
+            raise InputError(
+                f"{name}: the scene has no vehicle for --vehicle or --inputs to act on"
+            )
+        first, *others = scene.vehicles
+        if vehicle_files:
+            first = replace(first, vehicle=_read_vehicle(vehicle_files))
+        if inputs:
+            script, ignored = read_inputs(inputs)
+            first = replace(first, script=script)
+            if ignored:
+                tell(f"{inputs}: these columns are not controls, and are ignored: {_few(ignored)}")
+        scene = replace(scene, vehicles=(first, *others))
+    for assignment in overrides or ():
+        scene = overridden(scene, assignment)
+    return scene
+
+
+def _few(names: list[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _read_vehicle(names: list[str]) -> VehicleDocument:
+    if not any(name.lower().endswith(".json") for name in names):
+        if len(names) > 1:
+            raise InputError(
+                "--vehicle: give one vehicle file, or the two JSON files of a PhysX vehicle"
+            )
+        return load_vehicle(names[0])
+    from sandbox.documents.physx import import_physx
+
+    vehicle = import_physx(*names)
+    tell("PhysX's JSON is only half a car. The rest is assumed, and --set can change it:")
+    for assumption in vehicle.assumptions:
+        tell(f"  - {assumption}")
+    return vehicle
+
+
+def compile_engine() -> int:
+    """Compile whichever kernels the cache lacks behind a progress bar, and return their number."""
+    if not any(kernel.needs_compiling() for kernel in all_kernels()):
+        return 0
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    tell("Compiling the engine for this processor. Later starts skip this.")
+    with Progress(
+        BarColumn(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
+    ) as bar:
+        task = bar.add_task("")
+        return sim.precompile(lambda done, total: bar.update(task, completed=done, total=total))

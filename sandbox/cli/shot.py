@@ -1,0 +1,54 @@
+"""``jounce shot``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sandbox.cli import options
+from sandbox.errors import InputError
+
+
+def shot(
+    subject: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENE_OR_RECORDING", help="A scene, a bundled name or a recording."
+        ),
+    ] = options.DEFAULT_SCENE,
+    *,
+    out: Annotated[
+        Path, typer.Option("-o", "--out", metavar="OUT.png", help="The picture to write.")
+    ],
+    at: Annotated[
+        float | None,
+        typer.Option(
+            metavar="S", help="The time. By default a scene's preview_time, or a recording's end."
+        ),
+    ] = None,
+    size: options.Size = None,
+    vehicle: options.Vehicle = None,
+    inputs: options.Inputs = None,
+    overrides: options.Overrides = None,
+) -> None:
+    """Save the window's own picture, panels included, with no display."""
+    from sandbox.cli.prepare import prepare_scene
+    from sandbox.cli.screens import picture_scene, picture_source
+    from sandbox.timeline.recording import Recording, is_recording
+    from sandbox.timeline.replay import Replay
+
+    pixels = options.parsed_size(size)
+    options.refuse_overwriting([out], [subject, inputs, *(vehicle or ())])
+    if not is_recording(Path(subject)):
+        document = prepare_scene(subject, vehicle, inputs, overrides)
+        picture_scene(document, document.preview_time if at is None else at, pixels, out)
+        return
+    if vehicle or inputs or overrides:
+        raise InputError(f"{subject}: --vehicle, --inputs and --set cannot change a recording")
+    replay = Replay(Recording(Path(subject)))
+    last, rate = replay.steps[-1], replay.document.rate
+    step = last if at is None else options.steps_in(at, rate, "--at")
+    if step > last:
+        raise InputError(f"--at: {subject} ends at {last / rate:.2f} s, before {at:g} s")
+    replay.seek(step)
+    picture_source(replay, pixels, out)

@@ -1,0 +1,22 @@
+"""``jounce verify``."""
+
+import typer
+
+from sandbox.cli import options
+
+
+def verify(path: options.RecordingFile) -> None:
+    """Simulate a recording again, and check that every step's hash comes out the same."""
+    from sandbox.cli.prepare import compile_engine, tell
+    from sandbox.timeline.recording import Recording
+    from sandbox.timeline.verify import first_difference
+
+    recording = Recording(path)
+    compile_engine()
+    if not recording.complete:
+        tell(f"{path}: the recording is incomplete, and is checked as far as it was written")
+    if difference := first_difference(recording):
+        seconds = difference.step / recording.document.rate
+        print(f"{path}: step {difference.step} ({seconds:.3f} s) differs: {difference.reason}")
+        raise typer.Exit(1)
+    print(f"{path}: all {recording.steps[-1]} steps match")

@@ -1,0 +1,112 @@
+"""OpenGL objects: contexts, programs, instanced meshes and the off-screen target."""
+
+import sys
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from sandbox.documents.files import ASSETS
+from sandbox.errors import InputError
+from sandbox.render.arrays import Floats
+
+SAMPLES = 4
+_VERTEX = {"vertex": 3, "vertex_normal": 3, "vertex_paint": 4}
+_INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4}
+
+
+def no_opengl(cause: object) -> InputError:
+    """Return the error that says how to get OpenGL on this system."""
+    remedy = "Install or update the driver of the graphics card."
+    if sys.platform == "linux":
+        remedy = "On Debian or Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri libxrender1"
+    return InputError(f"OpenGL 3.3 is not available ({cause}). {remedy}")
+
+
+def headless_context() -> moderngl.Context:
+    """Return a context that needs no display."""
+    backend: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
+    try:
+        return moderngl.create_context(require=330, standalone=True, **backend)
+    except Exception as error:  # Its loaders raise nothing more specific.
+        raise no_opengl(error) from None
+
+
+def program(
+    context: moderngl.Context, vertex: str, fragment: str, define: str = ""
+) -> moderngl.Program:
+    """Compile two of the bundled shaders."""
+    common = (ASSETS / "shaders" / "common.glsl").read_text() + (
+        f"#define {define}\n" if define else ""
+    )
+    vertex, fragment = (
+        common + (ASSETS / "shaders" / name).read_text() for name in (vertex, fragment)
+    )
+    return context.program(vertex_shader=vertex, fragment_shader=fragment)
+
+
+def binding(
+    shader: moderngl.Program, buffer: moderngl.Buffer, columns: dict[str, int], rate: str = ""
+) -> Any:
+    """Bind a buffer's columns. Drivers drop the inputs that a program does not use."""
+    used = [name for name in columns if shader.get(name, None) is not None]
+    layout = " ".join(f"{size}f" if name in used else f"{size}x4" for name, size in columns.items())
+    return buffer, layout + rate, *used
+
+
+def refill(buffer: moderngl.Buffer, rows: Floats) -> None:
+    """Replace a buffer's contents without waiting for the last picture."""
+    buffer.orphan(max(rows.nbytes, 4))
+    buffer.write(rows)
+
+
+class Model:
+    """A mesh on the card, and the instances of it that the next picture shows."""
+
+    def __init__(self, context: moderngl.Context, mesh: Floats, *shaders: moderngl.Program) -> None:
+        rows = np.ascontiguousarray(mesh, np.float32)
+        corners, indices = np.unique(rows.view(f"V{rows[0].nbytes}"), return_inverse=True)
+        vertices, triangles = (
+            context.buffer(corners.tobytes()),
+            context.buffer(indices.astype("u4")),
+        )
+        self._instances, self._count = context.buffer(reserve=4, dynamic=True), 0
+        self._arrays = {
+            shader.glo: context.vertex_array(
+                shader,
+                [
+                    binding(shader, vertices, _VERTEX),
+                    binding(shader, self._instances, _INSTANCE, "/i"),
+                ],
+                triangles,
+            )
+            for shader in shaders
+        }
+
+    def place(self, instances: Floats | None) -> None:
+        """Set the instances, as ``meshes.instances`` lays them out."""
+        self._count = 0 if instances is None else len(instances)
+        if instances is not None:
+            refill(self._instances, instances)
+
+    def draw(self, shader: moderngl.Program) -> None:
+        """Draw every instance."""
+        if self._count:
+            self._arrays[shader.glo].render(instances=self._count)
+
+
+class Target:
+    """A multisampled picture, and the texture that it is resolved to."""
+
+    def __init__(self, context: moderngl.Context, size: tuple[int, int]) -> None:
+        samples = min(SAMPLES, context.max_samples)
+        self.size, self.texture = size, context.texture(size, 4)
+        self._colour = context.renderbuffer(size, samples=samples)
+        self._depth = context.depth_renderbuffer(size, samples=samples)
+        self.multisampled = context.framebuffer(self._colour, self._depth)
+        self.resolved = context.framebuffer(self.texture)
+
+    def release(self) -> None:
+        """Free the card's memory, which moderngl does not do by itself."""
+        for part in (self.multisampled, self.resolved, self._colour, self._depth, self.texture):
+            part.release()

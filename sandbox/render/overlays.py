@@ -1,0 +1,162 @@
+"""The overlays. Their colours, after Okabe and Ito, stay apart for colour-blind eyes."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.documents.cast import PlacedVehicle
+from sandbox.render.arrays import Floats, Rgb, cross, rgb, rotate
+from sandbox.render.sketch import Sketch
+from sandbox.timeline.frame import Moment
+
+SKY_BLUE, ORANGE, GREEN = rgb("#56b4e9"), rgb("#f0a818"), rgb("#1fd1a0")
+YELLOW, VERMILLION, PURPLE = rgb("#f0e442"), rgb("#ff5a1f"), rgb("#ee8fc6")
+WHITE, GREY = rgb("#f2f2f2"), rgb("#343a42")
+
+NORMAL_LENGTH = 0.35
+
+
+def newtons_per_metre(vehicle: PlacedVehicle) -> float:
+    """Return the force that an arrow of 1 m stands for: a round number near a wheel's load."""
+    share = 9.81 * vehicle.params.chassis.mass / len(vehicle.params.wheels)
+    return float(f"{1.3 * share:.0e}")
+
+
+class Corners:
+    """The wheels of one vehicle as they are drawn, in the world."""
+
+    def __init__(self, moment: Moment, vehicle: PlacedVehicle) -> None:
+        params = moment.frame.tuning.params_of(vehicle)
+        self._moment, self._rows = moment, vehicle.wheels
+        self._position = moment.blend("actors", "position", vehicle.id - 1)
+        self._rotation = moment.blend("actors", "rotation", vehicle.id - 1)
+        self.readings = moment.frame.wheels[vehicle.wheels]
+        self.touching = self.readings["on_ground"] > 0.0
+        self.force_scale = 1.0 / newtons_per_metre(vehicle)
+        sizes = np.array([(it.radius, it.half_width, it.suspension.travel) for it in params.wheels])
+        self.radius, self.half_width, self.travel = sizes.T[:, :, None]
+        self.jounce = moment.blend("wheels", "jounce", self._rows)[:, None]
+        self.down = rotate(
+            self._rotation, np.array([it.suspension.direction for it in params.wheels])
+        )
+        self.centre = self.place("centre")
+        self.top = self.centre - self.down * (self.travel - self.jounce)  # At full compression.
+        left = cross(np.array(params.chassis.up), np.array(params.chassis.forward))
+        sides = np.where(self.readings["centre"] @ left < 0.0, -1.0, 1.0)[:, None]
+        self.outward = rotate(self._rotation, left) * sides
+
+    def place(self, channel: str) -> Floats:
+        """Return a channel of points in the chassis frame."""
+        return self._position + rotate(
+            self._rotation, self._moment.blend("wheels", channel, self._rows)
+        )
+
+
+class Overlay(NamedTuple):
+    """Something that can be drawn over the scene, and how to read it."""
+
+    name: str
+    meaning: str
+    legend: tuple[tuple[Rgb, str], ...]
+    draw_wheels: Callable[[Sketch, Corners], None]
+    draw_scene: Callable[[Sketch, Moment], None] | None = None
+
+
+def _tire_forces(sketch: Sketch, wheels: Corners) -> None:
+    points, readings = wheels.place("tire_point")[wheels.touching], wheels.readings[wheels.touching]
+    points = points + readings["road_normal"] * 0.03  # Clear of the road, which would hide half.
+    sketch.arrows(points, readings["tire_force"] * wheels.force_scale, SKY_BLUE)
+    sketch.circles(points, readings["road_normal"], readings["grip"] * wheels.force_scale, WHITE)
+
+
+def _suspension_forces(sketch: Sketch, wheels: Corners) -> None:
+    forces = wheels.readings["spring_force"][wheels.touching]
+    sketch.arrows(wheels.place("spring_point")[wheels.touching], forces * wheels.force_scale, GREEN)
+
+
+def _suspension_rays(sketch: Sketch, wheels: Corners) -> None:
+    found = wheels.readings["road_found"] > 0.0
+    starts = wheels.top - wheels.down * wheels.radius
+    ends = starts + wheels.down * wheels.readings["road_distance"][:, None]
+    sketch.lines(starts, ends, np.where(found[:, None], YELLOW, VERMILLION), 2.5)
+    sketch.dots(starts[found], YELLOW, 0.035)
+    sketch.dots(starts[~found], VERMILLION, 0.035)
+
+
+def _jounce(sketch: Sketch, wheels: Corners) -> None:
+    """Draw a gauge beside each wheel, along the path of its centre."""
+    top = wheels.top + wheels.outward * (wheels.half_width + 0.16)
+    bottom = top + wheels.down * wheels.travel
+    bottomed_out = wheels.jounce >= wheels.travel * 0.999
+    sketch.lines(bottom, top, GREY, 11.0)
+    sketch.lines(
+        bottom,
+        bottom - wheels.down * wheels.jounce,
+        np.where(bottomed_out, VERMILLION, ORANGE),
+        7.0,
+    )
+
+
+def _mark_contacts(sketch: Sketch, points: Floats, normals: Floats) -> None:
+    sketch.dots(points, PURPLE, 0.045)
+    sketch.lines(points, points + normals * NORMAL_LENGTH, PURPLE, 1.6)
+
+
+def _tire_contacts(sketch: Sketch, wheels: Corners) -> None:
+    patches = wheels.centre + wheels.down * wheels.radius
+    _mark_contacts(
+        sketch, patches[wheels.touching], wheels.readings["road_normal"][wheels.touching]
+    )
+
+
+def _actor_contacts(sketch: Sketch, moment: Moment) -> None:
+    _mark_contacts(sketch, moment.frame.contacts["position"], moment.frame.contacts["normal"])
+
+
+OVERLAYS = (
+    Overlay(
+        "Tire forces",
+        "Each tire's force where it acts. The arrow reaches the circle when the tire slides.",
+        ((SKY_BLUE, "force"), (WHITE, "grip limit")),
+        _tire_forces,
+    ),
+    Overlay(
+        "Suspension forces",
+        "Each wheel's load, along the road's normal, where it acts.",
+        ((GREEN, "load"),),
+        _suspension_forces,
+    ),
+    Overlay(
+        "Suspension rays",
+        "The ray with which each wheel looks for the road, as far as it got.",
+        ((YELLOW, "hit"), (VERMILLION, "miss")),
+        _suspension_rays,
+    ),
+    Overlay(
+        "Jounce",
+        "How much of its travel each suspension has used.",
+        ((ORANGE, "compression"), (VERMILLION, "bump stop")),
+        _jounce,
+    ),
+    Overlay(
+        "Contacts",
+        "Where tires and awake actors push on something, and in which direction.",
+        ((PURPLE, "point and normal"),),
+        _tire_contacts,
+        _actor_contacts,
+    ),
+)
+
+
+def sketch_overlays(
+    overlays: Iterable[Overlay], moment: Moment, vehicle: PlacedVehicle | None
+) -> Sketch:
+    """Draw some overlays for a moment. Those of wheels are for one vehicle."""
+    sketch, corners = Sketch(), Corners(moment, vehicle) if vehicle else None
+    for overlay in overlays:
+        if corners:
+            overlay.draw_wheels(sketch, corners)
+        if overlay.draw_scene:
+            overlay.draw_scene(sketch, moment)
+    return sketch

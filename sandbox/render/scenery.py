@@ -1,0 +1,150 @@
+"""Turns a cast into meshes once, and each moment into instances of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from sandbox.documents.cast import Cast, PlacedVehicle, chassis_axes
+from sandbox.documents.scene_file import Prop
+from sandbox.render import meshes
+from sandbox.render.arrays import NO_TURN, Floats, albedo, compose, rotate
+from sandbox.render.car_mesh import body_mesh, wheel_mesh
+from sandbox.render.meshes import Surface, instances
+from sandbox.timeline.frame import Moment, Tuning
+from sim import Box, Capsule, Quat, Shape, Sphere, Vec3
+from sim.geometry.bounds import bounds_of
+from sim.geometry.shapes import solid_of
+from sim.scene.actors import transform
+
+_LOOKS = {  # The default colour, and the pattern.
+    "plain": ("#a9b0ba", Surface.PLAIN),
+    "ground": ("#5f6b69", Surface.GROUND),
+    "crate": ("#cf9f5f", Surface.CRATE),
+    "ramp": ("#9aa0a8", Surface.RAMP),
+    "cone": ("#ffffff", Surface.PLAIN),
+}
+
+
+class _Part(NamedTuple):
+    mesh: str
+    position: Vec3
+    rotation: Quat
+    scale: tuple[float, float, float]
+
+
+class _Group(NamedTuple):
+    """All the instances of one mesh, each placed within an actor."""
+
+    actor_rows: npt.NDArray[np.int_]
+    local: Floats
+
+
+class Scenery:
+    """What there is to draw. ``meshes`` is by name, as is the result of ``instances_at``."""
+
+    def __init__(self, cast: Cast) -> None:
+        self.meshes = {
+            "plane": meshes.plane(),
+            "box": meshes.box(),
+            "ball": meshes.sphere(patterned=True),
+            "end": meshes.sphere(),
+            "tube": meshes.lathe([(1.0, -1.0), (1.0, 1.0)], meshes.SATIN),
+            "cone": meshes.traffic_cone(),
+            "wheel": wheel_mesh(),
+        }
+        self._vehicles = cast.vehicles
+        placed: defaultdict[str, list[tuple[int, Floats]]] = defaultdict(list)
+        parts: dict[int, list[tuple[str, Floats]]] = {}  # Copies of a prop share these.
+        for actor in cast.actors:
+            if id(actor.prop) not in parts:
+                parts[id(actor.prop)] = list(_instances_of(actor.prop))
+            for mesh, row in parts[id(actor.prop)]:
+                placed[mesh].append((actor.id - 1, row))
+        for vehicle in cast.vehicles:
+            mesh = f"body {id(vehicle.entrant)}"
+            if mesh not in self.meshes:
+                self.meshes[mesh] = body_mesh(
+                    vehicle.params, albedo(vehicle.entrant.document.colour)
+                )
+            placed[mesh].append(
+                (vehicle.id - 1, instances((0, 0, 0), chassis_axes(vehicle.params.chassis)))
+            )
+        self._groups = {
+            mesh: _Group(
+                np.array([row for row, _ in group]), np.concatenate([it for _, it in group])
+            )
+            for mesh, group in placed.items()
+        }
+        self._wheels = _Group(np.zeros(0, int), np.zeros((0, 14)))
+        self._wheels_for: Tuning | None = None
+
+    def instances_at(self, moment: Moment) -> dict[str, Floats]:
+        """Return every instance in the world, by mesh."""
+        positions, rotations = (
+            moment.blend("actors", "position"),
+            moment.blend("actors", "rotation"),
+        )
+        groups = dict(self._groups)
+        if self._vehicles:
+            groups["wheel"] = self._posed_wheels(moment)
+        placed = {}
+        for mesh, (rows, local) in groups.items():
+            placed[mesh], turns = local.copy(), rotations[rows]
+            placed[mesh][:, :3] = positions[rows] + rotate(turns, local[:, :3])
+            placed[mesh][:, 3:7] = compose(turns, local[:, 3:7])
+        return placed
+
+    def _posed_wheels(self, moment: Moment) -> _Group:
+        tuning = moment.frame.tuning
+        if tuning is not self._wheels_for:
+            rows = [it.id - 1 for it in self._vehicles for _ in it.params.wheels]
+            shapes = np.concatenate([_wheel_instances(it, tuning) for it in self._vehicles])
+            self._wheels, self._wheels_for = _Group(np.array(rows), shapes), tuning
+        local = self._wheels.local.copy()
+        local[:, :3] = moment.blend("wheels", "centre")
+        local[:, 3:7] = compose(moment.blend("wheels", "rotation"), local[:, 3:7])
+        return _Group(self._wheels.actor_rows, local)
+
+
+def _wheel_instances(vehicle: PlacedVehicle, tuning: Tuning) -> Floats:
+    params = tuning.params_of(vehicle)
+    scales = [(wheel.half_width, wheel.radius, wheel.radius) for wheel in params.wheels]
+    return instances(np.zeros((len(scales), 3)), chassis_axes(params.chassis), scales)
+
+
+def _instances_of(prop: Prop) -> Iterator[tuple[str, Floats]]:
+    colour, surface = _LOOKS[prop.look]
+    parts = [part for shape in prop.shapes for part in _parts_of(shape)]
+    if prop.look == "cone" and parts:
+        parts = [_cone_around(prop.shapes)]
+    for mesh, position, rotation, scale in parts:
+        pattern = {"box": surface, "plane": Surface.GROUND}.get(mesh, Surface.PLAIN)
+        yield mesh, instances(position, rotation, scale, albedo(prop.colour or colour), pattern)
+
+
+def _parts_of(shape: Shape) -> Iterator[_Part]:
+    pose = transform(shape.position, shape.rotation)
+    match shape.geometry:
+        case Box(half_extents):
+            yield _Part("box", *pose, half_extents)
+        case Sphere(radius):
+            yield _Part("ball", *pose, (radius, radius, radius))
+        case Capsule(radius, half_length):
+            yield _Part("tube", *pose, (radius, half_length, radius))
+            for end in (-half_length, half_length):
+                yield _Part(
+                    "end", pose @ Vec3(0.0, end, 0.0), pose.rotation, (radius, radius, radius)
+                )
+        case _:
+            yield _Part("plane", *pose, (1.0, 1.0, 1.0))
+
+
+def _cone_around(shapes: tuple[Shape, ...]) -> _Part:
+    bounds = [
+        bounds_of(solid_of(it.geometry), transform(it.position, it.rotation)) for it in shapes
+    ]
+    low, high = np.min([it.low for it in bounds], 0), np.max([it.high for it in bounds], 0)
+    return _Part("cone", Vec3(*(low + high) / 2), Quat(*NO_TURN), Vec3(*(high - low) / 2))

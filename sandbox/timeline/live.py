@@ -1,0 +1,178 @@
+"""A run on its own thread, at a fixed step, whatever the window is doing."""
+
+import threading
+import time
+from collections.abc import Set
+from concurrent.futures import Future
+
+from sandbox.errors import InputError
+from sandbox.timeline.frame import TABLES, Frame, Moment
+from sandbox.timeline.keyboard_driver import Action, KeyboardDriver
+from sandbox.timeline.recorder import Recorder
+from sandbox.timeline.run import Run, reset_edits
+from sandbox.timeline.source import Source
+from sim import Edit
+from sim.vehicle import Commands, Drive, Restart
+
+HISTORY_SECONDS = 60.0
+HISTORY_BYTES = 256 * 2**20
+MOST_LAG = 0.1  # s; a run that falls further behind slows down instead of catching up.
+_PAUSED_POLL = 0.02
+
+
+class Live(Source):
+    """Only the worker touches the Scene. Other threads buffer edits, and read finished frames."""
+
+    editable = True
+
+    def __init__(self, run: Run, recorder: Recorder | None = None) -> None:
+        super().__init__(run.document, run.cast)
+        self.recorder = recorder
+        self._run = run
+        self._player = run.cast.vehicles[0] if run.cast.vehicles else None
+        self._held: Set[Action] = frozenset()
+        self._driver: KeyboardDriver | None = None  # Until the first key, the script drives.
+        self._sent: Commands | None = None
+        self._cursor: int | None = None  # The past step on show, if any.
+        self._edited = False
+        self._lock = threading.Lock()  # Guards the history.
+        self._history: dict[int, Frame] = {}
+        self._history_bytes = 0
+        self._steps = range(run.scene.steps, 0)
+        self._latest_due = 0.0
+        self._closing = threading.Event()
+        self._worker = threading.Thread(target=self._work, name="jounce-run", daemon=True)
+        self._publish(run.frame())
+
+    # On the window's thread
+
+    def start(self) -> None:
+        """Begin stepping in real time. Without this, steps are taken by calling ``tick``."""
+        self._worker.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._worker.is_alive():
+            self._worker.join()
+        if self.recorder:
+            self.recorder.close()
+
+    @property
+    def steps(self) -> range:
+        return self._steps
+
+    def frame(self, step: int) -> Frame:
+        with self._lock:
+            return self._history[max(self._steps[0], min(step, self._steps[-1]))]
+
+    def moment(self, elapsed: float) -> Moment:
+        with self._lock:
+            latest, due = self._steps[-1], self._latest_due
+        frame = self.frame(latest if self._cursor is None else self._cursor)
+        share = 1.0 if self.paused else (time.perf_counter() - due) / self._run.dt
+        return Moment(self.frame(frame.step - 1), frame, max(0.0, min(share, 1.0)))
+
+    def seek(self, step: int) -> None:
+        self.paused, self._cursor = True, step
+
+    def toggle_pause(self) -> None:
+        self.paused, self._cursor = not self.paused, None
+
+    @property
+    def status(self) -> str:
+        if self.paused:
+            looking_back = self._cursor is not None and self._cursor < self._steps[-1]
+            return "Looking back. Playing goes on from the present" if looking_back else "Paused"
+        if self._player and self._player.entrant.script and self._run.is_scripted(self._player.id):
+            return "Scripted demo. Press a driving key to take over"
+        return ""
+
+    def submit(self, edit: Edit) -> None:
+        self._cursor = None  # An edit acts on the present, so show that.
+        try:
+            self._run.scene.submit(edit).add_done_callback(self._note_refusal)
+        except ValueError as error:
+            self.notices.append(str(error))
+
+    def hold(self, actions: Set[Action]) -> None:
+        if actions and not self._driver:
+            self._take_over()
+        self._held = actions
+
+    def reset(self, everything: bool) -> None:
+        self._take_over()
+        if everything:
+            for edit in reset_edits(self._run):
+                self.submit(edit)
+        elif self._player:
+            self.submit(Restart(self._player.id, self._player.start))
+
+    def _take_over(self) -> None:
+        if self._player:
+            self._run.end_script(self._player.id)
+            self._driver = KeyboardDriver()
+
+    # On the worker's thread
+
+    def _note_refusal(self, outcome: Future[int | None]) -> None:
+        self._edited, self._sent = True, None  # A restart releases the controls.
+        if error := outcome.exception():
+            self.notices.append(str(error))
+
+    def tick(self, due: float = 0.0) -> None:
+        """Make the buffered edits and, unless paused, take a step."""
+        self._edited = False
+        self._run.scene.flush_edits()
+        if self.paused:
+            if self._edited:
+                self._publish(self._run.frame())
+            return
+        self._drive()
+        self._run.advance()
+        frame = self._run.frame()
+        self._publish(frame, due)
+        self._record(frame)
+
+    def _drive(self) -> None:
+        if self._player and self._driver:
+            latest = self.frame(self._steps[-1])
+            params = latest.tuning.params_of(self._player)
+            commands = self._driver.commands(self._held, latest.vehicles[0], params, self._run.dt)
+            if commands != self._sent:
+                self._run.scene.apply(Drive(self._player.id, commands))
+                self._sent = commands
+
+    def _record(self, frame: Frame) -> None:
+        try:
+            if self.recorder:
+                self.recorder.add_frame(frame)
+        except InputError as error:
+            self.notices.append(f"Recording stopped. {error}")
+
+    def _publish(self, frame: Frame, due: float = 0.0) -> None:
+        with self._lock:
+            self._forget(frame.step)
+            self._history[frame.step] = frame
+            self._history_bytes += _size_of(frame)
+            first, most = self._steps.start, HISTORY_SECONDS * self.document.rate
+            while first < frame.step - 1 and (
+                self._history_bytes > HISTORY_BYTES or frame.step - first > most
+            ):
+                self._forget(first)
+                first += 1
+            self._steps, self._latest_due = range(first, frame.step + 1), due
+
+    def _forget(self, step: int) -> None:
+        if step in self._history:
+            self._history_bytes -= _size_of(self._history.pop(step))
+
+    def _work(self) -> None:
+        due = time.perf_counter()
+        while not self._closing.wait(max(due - time.perf_counter(), 0.0)):
+            self.tick(due)
+            now = time.perf_counter()
+            due = now + _PAUSED_POLL if self.paused else max(due + self._run.dt, now - MOST_LAG)
+
+
+def _size_of(frame: Frame) -> int:
+    return sum(getattr(frame, name).nbytes for name in TABLES)

@@ -1,0 +1,40 @@
+"""The layout of a recording, which ``docs/recordings.md`` describes."""
+
+from typing import TypeAlias
+
+import msgspec
+
+from sim import AddActor, ApplyImpulse, Configure, RemoveActor, SetPose, SetVelocity
+from sim.vehicle import AddVehicle, Drive, Restart, Tune
+
+FORMAT, VERSION = "jounce-recording", 1
+
+# Topics, with the encoding of their messages. Their channel ids count from 1 in this order.
+TOPICS = {"/frames": "msgpack", "/inputs": "json", "/edits": "json", "/tuning": "json"}
+FRAMES, INPUTS, EDITS, TUNING = range(1, len(TOPICS) + 1)
+
+NUMBER = "<f4"  # How a frame's tables are stored.
+MAX_CHUNK_BYTES = 512 * 2**20
+
+AnyEdit: TypeAlias = (
+    AddActor | RemoveActor | SetPose | SetVelocity | ApplyImpulse | Configure
+    | AddVehicle | Drive | Tune | Restart
+)  # fmt: skip
+
+
+class StoredFrame(msgspec.Struct):
+    """A message of ``/frames``. Each table is its rows of numbers, one after another."""
+
+    step: int
+    state_hash: str
+    tables: dict[str, bytes]
+
+
+def log_time(step: int, rate: float) -> int:
+    """Return the time of a step in nanoseconds, which is how MCAP orders messages."""
+    return round(step * 1e9 / rate)
+
+
+def step_at(nanoseconds: int, rate: float) -> int:
+    """Return the step that a message's time stands for."""
+    return round(nanoseconds * rate / 1e9)

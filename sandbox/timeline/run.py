@@ -1,0 +1,81 @@
+"""``Run``: a scene document in motion. The window and every command step it the same way."""
+
+import heapq
+from collections.abc import Iterator
+
+from sandbox.documents.cast import cast_of
+from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.script import play
+from sandbox.timeline.frame import Frame, Tuning
+from sim import Configure, Edit, Scene, SetPose, SetVelocity
+from sim.vehicle import Drive, Restart, Tune, add_vehicle, read_vehicles
+
+
+class Run:
+    """Builds the Scene, plays the scripts, and takes frames."""
+
+    def __init__(self, document: SceneDocument, scripted: bool = True) -> None:
+        self.document, self.cast, self.dt = document, cast_of(document), 1.0 / document.rate
+        self.scene = scene = Scene(document.settings)
+        for actor in self.cast.actors:
+            scene.add(actor.spec)
+        self._vehicles = {
+            it.id: add_vehicle(scene, it.params, it.start) for it in self.cast.vehicles
+        }
+        self._tuning = Tuning(scene.settings, {})
+        self._scripted = set(self._vehicles) if scripted else set()
+        self._cues = heapq.merge(*map(self._cues_of, range(len(document.vehicles))))
+        self._next_cue = next(self._cues, None)
+        scene.observe_edits(self._follow_tuning)
+
+    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive]]]:
+        """Yield one entrant's edits, ordered by step, entrant and place in its script."""
+        entrant = self.document.vehicles[number]
+        ids = [it.id for it in self.cast.vehicles if it.entrant is entrant]
+        for order, (step, commands) in enumerate(play(entrant.script, self.document.rate)):
+            yield step, number, order, [Drive(vehicle, commands) for vehicle in ids]
+
+    def _follow_tuning(self, _: int, edit: Edit) -> None:
+        if isinstance(edit, Configure):
+            self._tuning = Tuning(self.scene.settings, self._tuning.vehicles)
+        elif isinstance(edit, Tune):
+            tuned = self._tuning.vehicles | {edit.vehicle: self._vehicles[edit.vehicle].params}
+            self._tuning = Tuning(self._tuning.settings, tuned)
+
+    def is_scripted(self, vehicle: int) -> bool:
+        """Tell whether a vehicle's script still has its controls."""
+        return vehicle in self._scripted
+
+    def end_script(self, vehicle: int) -> None:
+        """Leave a vehicle's controls to someone else from now on."""
+        self._scripted.discard(vehicle)
+
+    def advance(self, steps: int = 1) -> None:
+        """Take some steps. Each stretch between two cues is one call into the engine."""
+        done = self.scene.steps
+        end = done + steps
+        while done < end:
+            while self._next_cue and self._next_cue[0] <= done:
+                for edit in self._next_cue[-1]:
+                    if edit.vehicle in self._scripted:
+                        self.scene.apply(edit)
+                self._next_cue = next(self._cues, None)
+            stop = min(end, self._next_cue[0]) if self._next_cue else end
+            self.scene.step(self.dt, stop - done)
+            done = stop
+
+    def frame(self) -> Frame:
+        """Return the present moment."""
+        scene = self.scene
+        tables = scene.read_actors(), scene.read_contacts(), *read_vehicles(scene)
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
+
+
+def reset_edits(run: Run) -> Iterator[Edit]:
+    """Yield the edits that put every actor and vehicle back where it began. Tuning stays."""
+    for actor, _, spec in run.cast.actors:
+        if spec.motion == "dynamic":
+            yield SetPose(actor, spec.position, spec.rotation)
+            yield SetVelocity(actor, spec.velocity, spec.spin)
+    for vehicle in run.cast.vehicles:
+        yield Restart(vehicle.id, vehicle.start)

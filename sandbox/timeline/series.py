@@ -1,0 +1,75 @@
+"""Series: the single numbers of a frame that can be plotted or written to a CSV."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from sandbox.documents.cast import Cast
+from sandbox.timeline.frame import Frame
+from sim import ACTOR_CHANNELS
+from sim.parameters.channels import Channel
+from sim.vehicle import VEHICLE_CHANNELS, WHEEL_CHANNELS
+
+SCENE_CHANNELS = (
+    Channel("awake_actors", 1, "", "How many actors are being simulated."),
+    Channel("contact_points", 1, "", "How many points carry a force."),
+    Channel("deepest_overlap", 1, "m", "The deepest overlap among those points."),
+    Channel("fastest_actor", 1, "m/s", "The greatest speed of any actor."),
+)
+
+
+class Series(NamedTuple):
+    """One number of each frame."""
+
+    owner: str  # Such as "wheel2", or "" for the scene and the user's vehicle.
+    name: str  # Such as "load" or "position.x".
+    unit: str
+    meaning: str
+
+    @property
+    def heading(self) -> str:
+        """The name of its CSV column."""
+        return f"{self.owner}{'.' if self.owner else ''}{self.name} [{self.unit or '-'}]"
+
+
+class SeriesReader:
+    """Reads the series of the scene, of its first few vehicles, and of its single named actors."""
+
+    def __init__(self, cast: Cast, most_vehicles: int | None = None) -> None:
+        vehicles = cast.vehicles[:most_vehicles]
+        actors = [it for it in cast.actors if it.prop.name and it.prop.repeat is None]
+        actors = [it for it in actors if it.spec.motion == "dynamic"]
+        self._vehicle_count = len(vehicles)
+        self._wheel_count = vehicles[-1].wheels.stop if vehicles else 0
+        self._actor_rows = [it.id - 1 for it in actors]
+
+        owners = ["", *(f"vehicle{number}" for number in range(1, len(vehicles)))][: len(vehicles)]
+        self.series = list(_series_of("", SCENE_CHANNELS))
+        for owner in owners:
+            self.series += _series_of(owner, VEHICLE_CHANNELS)
+        for owner, vehicle in zip(owners, vehicles, strict=True):
+            for wheel in range(len(vehicle.params.wheels)):
+                self.series += _series_of(f"{owner}.wheel{wheel}".lstrip("."), WHEEL_CHANNELS)
+        for actor in actors:  # The prefix also keeps a name from being read as a formula.
+            self.series += _series_of(f"actor{actor.id}.{actor.prop.name}", ACTOR_CHANNELS)
+
+    def read(self, frame: Frame) -> npt.NDArray[np.float64]:
+        """Return a frame's value of each series."""
+        velocities = frame.actors["velocity"]
+        scene = (
+            frame.actors["awake"].sum(),
+            len(frame.contacts),
+            0.0 - frame.contacts["separation"].min(initial=0.0),
+            np.sqrt((velocities * velocities).sum(1).max(initial=0.0)),
+        )
+        tables = [frame.vehicles[: self._vehicle_count], frame.wheels[: self._wheel_count]]
+        tables += [frame.actors[row : row + 1] for row in self._actor_rows]
+        return np.concatenate([scene, *(table.view(float) for table in tables)])
+
+
+def _series_of(owner: str, channels: tuple[Channel, ...]) -> Iterator[Series]:
+    for name, size, unit, meaning in channels:
+        for part in [name] if size == 1 else [f"{name}.{axis}" for axis in "xyzw"[:size]]:
+            yield Series(owner, part, unit, meaning)

@@ -1,0 +1,49 @@
+"""``Desk``: what the panels share."""
+
+from imgui_bundle import imgui
+
+from sandbox.render.camera import Camera
+from sandbox.render.overlays import OVERLAYS
+from sandbox.timeline.frame import Frame
+from sandbox.timeline.source import Source
+from sandbox.timeline.traces import Traces
+from sim.vehicle import VehicleParams
+
+
+class Desk:
+    """The source, the moment on show, and the user's choices of view."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.player = source.cast.vehicles[0] if source.cast.vehicles else None
+        self.camera = Camera(source.document.camera, self.player)
+        self.traces = Traces(source)
+        self.overlays_on = {overlay.name: True for overlay in OVERLAYS}
+        self.show_keys = True
+        self.quitting = False
+        self.moment, self.elapsed = source.moment(0.0), 0.0
+        # Where each named widget was last drawn, so that a test can aim the mouse.
+        self.spots: dict[str, tuple[float, float, float, float]] = {}
+
+    def advance(self, elapsed: float) -> None:
+        """Choose the moment for the next picture."""
+        self.moment, self.elapsed = self.source.moment(elapsed), elapsed
+        self.traces.end_at(self.frame.step)
+
+    @property
+    def frame(self) -> Frame:
+        """The frame on show."""
+        return self.moment.frame
+
+    @property
+    def params(self) -> VehicleParams:
+        """The parameters of the user's vehicle in that frame."""
+        assert self.player
+        return self.frame.tuning.params_of(self.player)
+
+    def mark(self, name: str, point: imgui.ImVec2 | None = None) -> None:
+        """Note the place of the last widget, or of a point."""
+        low, high = (
+            (point, point) if point else (imgui.get_item_rect_min(), imgui.get_item_rect_max())
+        )
+        self.spots[name] = low.x, low.y, high.x, high.y

@@ -1,0 +1,1 @@
+"""One file for each panel. A panel reads the frame on show, and submits edits."""
