@@ -16,7 +16,7 @@ from sim.jit import (
 from sim.maths.scalar import clamp
 from sim.maths.vector import Vec3, dot
 from sim.state.contacts import MAX_POINTS
-from sim.state.solver import Batch, Motion, Row, SolverMemory
+from sim.state.solver import Batch, Motion, PointRow, Row, SolverMemory
 
 Pair = tuple[Motion[Lanes], Motion[Lanes]]
 
@@ -64,10 +64,11 @@ def _shove(batch: Batch, impulse: Vec3[Lanes], a: Motion[Lanes], b: Motion[Lanes
 
 @inline
 def _set_support(
-    batch: Batch, row: Row, impulse: Lanes, a: Motion[Lanes], b: Motion[Lanes]
+    batch: Batch, row: PointRow, impulse: Lanes, a: Motion[Lanes], b: Motion[Lanes]
 ) -> Pair:
     """Make ``impulse`` the total of a point's row."""
     change, row.impulse = impulse - row.impulse, impulse
+    row.total_impulse += change
     a, b = _turn(row, change, a, b)
     return _shove(batch, batch.normal * change, a, b)
 
@@ -89,8 +90,10 @@ def warm_start(solver: SolverMemory) -> None:
         a, b = _load(solver, batch)
         support = Lanes(0.0)
         for k in range(batch.point_count):
-            a, b = _turn(batch.points[k], batch.points[k].impulse, a, b)
-            support += batch.points[k].impulse
+            row = batch.points[k]
+            a, b = _turn(row, row.impulse, a, b)
+            support += row.impulse
+            row.total_impulse += row.impulse
         a, b = _shove(batch, batch.normal * support, a, b)
         a, b = _apply_sliding(batch, batch.along.impulse, batch.across.impulse, a, b)
         a, b = _turn(batch.twist, batch.twist.impulse, a, b)
@@ -160,7 +163,6 @@ def follow_travel(solver: SolverMemory) -> None:
         for k in range(batch.point_count):
             row = batch.points[k]
             row.separation = row.first_separation + speed_along(row, batch.normal, a, b)
-            row.total_impulse += row.impulse
 
 
 @subroutine
