@@ -5,14 +5,16 @@ from sim.collision.proxies import swing
 from sim.collision.shape_tests import touch
 from sim.collision.waking import join_awake
 from sim.jit import clear, inline, kernel, maximum, push, reserve, resize, scratch, subroutine
-from sim.maths.rotation import Transform, conjugate, relative, to_local
+from sim.maths.rotation import Quat, Transform, conjugate, relative, to_local
 from sim.maths.vector import Vec3, dot, length
 from sim.state.bodies import Collider
 from sim.state.contacts import MAX_POINTS, Manifold, Patch, Point
 from sim.state.world import World
 
-# A manifold serves until its bodies have shifted by this share of the contact offset.
+# A manifold serves until its bodies have shifted by this share of the contact offset, or have
+# turned together through this many radians.
 REUSE_WITHIN = 0.1
+REUSE_ANGLE = 0.02
 _SIMILAR_NORMALS = 0.9
 _MOST_ADVANCES = 8
 
@@ -57,7 +59,7 @@ def _update_pair(world: World, row: int) -> None:
     swings = swing(shape_a, a, world.dt) + swing(shape_b, b, world.dt)
     slow = length(travel) + swings < 0.5 * offset
     pose = relative(a.pose, b.pose)
-    if slow and manifold.reusable and _shift(manifold, pose, shape_a) < REUSE_WITHIN * offset:
+    if slow and manifold.reusable and _is_current(manifold, a.pose.rotation, pose, shape_a, offset):
         _refresh_points(world, row)
         return
 
@@ -70,13 +72,20 @@ def _update_pair(world: World, row: int) -> None:
 
 
 @inline
-def _shift(manifold: Manifold, pose: Transform, shape_a: Collider) -> float:
-    """Return a bound on how far the first shape has moved, as the second body sees it."""
+def _angle_between(p: Quat, q: Quat) -> float:
+    """Return the angle from one rotation to a nearby one."""
+    x, y, z, _ = p * conjugate(q)
+    return 2.0 * length(Vec3(x, y, z))
+
+
+@inline
+def _is_current(manifold: Manifold, rotation: Quat, pose: Transform, a: Collider, offset: float) -> bool:
+    """Tell whether the first shape is where it was to the second body, and has hardly turned."""
     then = manifold.relative_pose
-    turn = pose.rotation * conjugate(then.rotation)
     centre = conjugate(pose.rotation) @ pose.position - conjugate(then.rotation) @ then.position
-    size = shape_a.swing_radius + shape_a.solid.radius
-    return length(centre) + 2.0 * length(Vec3(turn.x, turn.y, turn.z)) * size
+    turning = _angle_between(pose.rotation, then.rotation) * (a.swing_radius + a.solid.radius)
+    in_place = length(centre) + turning < REUSE_WITHIN * offset
+    return in_place and _angle_between(rotation, manifold.rotation) < REUSE_ANGLE
 
 
 @inline
@@ -145,7 +154,7 @@ def _replace_points(world: World, row: int, advanced: Vec3) -> None:
 def _anchor_points(world: World, row: int) -> None:
     pair, manifold, touches = world.pairs[row], world.manifolds[row], world.touches
     pose_a, pose_b = world.bodies[pair.bodies[0]].pose, world.bodies[pair.bodies[1]].pose
-    manifold.normal = conjugate(pose_b.rotation) @ touches.normal
+    manifold.rotation = pose_a.rotation
     for i in range(touches.count):
         anchor = manifold.anchors[i]
         position, anchor.separation = touches.points[i]
@@ -154,15 +163,16 @@ def _anchor_points(world: World, row: int) -> None:
 
 @inline
 def _refresh_points(world: World, row: int) -> None:
-    """Carry the anchored points along with their bodies."""
-    pair, manifold = world.pairs[row], world.manifolds[row]
-    if not pair.point_count:
-        return
+    """Update the separations from the anchors. The normal and the arms stay as they were found.
+
+    A tall stack therefore gets no leverage from a lean too slight to see, which would otherwise
+    buckle it on its springy contacts.
+    """
+    pair, manifold, normal = world.pairs[row], world.manifolds[row], world.patches[row].normal
     pose_a, pose_b = world.bodies[pair.bodies[0]].pose, world.bodies[pair.bodies[1]].pose
-    normal, offset = pose_b.rotation @ manifold.normal, pose_a.position - pose_b.position
-    _set_patch(world, row, normal, offset)
+    in_a, in_b = conjugate(pose_a.rotation) @ normal, conjugate(pose_b.rotation) @ normal
+    between = dot(pose_b.position - pose_a.position, normal)
     for i in range(pair.point_count):
-        anchor, place = manifold.anchors[i], row * MAX_POINTS + i
-        arm = pose_a.rotation @ anchor.in_a
-        separation = anchor.separation + dot(pose_b.rotation @ anchor.in_b - offset - arm, normal)
-        world.points[place] = Point(arm, separation, world.points[place].force, 0.0)
+        anchor, point = manifold.anchors[i], world.points[row * MAX_POINTS + i]
+        separation = anchor.separation + between + dot(anchor.in_b, in_b) - dot(anchor.in_a, in_a)
+        world.points[row * MAX_POINTS + i] = Point(point.arm, separation, point.force, 0.0)

@@ -6,7 +6,7 @@ A pair's first body is always dynamic, and its normal points from the first to t
 from typing import Generic, Literal, NamedTuple
 
 from sim.jit import Array, Int32, Real, Record
-from sim.maths.rotation import Transform
+from sim.maths.rotation import Quat, Transform
 from sim.maths.vector import Vec3
 
 MAX_POINTS = 4
@@ -35,7 +35,7 @@ class Manifold(Record):
 
     reusable: bool
     relative_pose: Transform  # Of the second body within the first.
-    normal: Vec3  # In the second body.
+    rotation: Quat  # Of the first body, in the world.
     anchors: Array[Anchor, Literal[4]]
 
 

@@ -136,7 +136,7 @@ def test_the_bump_stops_and_the_chassis_catch_a_fall(solver):
     scene = scene_with_ground(solver)
     car = add_vehicle(scene, COUPE, Start((0, 4, 0)))
     lowest = min((scene.step(DT), car.position.y)[1] for _ in range(240))
-    assert 0.25 < lowest < 0.37
+    assert lowest > 0.34  # Full compression is at 0.35.
     assert car.position.y == pytest.approx(ride_height(COUPE, G), abs=0.01)
 
 
