@@ -16,7 +16,8 @@ STEER_RATES = 3.0, 5.0
 CORNERING = 11.0  # m/s²; a held key steers for about this much.
 SLIP_ALLOWANCE = 0.04  # rad of steering beyond that, for the tires' slip.
 STANDSTILL = 0.5  # m/s; below this the pedals swap over, and the car is held.
-CRAWL = 3.0  # m/s; below this the clutch opens off the throttle, so that idling does not drive.
+CRAWL = 3.0  # m/s; off the throttle below this, the clutch opens and a light brake stops the car.
+LIGHT_BRAKE = 0.08
 
 
 class KeyboardDriver:
@@ -44,12 +45,14 @@ class KeyboardDriver:
         if not coasting:
             gear = -1 if self._reversing else max(gear, 1)
         automatic = gear > 0 and car["target_gear"] > 0
+        crawling = coasting and abs(speed) < CRAWL
+        least_brake = (1.0 if abs(speed) < STANDSTILL else LIGHT_BRAKE) if crawling else 0.0
         return Commands(
             throttle=self._throttle,
-            brake=1.0 if coasting and abs(speed) < STANDSTILL else self._brake,
+            brake=max(self._brake, least_brake),
             handbrake=float("handbrake" in held),
             steer=self._steer * _useful_lock(params, speed),
-            clutch=float(coasting and abs(speed) < CRAWL),
+            clutch=float(crawling),
             automatic=bool(automatic),
             gear_request=0 if automatic else gear,
         )

@@ -79,7 +79,9 @@ def _angle_between(p: Quat, q: Quat) -> float:
 
 
 @inline
-def _is_current(manifold: Manifold, rotation: Quat, pose: Transform, a: Collider, offset: float) -> bool:
+def _is_current(
+    manifold: Manifold, rotation: Quat, pose: Transform, a: Collider, offset: float
+) -> bool:
     """Tell whether the first shape is where it was to the second body, and has hardly turned."""
     then = manifold.relative_pose
     centre = conjugate(pose.rotation) @ pose.position - conjugate(then.rotation) @ then.position

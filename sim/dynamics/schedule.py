@@ -8,11 +8,13 @@ from sim.state.settings import Solver
 
 # TGS contacts are stiff springs. Their frequency is a share of the substep rate, at which they
 # are still stable, and those against the fixed world can take more.
-SPRING_FREQUENCY = 0.125
-FIXED_SPRING_FREQUENCY = 0.25
-SPRING_DAMPING_RATIO = 10.0
-# PGS contacts are rigid, and remove this share of an overlap in each step.
+SPRING_FREQUENCY = 0.16
+FIXED_SPRING_FREQUENCY = 0.32
+SPRING_DAMPING_RATIO = 4.0
+# PGS contacts remove a share of an overlap in each step. They are all but rigid: with no give at
+# all, warm starting would feed the sway of a stack.
 BAUMGARTE = 0.2
+PGS_FIRMNESS = 0.97
 
 
 class Softness(NamedTuple):
@@ -53,7 +55,7 @@ def schedule_of(solver: Solver, dt: float) -> Schedule:
     """TGS spends each position iteration on a substep. PGS spends them all on one."""
     iterations, relaxations = solver.position_iterations, solver.velocity_iterations
     if solver.type == "pgs":
-        rigid = Softness(BAUMGARTE / dt, 1.0)
+        rigid = Softness(BAUMGARTE / dt, PGS_FIRMNESS)
         return Schedule(1, dt, iterations, relaxations, rigid, rigid)
     substep = dt / iterations
     moving, fixed = _spring(SPRING_FREQUENCY, substep), _spring(FIXED_SPRING_FREQUENCY, substep)

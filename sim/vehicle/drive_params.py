@@ -13,7 +13,9 @@ MAX_WHEELS = 20
 MAX_GEARS = 31
 WheelIndex: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=MAX_WHEELS - 1)]
 WheelPair: TypeAlias = tuple[WheelIndex, WheelIndex]
-WheelList: TypeAlias = Annotated[tuple[WheelIndex, ...], msgspec.Meta(max_length=MAX_WHEELS)]
+WheelList: TypeAlias = Annotated[
+    tuple[WheelIndex, ...], msgspec.Meta(min_length=1, max_length=MAX_WHEELS)
+]
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Ratio: TypeAlias = Annotated[float, msgspec.Meta(ge=1e-3, le=1e3)]
 

@@ -43,9 +43,8 @@ def first_frame(rounds):
             start = time.perf_counter()
             with RealWindow(environment):
                 times.append(time.perf_counter() - start)
-    print(
-        f"first frame, warm: {statistics.median(times[1:]):.2f} s ({min(times[1:]):.2f} to {max(times[1:]):.2f})"
-    )
+    warm = sorted(times[1:])
+    print(f"first frame, warm: {statistics.median(warm):.2f} s ({warm[0]:.2f} to {warm[-1]:.2f})")
 
 
 def main():

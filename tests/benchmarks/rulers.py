@@ -10,7 +10,7 @@ POSITION, ROTATION, VELOCITY, SPIN = slice(0, 3), slice(3, 7), slice(7, 10), sli
 
 
 def rotate(rotations, vectors):
-    rotations = np.asarray(rotations)
+    rotations, vectors = np.asarray(rotations), np.asarray(vectors)
     twice = 2 * np.cross(rotations[..., :3], vectors)
     return vectors + rotations[..., 3:] * twice + np.cross(rotations[..., :3], twice)
 

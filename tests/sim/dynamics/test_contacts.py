@@ -181,6 +181,11 @@ def test_a_body_with_more_contacts_than_there_are_colours_carries_them_all():
     assert scene.read_actors()["position"][2:] == pytest.approx(np.array(places), abs=0.005)
 
 
+@pytest.mark.parametrize("offset", [0.0, 0.02])
+def test_a_column_of_42_stands(offset):
+    assert accuracy.column_stands(Jounce, 42, offset)
+
+
 def test_the_pyramid_stands():
     result = speed.pyramid(Jounce)
     assert result["stands"]
@@ -188,7 +193,7 @@ def test_the_pyramid_stands():
     assert result["top_sideways_mm"] < 43
 
 
-def test_iterations_stiffen_a_heavy_load_and_the_solver_can_change_between_steps():
+def test_iterations_stiffen_a_heavy_load():
     scene = scene_with_ground()
     scene.add_dynamic(UNIT_BOX, position=(0, 0.5, 0), options=FREE)
     heavy = scene.add_dynamic(UNIT_BOX, position=(0, 1.5, 0), density=50_000, options=FREE)
@@ -197,6 +202,14 @@ def test_iterations_stiffen_a_heavy_load_and_the_solver_can_change_between_steps
     scene.configure("solver.position_iterations", 16)
     scene.step(DT, 200)
     assert 0 < 1.5 - heavy.position.y < sink / 4
-    scene.configure("solver.type", "pgs")
-    scene.step(DT, 5)
-    assert abs(heavy.velocity.y) < 0.02
+
+
+def test_a_stack_does_not_jolt_when_the_solver_or_the_step_changes():
+    scene = scene_with_ground()
+    *_, top = (
+        scene.add_dynamic(UNIT_BOX, position=(0, k + 0.5, 0), options=FREE) for k in range(5)
+    )
+    scene.step(DT, 100)
+    for solver, dt in (("pgs", DT), ("tgs", DT), ("tgs", DT / 2)):
+        scene.configure("solver.type", solver)
+        assert max((scene.step(dt), abs(top.velocity.y))[1] for _ in range(60)) < 0.05

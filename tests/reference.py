@@ -1,0 +1,84 @@
+"""Writes the manual's reference page from the declarations."""
+
+import json
+from typing import Literal, get_args, get_origin
+
+import msgspec
+
+from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.vehicle_file import VehicleDocument
+from sandbox.timeline.frame import TABLES
+from sandbox.timeline.series import SCENE_CHANNELS
+from sim.jit.layout import is_subclass
+from sim.parameters.declare import LARGEST, declaration_of
+from sim.parameters.paths import alternatives
+from tests.places import ROOT
+
+REFERENCE_PAGE = ROOT / "docs" / "reference.md"
+INTRODUCTION = """# Reference
+
+Every parameter and channel. `make docs` writes this page from their declarations.
+A key without a default must be given. A quaternion is `[x, y, z, w]`.
+"""
+
+
+def classes_in(annotation):
+    for member in alternatives(annotation):
+        hint = declaration_of(member).hint
+        if is_subclass(hint, msgspec.Struct):
+            yield hint
+        elif get_origin(hint) is tuple:
+            yield from classes_in(get_args(hint)[0])
+
+
+def values_of(field):
+    declared, links = declaration_of(alternatives(field.type)[0]), list(classes_in(field.type))
+    if links:
+        many = "list of " if get_origin(declared.hint) is tuple else ""
+        return many + ", ".join(f"[{it.__name__}](#{it.__name__.lower()})" for it in links)
+    if get_origin(declared.hint) is Literal:
+        return ", ".join(f"`{word}`" for word in get_args(declared.hint))
+    if declared.limits:
+        low, high = declared.limits
+        return f"from {low:g}" if high == LARGEST else f"{low:g} to {high:g}"
+    return f"up to {declared.most:,} items" if declared.most else ""
+
+
+def describe(cls, done):
+    if cls in done:
+        return
+    done.add(cls)
+    yield f"\n### {cls.__name__}\n\n{' '.join(cls.__doc__.split()).replace('``', '`')}"
+    if tag := cls.__struct_config__.tag:
+        yield f'Chosen by `type = "{tag}"`.'
+    fields = msgspec.structs.fields(cls)
+    if fields:
+        yield "\n| Key | Unit | Values | Default | Meaning |\n|---|---|---|---|---|"
+    for field in fields:
+        outer, inner = declaration_of(field.type), declaration_of(alternatives(field.type)[0])
+        declared = outer if outer.meaning else inner
+        plain = not (field.required or isinstance(field.default, msgspec.Struct))
+        default = (
+            "unset" if field.default is None else f"`{json.dumps(field.default)}`" if plain else ""
+        )
+        default = default or ("" if field.required else "its defaults")
+        cells = f"`{field.name}`", declared.unit, values_of(field), default, declared.meaning
+        yield f"| {' | '.join(cells)} |"
+    for field in fields:
+        for inner_class in classes_in(field.type):
+            if inner_class is not VehicleDocument:
+                yield from describe(inner_class, done)
+
+
+def reference_text():
+    done = set()
+    lines = [INTRODUCTION, "## Scene files", *describe(SceneDocument, done)]
+    lines += ["\n## Vehicle files", *describe(VehicleDocument, done), "\n## Channels"]
+    for table, channels in {"the scene": SCENE_CHANNELS, **TABLES}.items():
+        lines.append(
+            f"\n### Channels of {table}\n\n| Name | Numbers | Unit | Meaning |\n|---|---|---|---|"
+        )
+        lines += [
+            f"| `{name}` | {size} | {unit} | {meaning} |" for name, size, unit, meaning in channels
+        ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,134 @@
+import csv
+import json
+import sys
+
+import pytest
+from PIL import Image
+
+from sandbox.cli.main import main
+from tests.helpers import python
+from tests.places import HATCHBACK, SAMPLES, SHARED_CASES, needs_shared
+
+SCENE, RECORDING = SAMPLES / "scene_v1.toml", SAMPLES / "recording_v1.mcap"
+
+
+@pytest.fixture
+def jounce(monkeypatch, capsys, tmp_path):
+    """Run the command here, and return its exit status and what it printed to each stream."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["jounce", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        status = ending.value.code
+        return (1, out, err + status) if isinstance(status, str) else (status or 0, out, err)
+
+    return run
+
+
+def summary(jounce, *arguments):
+    status, out, err = jounce("run", SCENE, "--seconds", 2, "--json", *arguments)
+    assert status == 0, err
+    return json.loads(out)
+
+
+def test_a_run_repeats_whatever_is_written_and_every_option_changes_it(jounce):
+    plain = summary(jounce)
+    assert (plain["steps"], plain["ms_per_step"] > 0) == (120, True)
+    assert (
+        summary(jounce, "--csv", "a.csv", "--record", "a.mcap")["state_hash"] == plain["state_hash"]
+    )
+    options = [
+        ("--set", "solver.type=pgs"),
+        ("--set", "engine.peak_torque=100"),
+        ("--inputs", SAMPLES / "inputs.csv"),
+        ("--vehicle", "saloon"),
+        ("--vehicle", *HATCHBACK),
+    ]
+    assert len({plain["state_hash"], *(summary(jounce, *it)["state_hash"] for it in options)}) == 6
+    assert jounce("verify", "a.mcap")[:2] == (0, "a.mcap: all 120 steps match\n")
+
+
+def test_the_csv_has_every_channel_with_its_unit(jounce, tmp_path):
+    summary(
+        jounce,
+        "--csv",
+        "out.csv",
+        "--set",
+        "vehicles.0.script=[]",
+        "--set",
+        "actors.2.name='=1+1,\"x'",
+    )
+    with (tmp_path / "out.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert (len(rows), rows[-1]["time [s]"]) == (120, "2")
+    assert all(name[0].isalpha() and name.endswith("]") for name in rows[0])
+    assert float(rows[-1]['actor5.=1+1,"x.position.x [m]']) == 7
+    loads = [float(rows[-1][f"wheel{wheel}.load [N]"]) for wheel in range(4)]
+    assert sum(loads) == pytest.approx(1350 * 9.81, rel=1e-3)
+
+
+@needs_shared
+@pytest.mark.parametrize("drive", ["EngineDrive", "DirectDrive"])
+def test_nvidias_sample_car_drives_and_its_assumptions_are_told(jounce, drive):
+    files = (SHARED_CASES / "vehicles" / f"stock_{part}.json" for part in ("Base", drive))
+    status, out, err = jounce("run", "--vehicle", *files, "playground", "--seconds", 4, "--json")
+    assert (status, json.loads(out)["vehicle"]["speed"] > 3) == (0, True)
+    assert "assumed" in err
+
+
+@pytest.mark.parametrize("subject", [SCENE, RECORDING])
+def test_a_shot_has_the_size_asked_for(jounce, tmp_path, subject):
+    assert jounce("shot", subject, "--at", 0.5, "--size", "800x450", "-o", "out.png")[0] == 0
+    assert Image.open(tmp_path / "out.png").size == (800, 450)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "nowhere", "--seconds", 1], "unknown bundled scene 'nowhere'"),
+        (["run", "--seconds", -1], "--seconds: -1 is outside"),
+        (["run", "--seconds", "nan"], "--seconds: nan is outside"),
+        (["run", "--seconds", "soon"], "--seconds"),
+        (["run", "--seconds", 1, "--set", "solver"], "PATH=VALUE"),
+        (["run", "--seconds", 1, "--set", "engin.inertia=1"], "did you mean 'engine'"),
+        (["run", "--seconds", 1, "--set", "solver.type=rk4"], "choose from tgs, pgs"),
+        (["run", "--seconds", 1, "--csv", "no/such/folder.csv"], "folder.csv: No such file"),
+        (["run", "--seconds", 1, "--record", "."], "Is a directory"),
+        (["run", "--seconds", 1, "--inputs", "gone.csv"], "gone.csv: No such file"),
+        (["run", SCENE, "--seconds", 1, "--csv", SCENE], "already uses that file"),
+        (["run", "pyramid", "--seconds", 1, "--vehicle", "coupe"], "has no vehicle"),
+        (["shot", "--size", "big", "-o", "a.png"], "WIDTHxHEIGHT"),
+        (["shot", RECORDING, "--at", 9, "-o", "a.png"], "ends at 1.00 s"),
+        (["verify", SCENE], "not a recording"),
+        (["replay", "gone.mcap"], "gone.mcap: No such file"),
+    ],
+)
+def test_a_mistake_ends_with_its_cause_and_leaves_no_file(jounce, tmp_path, arguments, message):
+    status, out, err = jounce(*arguments)
+    assert (status != 0, out) == (True, "")
+    assert message in err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_the_sandbox_says_so_and_renders_a_png(tmp_path):
+    done = python("-m", "sandbox", cwd=tmp_path)
+    assert (done.returncode, "no display" in done.stderr) == (0, True)
+    assert Image.open(tmp_path / "jounce-playground.png").size == (1600, 900)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it hides Mesa from EGL")
+def test_without_opengl_a_shot_names_the_packages_and_a_run_still_works(tmp_path):
+    no_driver = {"cwd": tmp_path, "__EGL_VENDOR_LIBRARY_FILENAMES": "/none.json"}
+    done = python("-m", "sandbox", "shot", SCENE, "-o", "a.png", **no_driver)
+    assert (done.returncode, "libegl1" in done.stderr, "Traceback" in done.stderr) == (
+        1,
+        True,
+        False,
+    )
+    done = python("-X", "importtime", "-m", "sandbox", "run", "--seconds", 0.1, **no_driver)
+    assert done.returncode == 0
+    assert not any(library in done.stderr for library in ("moderngl", "pyglet", "imgui"))

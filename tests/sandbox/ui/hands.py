@@ -1,0 +1,58 @@
+"""Works the panels of a headless application with injected input."""
+
+import contextlib
+
+from imgui_bundle import imgui
+
+from sandbox.timeline.live import Live
+from sandbox.ui.headless import Headless
+
+
+class Hands:
+    def __init__(self, screen):
+        self.screen, self.desk, self.io = screen, screen.app.desk, screen.gui.io
+
+    def wait(self, pictures=2):
+        """Let a step pass with each picture."""
+        for _ in range(pictures):
+            if isinstance(self.desk.source, Live):
+                self.desk.source.tick()
+            self.screen.draw()
+
+    def place_of(self, name, across=0.5):
+        left, top, right, bottom = self.desk.spots[name]
+        return left + (right - left) * across, (top + bottom) / 2
+
+    def click_at(self, x, y, button=0, times=1):
+        self.io.add_mouse_pos_event(x, y)
+        self.wait()
+        for down in (True, False) * times:
+            self.io.add_mouse_button_event(button, down)
+            self.wait(1)
+        self.wait()
+
+    def click(self, name, across=0.5, button=0):
+        self.click_at(*self.place_of(name, across), button)
+
+    def drag(self, name, right, down):
+        x, y = self.place_of(name)
+        self.io.add_mouse_pos_event(x, y)
+        self.wait()
+        self.io.add_mouse_button_event(0, True)
+        for share in (0, 0.5, 1):
+            self.io.add_mouse_pos_event(x + right * share, y + down * share)
+            self.wait(1)
+        self.io.add_mouse_button_event(0, False)
+        self.wait()
+
+    def press(self, key, pictures=1):
+        for down in (True, False):
+            self.io.add_key_event(getattr(imgui.Key, key), down)
+            self.wait(pictures if down else 2)
+
+
+@contextlib.contextmanager
+def hands_on(source, size=(1280, 720)):
+    with Headless(source, size) as screen:
+        yield Hands(screen)
+        assert screen.context.error == "GL_NO_ERROR"

@@ -1,0 +1,130 @@
+"""The real application, in its own process under Xvfb, worked by real X events."""
+
+import time
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+from sandbox import InputError
+from sandbox.documents.scene_file import load_scene
+from sandbox.timeline.live import Live
+from sandbox.timeline.recording import Recording
+from sandbox.timeline.run import Run
+from tests.display import RealWindow, missing_tools, virtual_screen, wait_for
+from tests.helpers import python
+from tests.sandbox.ui.hands import hands_on
+
+pytestmark = pytest.mark.skipif(bool(missing_tools()), reason="needs Xvfb and xdotool")
+SIZE = ("--size", "1280x720")
+
+
+@pytest.fixture(scope="module")
+def screen():
+    with virtual_screen() as environment:
+        yield environment
+
+
+@pytest.fixture(scope="module")
+def places():
+    """The window has the layout of a headless picture of its size."""
+    with hands_on(Live(Run(load_scene("playground")))) as hands:
+        return {name: hands.place_of(name) for name in hands.desk.spots}
+
+
+def latest_frame(path):
+    """A recording can be read while it is being written."""
+    try:
+        recording = Recording(path)
+    except InputError:
+        return None
+    return recording.frame(recording.steps[-1])
+
+
+def test_drive_tune_switch_solver_and_verify(screen, places, tmp_path):
+    path = tmp_path / "drive.mcap"
+
+    def wait_until(condition, what):
+        return wait_for(
+            lambda: (frame := latest_frame(path)) and condition(frame) and frame, what, 0.3
+        )
+
+    def press_at(name):
+        window.point_at(*places[name])
+        window.xdotool("sleep", 0.5, "mousedown", 1, "sleep", 0.5)
+
+    with RealWindow(screen, "--record", path, *SIZE) as window:
+        window.xdotool("keydown", "w")
+        wait_until(
+            lambda frame: frame.vehicles["throttle"][0] == 1 and frame.vehicles["speed"][0] > 3,
+            "speed",
+        )
+        press_at("torque.3")
+        window.point_at(places["torque.3"][0], places["torque.3"][1] + 50)
+        wait_until(
+            lambda frame: any(
+                it.engine.torque_curve[3][1] < 0.7 for it in frame.tuning.vehicles.values()
+            ),
+            "the drag",
+        )
+        window.xdotool("mouseup", 1)
+        press_at("solver.type=pgs")
+        window.xdotool("mouseup", 1)
+        switched = wait_until(
+            lambda frame: frame.tuning.settings.solver.type == "pgs", "the solver"
+        ).step
+        wait_until(
+            lambda frame: frame.step > switched and frame.vehicles["position"][0, 2] > 125,
+            "the crates",
+        )
+        window.xdotool("keyup", "w")
+        wait_until(lambda frame: frame.vehicles["throttle"][0] == 0, "the release")
+        assert "Recorded" in window.quit()
+
+    recording = Recording(path)
+    frames = [recording.frame(step) for step in recording.steps]
+    (car,), last = recording.cast.vehicles, frames[-1]
+    assert recording.complete
+
+    # The engine follows the dragged curve, which gives far less than the first.
+    curves = [np.array(it.engine.torque_curve).T for it in (car.params, last.tuning.params_of(car))]
+    tuned = np.array(
+        [it.vehicles[0] for it in frames if it.tuning.vehicles == last.tuning.vehicles]
+    )
+    pulling = tuned[(tuned["engine_throttle"] == 1) & (tuned["gear"] > 0)]
+    before, after = (340 * np.interp(pulling["engine_speed"] / 750, *curve) for curve in curves)
+    assert pulling["engine_torque"] == pytest.approx(after, rel=0.05)
+    assert (before - after).max() > 30
+
+    # The car scattered the crates, and without the switch of solver they fall otherwise.
+    assert abs(last.actors["position"] - frames[0].actors["position"])[:-1].max() > 3
+    unswitched = Run(recording.document, scripted=False)
+    for event in recording.events():
+        if getattr(event, "step", 0):
+            unswitched.advance()
+        elif hasattr(event, "vehicle"):
+            unswitched.scene.apply(event)
+    assert abs(unswitched.frame().actors["position"] - last.actors["position"]).max() > 0.1
+
+    verified = python("-m", "sandbox", "verify", path)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+
+
+def test_a_replay_opens_and_scrubs(screen, places, tmp_path):
+    def view():
+        time.sleep(0.3)
+        return np.asarray(ImageGrab.grab((210, 30, 980, 490), xdisplay=screen["DISPLAY"]), int)
+
+    def scrub_to(x):
+        window.point_at(x, places["timeline"][1])
+        window.xdotool("sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1, "sleep", 1.5)
+        return wait_for(
+            lambda: abs((picture := view()) - view()).mean() < 0.01 and [picture], "a still"
+        )[0]
+
+    path = tmp_path / "demo.mcap"
+    assert python("-m", "sandbox", "run", "--seconds", 12, "--record", path).returncode == 0
+    with RealWindow(screen, "replay", path, *SIZE) as window:
+        late, early, late_again = scrub_to(1200), scrub_to(200), scrub_to(1200)
+        window.quit()
+    assert abs(late - late_again).mean() < 1 < 3 < abs(late - early).mean()

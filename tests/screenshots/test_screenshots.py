@@ -1,0 +1,39 @@
+import pytest
+from PIL import Image
+
+from sandbox.render.overlays import OVERLAYS
+from sandbox.ui.headless import Headless
+from tests.sandbox.ui.hands import hands_on
+from tests.screenshots.pictures import (
+    FOLDER,
+    MOST_PIXELS,
+    PICTURES,
+    SIZE,
+    source_of,
+    strong_differences,
+)
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_the_picture_matches_its_reference(name, tmp_path):
+    with Headless(source_of(*PICTURES[name]), SIZE) as screen:
+        screen.image().save(found := tmp_path / f"{name}.png")
+    assert (
+        strong_differences(Image.open(found), Image.open(FOLDER / f"{name}.png")) <= MOST_PIXELS
+    ), found
+
+
+@pytest.mark.parametrize("overlay", [it.name for it in OVERLAYS])
+def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overlay):
+    with hands_on(source_of(*PICTURES["cornering"]), SIZE) as hands:
+        view, reference = hands.desk.spots["viewport"], Image.open(FOLDER / "cornering.png")
+        hands.wait = lambda pictures=2: hands.screen.draw(pictures)  # Time stands still.
+        differences = []
+        for _ in ("off", "on again"):
+            hands.click(overlay)
+            hands.click_at(640, 10)  # The menu bar, so that no tooltip is left.
+            differences.append(
+                strong_differences(hands.screen.image().crop(view), reference.crop(view))
+            )
+    assert differences[0] > 2 * MOST_PIXELS
+    assert differences[1] <= MOST_PIXELS

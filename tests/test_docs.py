@@ -1,0 +1,38 @@
+import re
+
+import pytest
+
+from sandbox.documents.scene_file import load_scene
+from sandbox.timeline.run import Run
+from tests.places import ROOT
+from tests.reference import REFERENCE_PAGE, reference_text
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_reference_is_up_to_date():
+    assert REFERENCE_PAGE.read_text(encoding="utf-8") == reference_text(), "run: make docs"
+
+
+def test_the_library_page_runs_from_top_to_bottom():
+    examples, names = blocks_of(ROOT / "docs" / "library.md", "python"), {}
+    assert any("assert" in example for example in examples)
+    for example in examples:
+        exec(example, names)
+
+
+def test_the_example_scene_runs(tmp_path):
+    (tmp_path / "example.toml").write_text(blocks_of(ROOT / "docs" / "files.md", "toml")[0])
+    run = Run(load_scene(tmp_path / "example.toml"))
+    run.advance(120)
+    assert run.frame().vehicles["speed"][0] > 3
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [it for it in targets if not (page.parent / it).exists()] == []
