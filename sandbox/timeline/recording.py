@@ -144,17 +144,20 @@ class Recording:
         with self._blaming_damage():
             return self._frames_in(bisect.bisect_left(self._ends, step))[step]
 
-    def events(self) -> Iterator[Edit | layout.StoredFrame]:
-        """Yield the edits and the frames, in the order in which they happened."""
+    def events(self) -> Iterator[tuple[int, Edit | str]]:
+        """Yield each edit and each frame's hash as they happened, with the steps taken by then."""
         for chunk in self._chunks:
+            events: list[tuple[int, Edit | str]] = []
             with self._blaming_damage():
-                events = [
-                    msgspec.msgpack.decode(message.data, type=layout.StoredFrame)
-                    if message.channel_id == layout.FRAMES
-                    else msgspec.json.decode(message.data, type=layout.AnyEdit)
-                    for message in self._messages(chunk)
-                    if message.channel_id in (layout.FRAMES, layout.INPUTS, layout.EDITS)
-                ]
+                for message in self._messages(chunk):
+                    step = layout.step_at(message.log_time, self.document.rate)
+                    if message.channel_id == layout.FRAMES:
+                        stored = msgspec.msgpack.decode(message.data, type=layout.StoredFrame)
+                        events.append((step, stored.state_hash))
+                    elif message.channel_id in (layout.INPUTS, layout.EDITS):
+                        events.append(
+                            (step, msgspec.json.decode(message.data, type=layout.AnyEdit))
+                        )
             yield from events
 
 

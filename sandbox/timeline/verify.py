@@ -18,16 +18,15 @@ def first_difference(recording: Recording) -> Difference | None:
     """Return None if every frame's hash comes out again."""
     run = Run(recording.document, scripted=False)  # What a script did is among the edits.
     scene = run.scene
-    for event in recording.events():
+    for step, event in recording.events():
+        if step - scene.steps not in (0, 1):
+            return Difference(scene.steps + 1, f"the recording has step {step} in its place")
+        run.advance(step - scene.steps)
         if isinstance(event, Edit):
             try:
                 scene.apply(event)
             except (ValueError, LookupError) as error:
-                return Difference(scene.steps, f"a recorded edit is refused: {error}")
-            continue
-        run.advance(1 if event.step else 0)
-        if event.step != scene.steps:
-            return Difference(scene.steps, f"the recording has frame {event.step} in its place")
-        if (found := scene.state_hash()) != event.state_hash:
-            return Difference(event.step, f"recorded hash {event.state_hash}, but now {found}")
+                return Difference(step, f"a recorded edit is refused: {error}")
+        elif (found := scene.state_hash()) != event:
+            return Difference(step, f"recorded hash {event}, but now {found}")
     return None

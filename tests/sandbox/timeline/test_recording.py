@@ -70,6 +70,15 @@ def test_it_verifies(recorded):
     assert first_difference(Recording(recorded[0])) is None
 
 
+def test_an_edit_that_arrives_during_a_step_verifies(tmp_path):
+    def submit_during_the_next_step(run):
+        advance = run.advance
+        run.advance = lambda: (run.scene.submit(sim.ApplyImpulse(5, (9, 0, 0))), advance())
+
+    record(tmp_path / "raced.mcap", submit_during_the_next_step)
+    assert first_difference(Recording(tmp_path / "raced.mcap")) is None
+
+
 def test_a_change_that_was_not_recorded_is_found_at_its_step(tmp_path):
     def nudge_in_secret(run):
         with run.scene._gate as core:
@@ -148,7 +157,7 @@ def test_the_sample_of_format_1_opens_whole():
     )
     assert frame.vehicles["speed"][0] == pytest.approx(2.8886, abs=1e-4)
     assert frame.wheels["load"].sum() == pytest.approx(1350 * 9.81, rel=0.05)
-    assert sum(isinstance(event, sim.Edit) for event in recording.events()) == 31
+    assert sum(isinstance(event, sim.Edit) for _, event in recording.events()) == 31
 
 
 def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorded):

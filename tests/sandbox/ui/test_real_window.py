@@ -99,10 +99,9 @@ def test_drive_tune_switch_solver_and_verify(screen, places, tmp_path):
     # The car scattered the crates, and without the switch of solver they fall otherwise.
     assert abs(last.actors["position"] - frames[0].actors["position"])[:-1].max() > 3
     unswitched = Run(recording.document, scripted=False)
-    for event in recording.events():
-        if getattr(event, "step", 0):
-            unswitched.advance()
-        elif hasattr(event, "vehicle"):
+    for step, event in recording.events():
+        unswitched.advance(step - unswitched.scene.steps)
+        if hasattr(event, "vehicle"):
             unswitched.scene.apply(event)
     assert abs(unswitched.frame().actors["position"] - last.actors["position"]).max() > 0.1
 

@@ -212,4 +212,4 @@ def test_a_stack_does_not_jolt_when_the_solver_or_the_step_changes():
     scene.step(DT, 100)
     for solver, dt in (("pgs", DT), ("tgs", DT), ("tgs", DT / 2)):
         scene.configure("solver.type", solver)
-        assert max((scene.step(dt), abs(top.velocity.y))[1] for _ in range(60)) < 0.05
+        assert max((scene.step(dt), abs(top.velocity.y))[1] for _ in range(60)) < 0.5 * G * DT
