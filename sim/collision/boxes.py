@@ -2,9 +2,9 @@
 
 import math
 
-from sim.collision.touches import add_touch
+from sim.collision.touches import add_touch, clip
 from sim.geometry.segments import Segment, nearest_points
-from sim.jit import Span, inline, minimum, scratch, subroutine
+from sim.jit import inline, minimum, scratch, subroutine
 from sim.maths.rotation import Mat3, Transform, along, axes_of, column, unsigned
 from sim.maths.scalar import side
 from sim.maths.vector import (
@@ -126,27 +126,11 @@ def _touch_face(
     corners, spare = scratch(Vec3, 16), scratch(Vec3, 16)
     corners[0], corners[1] = middle + u + v, middle - u + v
     corners[2], corners[3] = middle - u - v, middle + u - v
-    count = _clip(corners, 4, X_AXIS, component(half, width), spare)
-    count = _clip(spare, count, -X_AXIS, component(half, width), corners)
-    count = _clip(corners, count, Y_AXIS, component(half, depth), spare)
-    count = _clip(spare, count, -Y_AXIS, component(half, depth), corners)
+    count = clip(corners, 4, X_AXIS, component(half, width), spare)
+    count = clip(spare, count, -X_AXIS, component(half, width), corners)
+    count = clip(corners, count, Y_AXIS, component(half, depth), spare)
+    count = clip(spare, count, -Y_AXIS, component(half, depth), corners)
     for i in range(count):
         x, y, height = corners[i]
         on_second = Vec3(x, y, height if outward > 0.0 else 0.0)
         add_touch(out, origin + frame @ on_second, height, reach)
-
-
-@subroutine
-def _clip(polygon: Span[Vec3], count: int, direction: Vec3, limit: float, kept: Span[Vec3]) -> int:
-    """Keep the part of a convex polygon that goes no further than ``limit`` in a direction."""
-    kept_count = 0
-    for i in range(min(count, len(kept) // 2)):
-        start, end = polygon[i - 1 if i else count - 1], polygon[i]
-        start_excess, end_excess = dot(start, direction) - limit, dot(end, direction) - limit
-        if start_excess * end_excess < 0.0:
-            kept[kept_count] = start + (end - start) * (start_excess / (start_excess - end_excess))
-            kept_count += 1
-        if end_excess <= 0.0:
-            kept[kept_count] = end
-            kept_count += 1
-    return kept_count

@@ -1,10 +1,11 @@
 """Finds the pairs of shapes that may touch in this step. Only shapes that moved cost any time."""
 
+from sim.collision.filtering import may_meet
 from sim.collision.pairs import add_pair, next_pair, other_shape, remove_pair
 from sim.collision.proxies import fit_leaf, follow_body, swing, tree_of
 from sim.geometry.bounds import overlap, reaches_plane
 from sim.geometry.tree import first_leaf, next_leaf
-from sim.jit import inline, kernel, reserve, resize, subroutine
+from sim.jit import inline, kernel, push, reserve, resize, subroutine
 from sim.maths.vector import ZERO
 from sim.state.bodies import Bounds, Collider, Tree
 from sim.state.world import World
@@ -13,11 +14,11 @@ from sim.state.world import World
 @kernel
 def find_pairs(world: World) -> None:
     """Fit the leaves to the coming step, then renew the pairs of every leaf that changed."""
-    reserve(world.moved, len(world.moved) + len(world.shapes))
+    reserve(world.moved, len(world.moved) + 2 * len(world.shapes))
     resize(world.paired, len(world.shapes))
     if not world.leaves_fitted:  # They already are if this stage ran out of room for pairs.
         _fit_leaves(world)
-        world.leaves_fitted = True
+        world.leaves_fitted, world.pairs_lacking = True, False
     while len(world.moved):
         shape = world.moved[len(world.moved) - 1]
         if world.shapes[shape].body:  # It may have been removed since it moved.
@@ -45,8 +46,10 @@ def _fit_leaves(world: World) -> None:
         body = world.bodies[world.awake[slot]]
         row = body.first_shape
         while row:
-            margin = world.settings.contacts.offset + swing(world.shapes[row], body, world.dt)
+            margin = world.shapes[row].contact_offset + swing(world.shapes[row], body, world.dt)
             fit_leaf(world, row, margin, body.velocity * world.dt)
+            if world.pairs_lacking:
+                world.moved[push(world.moved)] = row
             row = world.shapes[row].next_shape
 
 
@@ -82,7 +85,7 @@ def _renew_pairs(world: World, row: int) -> None:
             _pair_with_plane(world, world.moving_tree.nodes[node].item, row, row)
     else:
         _pair_within(world, world.moving_tree, row)
-    if world.bodies[shape.body].motion != "static":
+    if world.bodies[shape.body].motion == "dynamic":
         _pair_within(world, world.fixed_tree, row)
         for i in range(len(world.planes)):
             _pair_with_plane(world, row, world.planes[i], row)
@@ -96,7 +99,8 @@ def _renew_pairs(world: World, row: int) -> None:
 @subroutine
 def _pair_with_plane(world: World, moving: int, plane: int, in_hand: int) -> None:
     is_new = moving != 0 and not world.paired[moving + plane - in_hand]
-    if is_new and _are_near(world, world.shapes[moving], world.shapes[plane]):
+    shape, other = world.shapes[moving], world.shapes[plane]
+    if is_new and _are_near(world, shape, other) and may_meet(world, shape, other):
         add_pair(world, moving, plane)
 
 
@@ -107,8 +111,8 @@ def _pair_within(world: World, tree: Tree, row: int) -> None:
     leaf = first_leaf(tree, bounds)
     while leaf:
         other = tree.nodes[leaf].item
-        if world.shapes[other].body != shape.body and not world.paired[other]:
-            if world.bodies[shape.body].motion == "static":
+        if not world.paired[other] and may_meet(world, shape, world.shapes[other]):
+            if world.bodies[shape.body].motion != "dynamic":
                 add_pair(world, other, row)
             else:
                 add_pair(world, row, other)

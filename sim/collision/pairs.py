@@ -1,7 +1,8 @@
 """The list of pairs that each shape keeps, from its ``first_pair`` on through ``next_pair``."""
 
+from sim.collision.events import add_event, tell_parting
 from sim.jit import clear, inline, push, reserve, subroutine
-from sim.state.contacts import MAX_POINTS, Pair
+from sim.state.contacts import MAX_POINTS, MESH_PATCHES, Pair
 from sim.state.world import World
 
 
@@ -24,14 +25,24 @@ def other_shape(pair: Pair, shape: int) -> int:
 
 
 @subroutine
-def append_pair_row(world: World) -> int:
-    """Add a row to all the tables that go with a pair, or to none of them."""
-    rows = len(world.pairs) + 1
+def reserve_pairs(world: World, more: int) -> None:
+    """Make room in all the tables that go with a pair."""
+    rows = len(world.pairs) + more
     reserve(world.pairs, rows)
     reserve(world.manifolds, rows)
     reserve(world.patches, rows)
     reserve(world.grips, rows)
     reserve(world.points, rows * MAX_POINTS)
+
+
+@subroutine
+def take_pair_row(world: World) -> int:
+    """Return a spare row, or else add one to those tables."""
+    row = world.first_spare_pair
+    if row:
+        world.first_spare_pair, world.pairs[row].next[0] = world.pairs[row].next[0], 0
+        return row
+    reserve_pairs(world, 1)
     push(world.manifolds)
     push(world.patches)
     push(world.grips)
@@ -43,16 +54,25 @@ def append_pair_row(world: World) -> int:
 @subroutine
 def add_pair(world: World, first: int, second: int) -> None:
     """Pair two shapes, of which the first belongs to a dynamic body."""
-    row = world.first_spare_pair
-    if row:
-        world.first_spare_pair = world.pairs[row].next[0]
-    else:
-        row = append_pair_row(world)
+    if world.pair_count >= world.settings.capacity.pairs:
+        if not world.pairs_lacking:
+            add_event(world, 0, 0).kind = "pair_overflow"
+            world.pairs_lacking = True
+        return
+    patches = MESH_PATCHES if world.shapes[second].solid.kind == "mesh" else 1
+    reserve_pairs(world, patches)
+    world.pair_count += 1
+    row = 0
+    for _ in range(patches):
+        later, row = row, take_pair_row(world)
+        pair = world.pairs[row]
+        pair.shapes[0], pair.shapes[1], pair.next_patch = first, second, later
+        pair.bodies[0], pair.bodies[1] = world.shapes[first].body, world.shapes[second].body
     pair = world.pairs[row]
     for end in range(2):
-        shape_row = second if end else first
+        shape_row = pair.shapes[end]
         shape = world.shapes[shape_row]
-        pair.shapes[end], pair.bodies[end], pair.next[end] = shape_row, shape.body, shape.first_pair
+        pair.next[end] = shape.first_pair
         if shape.first_pair:
             following = world.pairs[shape.first_pair]
             following.previous[end_of(following, shape_row)] = row
@@ -63,6 +83,8 @@ def add_pair(world: World, first: int, second: int) -> None:
 def remove_pair(world: World, row: int) -> None:
     """Take a pair out of both its lists."""
     pair = world.pairs[row]
+    tell_parting(world, pair)
+    world.pair_count -= 1
     for end in range(2):
         shape, before, after = pair.shapes[end], pair.previous[end], pair.next[end]
         if before:
@@ -71,6 +93,9 @@ def remove_pair(world: World, row: int) -> None:
             world.shapes[shape].first_pair = after
         if after:
             world.pairs[after].previous[end_of(world.pairs[after], shape)] = before
-    clear(world.pairs, row)
-    world.manifolds[row].reusable = False
-    pair.next[0], world.first_spare_pair = world.first_spare_pair, row
+    while row:
+        later = world.pairs[row].next_patch
+        clear(world.pairs, row)
+        world.manifolds[row].reusable = False
+        world.pairs[row].next[0], world.first_spare_pair = world.first_spare_pair, row
+        row = later

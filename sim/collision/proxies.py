@@ -11,14 +11,14 @@ from sim.state.bodies import Body, Bounds, Collider, Tree
 from sim.state.world import World
 
 STEPS_AHEAD = 8.0
-PADDING = 2.5  # In contact offsets.
+PADDING = 2.5  # In tolerances.
 _MOST_SLACK = 4.0  # A leaf with this many times the area that it needs is fitted anew.
 
 
 @inline
 def tree_of(world: World, body: Body) -> Tree:
     """Return the tree that holds a body's shapes."""
-    return world.fixed_tree if body.motion == "static" else world.moving_tree
+    return world.moving_tree if body.motion == "dynamic" else world.fixed_tree
 
 
 @inline
@@ -29,13 +29,16 @@ def swing(shape: Collider, body: Body, dt: float) -> float:
 
 @inline
 def _roomy(world: World, bounds: Bounds, travel: Vec3) -> Bounds:
-    return padded(swept(bounds, travel * STEPS_AHEAD), PADDING * world.settings.contacts.offset)
+    return padded(swept(bounds, travel * STEPS_AHEAD), PADDING * world.settings.contacts.tolerance)
 
 
 @subroutine
 def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
     """See that a shape's leaf holds it with a margin, all along its travel."""
     shape = world.shapes[row]
+    if not shape.leaf:  # A plane.
+        world.moved[push(world.moved)] = row
+        return
     tree = tree_of(world, world.bodies[shape.body])
     present, bounds = tree.nodes[shape.leaf].bounds, padded(shape.bounds, margin)
     roomy = _roomy(world, bounds, travel)
@@ -53,7 +56,7 @@ def add_proxy(world: World, row: int) -> None:
         world.planes[push(world.planes)] = row
     else:
         body = world.bodies[shape.body]
-        shape.leaf = add_leaf(tree_of(world, body), row, shape.bounds)
+        shape.leaf = add_leaf(tree_of(world, body), row, padded(shape.bounds, shape.contact_offset))
     world.moved[push(world.moved)] = row
 
 

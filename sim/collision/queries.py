@@ -1,47 +1,81 @@
-"""Rays against the whole scene."""
+"""Rays, sweeps and overlaps against the whole scene."""
 
-from typing import NamedTuple
-
-from sim.geometry.rays import Ray, cast_at_solid, meets_bounds
+from sim.collision.casts import cast_at_shape
+from sim.geometry.bounds import bounds_of
+from sim.geometry.convex import whole
+from sim.geometry.rays import MISS, beam_of, meets_bounds
 from sim.geometry.tree import after_subtree
-from sim.jit import inline, subroutine
-from sim.maths.vector import ZERO, Vec3
+from sim.jit import Table, inline, invoke, push, subroutine
 from sim.state.bodies import Tree
+from sim.state.queries import Candidate, QueryState
 from sim.state.world import World
 
 
-class Hit(NamedTuple):
-    """The nearest shape so far. With no shape, ``distance`` is how far there is left to look."""
-
-    shape: int
-    distance: float
-    normal: Vec3
+@subroutine
+def run_query(world: World, query: QueryState, found: Table[Candidate]) -> None:
+    """Set ``query.nearest``. Only a query for all hits also adds them to ``found``."""
+    query.nearest.actor, query.nearest.distance = 0, query.reach
+    if query.with_fixed:
+        for i in range(len(world.planes)):
+            _try_shape(world, query, world.planes[i], found)
+        _search(world, world.fixed_tree, query, found)
+    if query.with_dynamic:
+        _search(world, world.moving_tree, query, found)
 
 
 @inline
-def nearer_hit(world: World, ray: Ray, shape: int, hit: Hit) -> Hit:
-    """Return the ray's hit on a shape if that is no further than ``hit``."""
-    distance, normal = cast_at_solid(ray, world.shapes[shape].solid, world.shapes[shape].pose)
-    return Hit(shape, distance, normal) if distance <= hit.distance else hit
+def _reach(query: QueryState) -> float:
+    """Return how far there is left to look, which is negative once any hit would do and has."""
+    if query.hits == "any" and query.nearest.actor:
+        return -1.0
+    return query.reach if query.hits == "all" else query.nearest.distance
 
 
 @subroutine
-def cast_ray(world: World, ray: Ray, reach: float, with_moving: bool, ignored_body: int) -> Hit:
-    """Return the nearest hit on the static shapes and, on request, on the moving ones too."""
-    hit = Hit(0, reach, ZERO)
-    for i in range(len(world.planes)):
-        hit = nearer_hit(world, ray, world.planes[i], hit)
-    hit = _cast_in_tree(world, world.fixed_tree, ray, ignored_body, hit)
-    return _cast_in_tree(world, world.moving_tree, ray, ignored_body, hit) if with_moving else hit
-
-
-@subroutine
-def _cast_in_tree(world: World, tree: Tree, ray: Ray, ignored_body: int, hit: Hit) -> Hit:
+def _search(world: World, tree: Tree, query: QueryState, found: Table[Candidate]) -> None:
     nodes, node = tree.nodes, tree.root
+    if not node:
+        return
+    beam = beam_of(bounds_of(query.solid, query.pose), query.direction)
     while node:
-        shape = nodes[node].item
-        met = meets_bounds(ray, hit.distance, nodes[node].bounds)
-        if met and shape and world.shapes[shape].body != ignored_body:
-            hit = nearer_hit(world, ray, shape, hit)
+        shape, met = nodes[node].item, meets_bounds(beam, _reach(query), nodes[node].bounds)
+        if met and shape:
+            _try_shape(world, query, shape, found)
         node = nodes[node].left if met and not shape else after_subtree(nodes, node)
-    return hit
+
+
+@subroutine
+def _try_shape(world: World, query: QueryState, row: int, found: Table[Candidate]) -> None:
+    shape, hit = world.shapes[row], query.candidate
+    hit.actor, hit.shape, hit.group, hit.collider = (
+        world.bodies[shape.body].id,
+        shape.index,
+        shape.group,
+        row,
+    )
+    hit.keep = (
+        shape.group & query.mask != 0 and hit.actor != query.ignored_actor and _reach(query) >= 0.0
+    )
+    hit.keep &= query.with_triggers or not shape.trigger
+    if hit.keep and query.pre_filter:
+        invoke(query.pre_filter, (hit,))
+    if not hit.keep:
+        return
+
+    moving = whole(world.library, query.solid, query.pose)
+    hit.distance, hit.position, hit.normal, triangle = cast_at_shape(
+        world, moving, query.direction, _reach(query), shape
+    )
+    hit.keep = hit.distance != MISS and (query.with_overlaps or hit.distance > 0.0)
+    hit.face, hit.material = -1, 0
+    if triangle >= 0:
+        hit.face, hit.material = (
+            triangle - shape.solid.first_face,
+            world.library.triangles[triangle].material,
+        )
+    if hit.keep and query.post_filter:
+        invoke(query.post_filter, (hit,))
+    if hit.keep and query.hits == "all":
+        found[push(found)] = hit
+    if hit.keep and hit.distance <= query.nearest.distance:
+        query.nearest = hit

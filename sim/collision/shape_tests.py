@@ -1,8 +1,10 @@
 """The contact points of any two solids."""
 
 from sim.collision.boxes import touch_boxes
+from sim.collision.convex_contacts import touch_convex
 from sim.collision.rounded import touch_box, touch_rounded
 from sim.collision.touches import add_touch, move_to_world, thin_out
+from sim.geometry.convex import Convex
 from sim.geometry.segments import Segment, point_on
 from sim.jit import inline, subroutine
 from sim.maths.rotation import Transform, axes_of, relative, unsigned
@@ -12,14 +14,27 @@ from sim.state.contacts import Touches
 
 
 @subroutine
-def touch(
-    a: Solid, pose_a: Transform, b: Solid, pose_b: Transform, reach: float, out: Touches
-) -> float:
+def touch(a: Convex, b: Convex, reach: float, out: Touches) -> float:
     """Find the points at which two solids are within ``reach``, and return their gap.
 
     The gap is measured along ``out.normal``, which points from ``a`` to ``b`` and is set even if
     there are no points. It is negative for an overlap, and never more than the true distance.
+    Only ``b`` can be a triangle.
     """
+    if _is_simple(a.solid) and _is_simple(b.solid):
+        return _touch_simple(a.solid, a.pose, b.solid, b.pose, reach, out)
+    return touch_convex(a, b, reach, out)
+
+
+@inline
+def _is_simple(solid: Solid) -> bool:
+    return solid.kind == "box" or solid.kind == "rounded" or solid.kind == "plane"
+
+
+@subroutine
+def _touch_simple(
+    a: Solid, pose_a: Transform, b: Solid, pose_b: Transform, reach: float, out: Touches
+) -> float:
     swapped = b.kind == "plane" or (b.kind == "box" and a.kind == "rounded")
     if swapped:
         a, pose_a, b, pose_b = b, pose_b, a, pose_a

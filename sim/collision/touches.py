@@ -1,6 +1,6 @@
 """Collects the points of a shape test, and thins them to the few that the solver takes."""
 
-from sim.jit import inline, subroutine
+from sim.jit import Span, inline, subroutine
 from sim.maths.rotation import Transform
 from sim.maths.vector import Vec3, cross, dot
 from sim.state.contacts import MAX_POINTS, Touch, Touches
@@ -49,3 +49,19 @@ def thin_out(touches: Touches) -> None:
                 best, best_score = i, score
         _bring_forward(touches, place, best)
     touches.count = MAX_POINTS
+
+
+@subroutine
+def clip(polygon: Span[Vec3], count: int, direction: Vec3, limit: float, kept: Span[Vec3]) -> int:
+    """Keep the part of a convex polygon that goes no further than ``limit`` in a direction."""
+    kept_count = 0
+    for i in range(min(count, len(kept) // 2)):
+        start, end = polygon[i - 1 if i else count - 1], polygon[i]
+        start_excess, end_excess = dot(start, direction) - limit, dot(end, direction) - limit
+        if start_excess * end_excess < 0.0:
+            kept[kept_count] = start + (end - start) * (start_excess / (start_excess - end_excess))
+            kept_count += 1
+        if end_excess <= 0.0:
+            kept[kept_count] = end
+            kept_count += 1
+    return kept_count

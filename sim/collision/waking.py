@@ -7,10 +7,8 @@ from sim.state.world import World
 @inline
 def join_awake(world: World, row: int) -> None:
     """Have a dynamic body simulated. Unless it then moves, it does not keep its island awake."""
-    body = world.bodies[row]
-    if body.slot == 0 and body.motion == "dynamic":
-        body.slot = push(world.awake)
-        world.awake[body.slot] = row
+    if world.bodies[row].motion == "dynamic":
+        set_moving(world, row)
 
 
 @inline
@@ -18,8 +16,17 @@ def wake(world: World, row: int) -> None:
     """Wake a dynamic body for at least the scene's wake time."""
     join_awake(world, row)
     body = world.bodies[row]
-    if body.slot:
+    if body.motion == "dynamic":
         body.wake_counter = maximum(body.wake_counter, world.settings.wake_time)
+
+
+@inline
+def set_moving(world: World, row: int) -> None:
+    """Give a body a slot in the solver."""
+    body = world.bodies[row]
+    if body.slot == 0:
+        body.slot = push(world.awake)
+        world.awake[body.slot] = row
 
 
 @inline

@@ -45,13 +45,14 @@ def build_batches(world: World) -> None:
 @inline
 def _take_colour(world: World, body_a: int, body_b: int) -> int:
     taken = world.solver.colours_taken
-    a, b = world.bodies[body_a].slot, world.bodies[body_b].slot
+    a, other = world.bodies[body_a].slot, world.bodies[body_b]
+    b = other.slot if other.motion == "dynamic" else 0
     used, colour = taken[a] | taken[b], 0
     while colour < COLOURS and used >> colour & 1:
         colour += 1
     taken[a] |= 1 << colour
     taken[b] |= 1 << colour
-    taken[0] = 0  # Any number of lanes may lean on the fixed world.
+    taken[0] = 0  # Any number of lanes may lean on what does not yield.
     return colour
 
 

@@ -1,11 +1,28 @@
 """Hands the awake bodies to the solver, and moves them by its result."""
 
 from sim.dynamics.schedule import schedule_of
-from sim.jit import clear, kernel, maximum, resize
-from sim.maths.rotation import Transform, axes_of, tensor_along, turned
-from sim.maths.vector import capped, vec3
+from sim.jit import clear, inline, kernel, maximum, resize, sqrt, subroutine
+from sim.maths.rotation import Transform, along, axes_of, tensor_along, turn_between, turned
+from sim.maths.vector import ZERO, Vec3, capped, cross, dot, times, vec3
+from sim.state.bodies import Body
 from sim.state.solver import Mobility, Motion
 from sim.state.world import World
+
+
+@kernel
+def aim_kinematics(world: World) -> None:
+    """Give each kinematic body the motion that takes it to its target by the end of the step."""
+    rate = 1.0 / (world.dt * (world.substeps - world.substeps_done))
+    for slot in range(1, len(world.awake)):
+        body = world.bodies[world.awake[slot]]
+        if body.motion == "kinematic":
+            body.velocity, body.spin, body.wake_counter = ZERO, ZERO, 0.0
+            if body.has_target:
+                body.velocity, body.wake_counter = (
+                    (body.target.position - body.pose.position) * rate,
+                    1.0,
+                )
+                body.spin = turn_between(body.pose.rotation, body.target.rotation) * rate
 
 
 @kernel
@@ -16,28 +33,72 @@ def load_bodies(world: World) -> None:
     resize(solver.travels, slots)
     resize(solver.falls, slots)
     resize(solver.mobilities, slots)
-    fall = vec3(world.settings.gravity) * schedule_of(world.settings.solver, world.dt).substep
+    resize(solver.joint_rows, len(world.rules))
+    substep = schedule_of(world.settings.solver, world.dt).substep
     for slot in range(slots):
         body = world.bodies[world.awake[slot]]
+        clear(solver.travels, slot)
+        if body.motion != "dynamic":
+            solver.motions[slot] = Motion(body.velocity, body.spin)
+            clear(solver.falls, slot)
+            clear(solver.mobilities, slot)
+            continue
         options = body.options
         velocity = body.velocity * maximum(1.0 - world.dt * options.linear_damping, 0.0)
-        spin = body.spin * maximum(1.0 - world.dt * options.angular_damping, 0.0)
-        solver.motions[slot] = Motion(
-            capped(velocity, options.max_linear_speed), capped(spin, options.max_angular_speed)
+        spin = capped(
+            body.spin * maximum(1.0 - world.dt * options.angular_damping, 0.0),
+            options.max_angular_speed,
         )
-        clear(solver.travels, slot)
-        solver.falls[slot] = fall * body.gravity_scale
+        if options.gyroscopic:
+            spin = _precessed(body, spin, 0.5 * world.dt)
+        solver.motions[slot] = Motion(capped(velocity, options.max_linear_speed), spin)
         inverse_inertia = tensor_along(axes_of(body.pose.rotation), body.inverse_inertia)
         solver.mobilities[slot] = Mobility(inverse_inertia, body.inverse_mass)
+        acceleration = (
+            vec3(world.settings.gravity) * body.gravity_scale + body.force * body.inverse_mass
+        )
+        solver.falls[slot] = Motion(acceleration * substep, inverse_inertia @ body.torque * substep)
 
 
 @kernel
 def move_bodies(world: World) -> None:
     """Take each body's new motion and pose from the solver, and advance the clock."""
+    world.time += world.dt
+    world.substeps_done = (world.substeps_done + 1) % world.substeps
+    step_ends = world.substeps_done == 0
+    world.steps += step_ends
     for slot in range(1, len(world.awake)):
         body, travel = world.bodies[world.awake[slot]], world.solver.travels[slot]
-        body.velocity, body.spin = world.solver.motions[slot]
         position, rotation = body.pose
         body.pose = Transform(position + travel.linear, turned(rotation, travel.angular))
-    world.steps += 1
-    world.time += world.dt
+        if body.motion == "dynamic":
+            _take_motion(body, world.solver.motions[slot], world.dt)
+        elif step_ends and body.has_target:
+            body.pose, body.has_target = body.target, False
+        if step_ends:
+            body.force = body.torque = ZERO
+
+
+@inline
+def _take_motion(body: Body, motion: Motion, dt: float) -> None:
+    body.velocity = capped(motion.linear, body.options.max_linear_speed)
+    body.spin = capped(motion.angular, body.options.max_angular_speed)
+    if body.options.gyroscopic:
+        body.spin = _precessed(body, body.spin, 0.5 * dt)
+
+
+@subroutine
+def _precessed(body: Body, spin: Vec3, dt: float) -> Vec3:
+    """Advance Euler's equations by the midpoint rule, which keeps energy and momentum's size.
+
+    Half a step comes before the body turns, and half after.
+    """
+    axes, inverse = axes_of(body.pose.rotation), body.inverse_inertia
+    inertia = Vec3(1.0 / inverse.x, 1.0 / inverse.y, 1.0 / inverse.z)
+    start = end = along(axes, spin)
+    energy = dot(start, times(inertia, start))
+    for _ in range(6 if energy > 0.0 else 0):
+        middle = (start + end) * 0.5
+        end = start - times(inverse, cross(middle, times(inertia, middle))) * dt
+        end *= sqrt(energy / dot(end, times(inertia, end)))  # So that a fast spin cannot run away.
+    return axes @ end

@@ -81,7 +81,7 @@ def _inverse(value: Lanes) -> Lanes:
 @inline
 def _centre_of(world: World, batch: Batch, patch: Patch[Lanes]) -> Vec3[Lanes]:
     """Return the arm at which friction acts: the middle of the points that touch."""
-    falloff = _CENTRE_FALLOFF / world.settings.contacts.offset
+    falloff = _CENTRE_FALLOFF / world.settings.contacts.tolerance
     total, weights = splat(Lanes(0.0)), Lanes(0.0)
     for k in range(batch.point_count):
         point: Point[Lanes] = gather(world.points, batch.first_points, k)

@@ -11,6 +11,8 @@ from sim.state.settings import Solver
 SPRING_FREQUENCY = 0.16
 FIXED_SPRING_FREQUENCY = 0.32
 SPRING_DAMPING_RATIO = 4.0
+JOINT_FREQUENCY = 0.32
+JOINT_DAMPING_RATIO = 1.0
 # PGS contacts remove a share of an overlap in each step. They are all but rigid: with no give at
 # all, warm starting would feed the sway of a stack.
 BAUMGARTE = 0.2
@@ -33,10 +35,11 @@ class Schedule(NamedTuple):
     relaxations: int
     softness: Softness
     fixed_softness: Softness
+    joint_softness: Softness
 
 
 @inline
-def _spring(frequency: float, substep: float) -> Softness:
+def _spring(frequency: float, damping_ratio: float, substep: float) -> Softness:
     """Return the implicit step of a damped spring whose mass is that of the row.
 
     With stiffness k = m w^2 and damping c = 2 m z w, the impulse over a substep h obeys
@@ -44,10 +47,8 @@ def _spring(frequency: float, substep: float) -> Softness:
     that is a share a / (1 + a) of the rigid impulse towards the speed -s w / (2 z + h w).
     """
     turn = math.tau * frequency
-    stiffness = turn * (2.0 * SPRING_DAMPING_RATIO + turn)
-    return Softness(
-        turn / (2.0 * SPRING_DAMPING_RATIO + turn) / substep, stiffness / (1.0 + stiffness)
-    )
+    stiffness = turn * (2.0 * damping_ratio + turn)
+    return Softness(turn / (2.0 * damping_ratio + turn) / substep, stiffness / (1.0 + stiffness))
 
 
 @inline
@@ -56,7 +57,9 @@ def schedule_of(solver: Solver, dt: float) -> Schedule:
     iterations, relaxations = solver.position_iterations, solver.velocity_iterations
     if solver.type == "pgs":
         rigid = Softness(BAUMGARTE / dt, PGS_FIRMNESS)
-        return Schedule(1, dt, iterations, relaxations, rigid, rigid)
+        return Schedule(1, dt, iterations, relaxations, rigid, rigid, rigid)
     substep = dt / iterations
-    moving, fixed = _spring(SPRING_FREQUENCY, substep), _spring(FIXED_SPRING_FREQUENCY, substep)
-    return Schedule(iterations, substep, 1, relaxations, moving, fixed)
+    moving = _spring(SPRING_FREQUENCY, SPRING_DAMPING_RATIO, substep)
+    fixed = _spring(FIXED_SPRING_FREQUENCY, SPRING_DAMPING_RATIO, substep)
+    joints = _spring(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, substep)
+    return Schedule(iterations, substep, 1, relaxations, moving, fixed, joints)

@@ -1,6 +1,7 @@
 """Puts an island of touching bodies to sleep once all of them have come to rest."""
 
-from sim.jit import Int32, Table, inline, kernel, maximum, minimum, resize
+from sim.collision.events import add_event
+from sim.jit import Int32, Table, inline, kernel, maximum, minimum, reserve, resize
 from sim.maths.rotation import conjugate
 from sim.maths.vector import ZERO, Vec3, dot, times
 from sim.state.bodies import Body
@@ -14,10 +15,14 @@ def put_to_sleep(world: World) -> None:
     slots = len(world.awake)
     resize(world.islands, slots)
     resize(world.restless, slots)
+    reserve(world.events, len(world.events) + 2 * slots)
     any_drowsy = False
     for slot in range(1, slots):
         body = world.bodies[world.awake[slot]]
-        _count_down(body, world.solver.travels[slot], world.dt, world.settings.wake_time)
+        if body.motion == "dynamic":
+            _count_down(body, world.solver.travels[slot], world.dt, world.settings.wake_time)
+            if not body.was_awake:
+                add_event(world, world.awake[slot], 0).kind, body.was_awake = "wake", True
         any_drowsy |= body.wake_counter == 0.0
     if not any_drowsy:
         return
@@ -31,7 +36,9 @@ def put_to_sleep(world: World) -> None:
             world.awake[kept], body.slot = row, kept
             kept += 1
         else:
-            body.slot = 0
+            if body.was_awake:
+                add_event(world, row, 0).kind = "sleep"
+            body.slot, body.was_awake = 0, False
             body.velocity = body.spin = body.recent_velocity = body.recent_spin = ZERO
     resize(world.awake, kept)
 
@@ -64,17 +71,25 @@ def _island_of(islands: Table[Int32], slot: int) -> int:
 
 
 @inline
+def _join(world: World, first: int, second: int) -> None:
+    if world.bodies[first].motion == "dynamic" and world.bodies[second].motion == "dynamic":
+        a = _island_of(world.islands, world.bodies[first].slot)
+        b = _island_of(world.islands, world.bodies[second].slot)
+        world.islands[max(a, b)] = min(a, b)
+
+
+@inline
 def _find_islands(world: World) -> None:
-    """Join the bodies that touch. The fixed world joins nothing."""
+    """Join the dynamic bodies that touch or are jointed."""
     islands = world.islands
     for slot in range(len(islands)):
         islands[slot], world.restless[slot] = slot, False
     for i in range(len(world.touching)):
         pair = world.pairs[world.touching[i]]
-        a, b = world.bodies[pair.bodies[0]].slot, world.bodies[pair.bodies[1]].slot
-        if b:
-            a, b = _island_of(islands, a), _island_of(islands, b)
-            islands[max(a, b)] = min(a, b)
+        _join(world, pair.bodies[0], pair.bodies[1])
+    for i in range(len(world.awake_joints)):
+        joint = world.joints[world.awake_joints[i]]
+        _join(world, joint.bodies[0], joint.bodies[1])
     for slot in range(1, len(islands)):
         if world.bodies[world.awake[slot]].wake_counter > 0.0:
             world.restless[_island_of(islands, slot)] = True

@@ -2,6 +2,8 @@
 
 from sim.dynamics.body_rows import prepare_body_rows, restart_body_rows, sweep_body_rows
 from sim.dynamics.contact_rows import bounce, follow_travel, sweep_contacts, warm_start
+from sim.dynamics.joint_rows import build_joint_rows
+from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.schedule import Schedule, schedule_of
 from sim.jit import inline, kernel, resize, subroutine
 from sim.state.solver import Motion, SolverMemory
@@ -13,13 +15,16 @@ def solve(world: World) -> None:
     """Find every awake body's travel over the step, and its motion at the end."""
     schedule = schedule_of(world.settings.solver, world.dt)
     prepare_body_rows(world)
+    build_joint_rows(world)
     for _ in range(schedule.substeps):
         _fall(world.solver)
         warm_start(world.solver)
+        warm_start_joints(world, schedule.substep)
         restart_body_rows(world)
         _sweep(world, schedule, schedule.pushes, True)
         _travel(world.solver, schedule.substep)
         follow_travel(world.solver)
+        build_joint_rows(world)
         _sweep(world, schedule, schedule.relaxations, False)
     bounce(world.solver)
     resize(world.body_rows, 0)
@@ -28,6 +33,7 @@ def solve(world: World) -> None:
 @subroutine
 def _sweep(world: World, schedule: Schedule, count: int, pushing: bool) -> None:
     for _ in range(count):
+        sweep_joints(world, schedule, pushing)
         sweep_body_rows(world, schedule.substep, pushing)
         sweep_contacts(world.solver, schedule, world.settings.contacts.max_push_speed, pushing)
 
@@ -36,7 +42,8 @@ def _sweep(world: World, schedule: Schedule, count: int, pushing: bool) -> None:
 def _fall(solver: SolverMemory) -> None:
     motions, falls = solver.motions, solver.falls
     for slot in range(1, len(motions)):
-        motions[slot] = Motion(motions[slot].linear + falls[slot], motions[slot].angular)
+        motion, fall = motions[slot], falls[slot]
+        motions[slot] = Motion(motion.linear + fall.linear, motion.angular + fall.angular)
 
 
 @inline

@@ -1,16 +1,26 @@
 """Boxes along the world's axes."""
 
 from sim.jit import inline
-from sim.maths.rotation import Transform, axes_of, unsigned
+from sim.maths.rotation import Transform, along, axes_of, to_local, unsigned
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, absolute, dot, lower, splat, upper
 from sim.state.bodies import Bounds, Solid
 
 
 @inline
 def bounds_of(solid: Solid, pose: Transform) -> Bounds:
-    """Return the least bounds of a solid other than a plane."""
-    half = unsigned(axes_of(pose.rotation)) @ solid.half_extents + splat(solid.radius)
-    return Bounds(pose.position - half, pose.position + half)
+    """Return the bounds of a solid other than a plane."""
+    axes = axes_of(pose.rotation)
+    centre = pose.position + axes @ solid.centre
+    half = unsigned(axes) @ solid.half_extents + splat(solid.radius)
+    return Bounds(centre - half, centre + half)
+
+
+@inline
+def seen_from(frame: Transform, bounds: Bounds) -> Bounds:
+    """Return bounds, along the axes of a frame, that hold some bounds of the world."""
+    centre = to_local(frame, (bounds.high + bounds.low) * 0.5)
+    half = along(unsigned(axes_of(frame.rotation)), (bounds.high - bounds.low) * 0.5)
+    return Bounds(centre - half, centre + half)
 
 
 @inline

@@ -1,10 +1,15 @@
 """The mass, centre of mass and principal inertia of a set of shapes."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from sim.geometry.shapes import Shape, volume_and_inertia
+from sim.geometry.custom import outline_of
+from sim.geometry.hulls import Polyhedron, mean_of, polyhedron_of
+from sim.geometry.shapes import Box, Capsule, ConvexHull, Custom, Cylinder, Geometry, Shape, Sphere
 from sim.maths.rotation import (
+    IDENTITY,
     NO_TURN,
     Quat,
     Symmetric,
@@ -15,7 +20,9 @@ from sim.maths.rotation import (
     turn_about,
 )
 from sim.maths.trigonometry import atan2
-from sim.maths.vector import ZERO, Vec3, absolute, basis, dot, greatest_axis, splat, times
+from sim.maths.vector import ZERO, Vec3, absolute, basis, cross, dot, greatest_axis, splat, times
+
+DEFAULT_DENSITY = 1000.0
 
 
 class MassProperties(NamedTuple):
@@ -26,23 +33,94 @@ class MassProperties(NamedTuple):
     frame: Transform
 
 
-def mass_properties(shapes: Sequence[Shape], density: float) -> MassProperties:
-    """Combine shapes of one density. Where they overlap, the overlap counts twice."""
-    parts = [(shape, *volume_and_inertia(shape.geometry)) for shape in shapes]
-    volume, centre = 0.0, ZERO
-    for _, part_volume, _ in parts:  # Not sum(), whose rounding differs between Pythons.
-        volume += part_volume
-    for shape, part_volume, _ in parts:
-        centre += Vec3(*shape.position) * (part_volume / volume)
+def mass_properties(
+    shapes: Sequence[Shape], density: float | None = None, centre: Vec3 | None = None
+) -> MassProperties:
+    """Combine solid shapes, about their own centre of mass or about a locked one.
+
+    The actor's ``density`` multiplies each shape's own density or mass. Where shapes overlap, the
+    overlap counts twice.
+    """
+    parts = [_part_of(shape, density) for shape in shapes]
+    mass, moment = 0.0, ZERO
+    for part in parts:  # Not sum(), whose rounding differs between Pythons.
+        mass, moment = mass + part.mass, moment + part.frame.position * part.mass
+    centre = moment * (1.0 / mass) if centre is None else centre
 
     diagonal, mixed = ZERO, ZERO
-    for shape, part_volume, moments in parts:
-        own = tensor_along(axes_of(normalised(Quat(*shape.rotation))), moments)
-        arm = Vec3(*shape.position) - centre  # The parallel axis theorem.
-        diagonal += own.diagonal + (splat(dot(arm, arm)) - times(arm, arm)) * part_volume
-        mixed += own.mixed - Vec3(arm.y * arm.z, arm.z * arm.x, arm.x * arm.y) * part_volume
+    for part_mass, moments, (position, rotation) in parts:
+        own, offset = (
+            tensor_along(axes_of(rotation), moments),
+            _of_point(position - centre, part_mass),
+        )
+        diagonal, mixed = (
+            diagonal + own.diagonal + offset.diagonal,
+            mixed + own.mixed + offset.mixed,
+        )
     moments, rotation = _diagonalised(Symmetric(diagonal, mixed))
-    return MassProperties(volume * density, moments * density, Transform(centre, rotation))
+    return MassProperties(mass, moments, Transform(centre, rotation))
+
+
+def _part_of(shape: Shape, density: float | None) -> MassProperties:
+    volume, moments, frame = _at_unit_density(shape.geometry)
+    own = shape.density if shape.mass is None else shape.mass / volume
+    scale = DEFAULT_DENSITY if own is None and density is None else (own or 1.0) * (density or 1.0)
+    pose = Transform(Vec3(*shape.position), normalised(Quat(*shape.rotation)))
+    return MassProperties(volume * scale, moments * scale, pose * frame)
+
+
+def _at_unit_density(geometry: Geometry) -> MassProperties:
+    match geometry:
+        case Box((x, y, z)):
+            volume = 8.0 * x * y * z
+            return MassProperties(
+                volume, Vec3(y * y + z * z, z * z + x * x, x * x + y * y) * (volume / 3.0), IDENTITY
+            )
+        case Sphere(radius):
+            return _of_tube(radius, 0.0, rounded=True)
+        case Capsule(radius, half_length) | Cylinder(radius, half_length):
+            return _of_tube(radius, half_length, rounded=isinstance(geometry, Capsule))
+        case ConvexHull():
+            return _of_polyhedron(polyhedron_of(geometry))
+        case Custom():
+            return _of_polyhedron(outline_of(geometry))
+    raise TypeError(f"a {type(geometry).__name__} has no volume")
+
+
+def _of_tube(radius: float, half: float, rounded: bool) -> MassProperties:
+    square = radius * radius
+    tube, ends = math.pi * square * 2.0 * half, math.pi * square * radius * 4.0 / 3.0 * rounded
+    lengthwise = (tube * 0.5 + ends * 0.4) * square
+    # A half ball's centre of mass is 3/8 of the radius from its flat side.
+    sideways = tube * (square / 4.0 + half * half / 3.0)
+    sideways += ends * (0.4 * square + half * half + 0.75 * half * radius)
+    return MassProperties(tube + ends, Vec3(sideways, lengthwise, sideways), IDENTITY)
+
+
+def _of_polyhedron(polyhedron: Polyhedron) -> MassProperties:
+    """Sum tetrahedra from a point inside.
+
+    One has the inertia of a twentieth of its mass at each corner, and of the rest at its centre.
+    """
+    inside = mean_of(polyhedron.points)
+    volume, moment, diagonal, mixed = 0.0, ZERO, ZERO, ZERO
+    for _, corners in polyhedron.faces:
+        a, *others = (corner - inside for corner in corners)
+        for b, c in pairwise(others):
+            part, middle = dot(a, cross(b, c)) / 6.0, (a + b + c) * 0.25
+            volume, moment = volume + part, moment + middle * part
+            for point, share in ((a, 0.05), (b, 0.05), (c, 0.05), (middle, 0.8)):
+                tensor = _of_point(point, part * share)
+                diagonal, mixed = diagonal + tensor.diagonal, mixed + tensor.mixed
+    centre = moment * (1.0 / volume)
+    offset = _of_point(centre, volume)
+    moments, rotation = _diagonalised(Symmetric(diagonal - offset.diagonal, mixed - offset.mixed))
+    return MassProperties(volume, moments, Transform(inside + centre, rotation))
+
+
+def _of_point(arm: Vec3, mass: float) -> Symmetric:
+    mixed = Vec3(arm.y * arm.z, arm.z * arm.x, arm.x * arm.y)
+    return Symmetric((splat(dot(arm, arm)) - times(arm, arm)) * mass, mixed * -mass)
 
 
 def _diagonalised(tensor: Symmetric) -> tuple[Vec3, Quat]:

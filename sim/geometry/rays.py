@@ -6,7 +6,21 @@ from typing import NamedTuple
 from sim.jit import inline, maximum, minimum, sqrt, subroutine
 from sim.maths.rotation import Transform, conjugate, to_local
 from sim.maths.scalar import clamp, side
-from sim.maths.vector import Y_AXIS, ZERO, Vec3, basis, component, dot, greatest_axis, unit
+from sim.maths.vector import (
+    Y_AXIS,
+    ZERO,
+    Vec3,
+    basis,
+    component,
+    cross,
+    dot,
+    greatest_axis,
+    lower,
+    splat,
+    times,
+    unit,
+    upper,
+)
 from sim.state.bodies import Bounds, Solid
 
 MISS = math.inf
@@ -21,7 +35,7 @@ class Ray(NamedTuple):
 
 @subroutine
 def cast_at_solid(ray: Ray, solid: Solid, pose: Transform) -> tuple[float, Vec3]:
-    """Return the distance to a solid, or MISS, and its normal there.
+    """Return the distance to a plane, a box or a rounded solid, or MISS, and its normal there.
 
     A ray that starts inside has a distance of 0, and a normal that opposes it.
     """
@@ -35,11 +49,53 @@ def cast_at_solid(ray: Ray, solid: Solid, pose: Transform) -> tuple[float, Vec3]
     return (0.0, -ray.direction) if distance <= 0.0 else (distance, pose.rotation @ normal)
 
 
+class Beam(NamedTuple):
+    """A ray with a thickness, made ready for many tests against bounds."""
+
+    origin: Vec3
+    slowness: Vec3  # The reciprocal of each component of its direction.
+    half_extents: Vec3
+
+
 @inline
-def meets_bounds(ray: Ray, reach: float, bounds: Bounds) -> bool:
-    """Tell whether the first ``reach`` of a ray meets some bounds."""
-    centre, half = (bounds.high + bounds.low) * 0.5, (bounds.high - bounds.low) * 0.5
-    return _cast_at_box(Ray(ray.origin - centre, ray.direction), half)[0] <= reach
+def _reciprocal(value: float) -> float:
+    return 1.0 / value if abs(value) > 1e-100 else 1e100
+
+
+@inline
+def beam_of(bounds: Bounds, direction: Vec3) -> Beam:
+    """Return the beam that some bounds sweep out."""
+    slowness = Vec3(_reciprocal(direction.x), _reciprocal(direction.y), _reciprocal(direction.z))
+    half = (bounds.high - bounds.low) * 0.5 + splat(1e-9)  # Rounding must not lose a grazing ray.
+    return Beam((bounds.high + bounds.low) * 0.5, slowness, half)
+
+
+@inline
+def meets_bounds(beam: Beam, reach: float, bounds: Bounds) -> bool:
+    """Tell whether the first ``reach`` of a beam meets some bounds."""
+    near = times(bounds.low - beam.half_extents - beam.origin, beam.slowness)
+    far = times(bounds.high + beam.half_extents - beam.origin, beam.slowness)
+    enter, leave = lower(near, far), upper(near, far)
+    first = maximum(maximum(enter.x, enter.y), maximum(enter.z, 0.0))
+    return first <= minimum(minimum(leave.x, leave.y), minimum(leave.z, reach))
+
+
+@inline
+def cast_at_triangle(ray: Ray, a: Vec3, b: Vec3, c: Vec3) -> tuple[float, Vec3]:
+    """Return the distance to either side of a triangle, or MISS, and a normal of any length.
+
+    Two triangles compute the same product for the edge that they share, so no ray slips between.
+    """
+    a, b, c = a - ray.origin, b - ray.origin, c - ray.origin
+    u, v, w = (
+        dot(cross(b, c), ray.direction),
+        dot(cross(c, a), ray.direction),
+        dot(cross(a, b), ray.direction),
+    )
+    if u + v + w == 0.0 or (min(u, v, w) < 0.0 and max(u, v, w) > 0.0):
+        return MISS, ZERO
+    distance = dot(a * u + b * v + c * w, ray.direction) / (u + v + w)
+    return (distance if distance >= 0.0 else MISS), cross(b - a, c - a) * -side(u + v + w)
 
 
 @inline

@@ -215,7 +215,12 @@ def _clear(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(part_of, SpanType, types.Integer, types.Integer)
 def _part_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     count = context.cast(builder, args[2], signature.args[2], types.intp)
-    first = _indexed(context, builder, signature, args)
+    index = context.cast(builder, args[1], signature.args[1], types.intp)
+    last = builder.add(index, builder.sub(count, cgutils.intp_t(1)))
+    with builder.if_then(builder.icmp_signed(">", count, cgutils.intp_t(0))):
+        item_address(context, builder, signature.args[0], args[0], last)  # For its bounds check.
+    offset = builder.mul(index, cgutils.intp_t(signature.args[0].layout.size))
+    first = builder.gep(builder.extract_value(args[0], 0), [offset])
     return cgutils.make_anonymous_struct(builder, [first, count])
 
 

@@ -3,8 +3,8 @@
 from typing import Generic, NamedTuple
 
 from sim.jit import Real, inline, sqrt, subroutine, value_type
-from sim.maths.trigonometry import sin_cos
-from sim.maths.vector import ZERO, Vec3, absolute, cross, dot, length, times
+from sim.maths.trigonometry import atan2, sin_cos
+from sim.maths.vector import ZERO, Vec3, absolute, cross, dot, length, times, unit
 
 
 @value_type
@@ -65,6 +65,14 @@ def turned(q: Quat, turn: Vec3) -> Quat:
     return normalised(turn_about(turn * (1.0 / angle), angle) * q) if angle > 0.0 else q
 
 
+@subroutine
+def turn_between(start: Quat, end: Quat) -> Vec3:
+    """Return the shortest turn for which ``turned(start, turn)`` is ``end``."""
+    x, y, z, w = end * conjugate(start)
+    axis = Vec3(x, y, z) * (-1.0 if w < 0.0 else 1.0)
+    return unit(axis) * (2.0 * atan2(length(axis), abs(w)))
+
+
 @value_type
 class Mat3(NamedTuple):
     """A rotation as the images of the three axes. ``m @ v`` is cheaper than ``q @ v``."""
@@ -88,6 +96,7 @@ def axes_of(q: Quat) -> Mat3:
     )
 
 
+@subroutine
 def rotation_of(axes: Mat3) -> Quat:
     """Return the quaternion of a rotation matrix."""
     x, y, z = axes
@@ -98,7 +107,11 @@ def rotation_of(axes: Mat3) -> Quat:
         Quat(z.x + x.z, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x),
         Quat(y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z),
     )
-    return normalised(rows[max(range(4), key=lambda part: rows[part][part])])
+    best, longest = rows[3], rows[3].w
+    for row, size in ((rows[0], rows[0].x), (rows[1], rows[1].y), (rows[2], rows[2].z)):
+        if size > longest:
+            best, longest = row, size
+    return normalised(best)
 
 
 @inline

@@ -69,21 +69,6 @@ def inner_annotation(annotation: Any, data: Any, key: str) -> Any:
     return None
 
 
-def annotation_at(params: msgspec.Struct, path: str) -> Any:
-    """Return the annotation of the parameter at a path."""
-    annotation: Any = type(params)
-    for key in path.split("."):
-        annotation = inner_annotation(annotation, None, key)
-    return annotation
-
-
-def value_at(params: Any, path: str) -> Any:
-    """Return the parameter at a path."""
-    for key in path.split("."):
-        params = params[int(key)] if key.isdecimal() else getattr(params, key)
-    return params
-
-
 def with_value(data: Any, path: str, value: Any, done: str = "") -> Any:
     """Return a copy of plain data with the value at a path replaced. ``*`` is every item."""
     if not path:

@@ -39,7 +39,7 @@ def _from_numpy(value: Any) -> Any:
 
 def plain(value: Any) -> Any:
     """Return parameters as dicts, sequences, numbers and words."""
-    return msgspec.to_builtins(value, enc_hook=_from_numpy)
+    return msgspec.to_builtins(value, builtin_types=(bytes,), enc_hook=_from_numpy)
 
 
 def validated(value: Any, annotation: type[Checked]) -> Checked:

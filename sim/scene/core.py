@@ -1,18 +1,28 @@
 """A world, the systems plugged into it, and the step that runs them. Edits act on this."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sim.collision.broad_phase import find_pairs, follow_bodies
+from sim.collision.events import tell_new_contacts
 from sim.collision.narrow_phase import update_contacts
-from sim.collision.pairs import append_pair_row
+from sim.collision.pairs import take_pair_row
 from sim.dynamics.batches import build_batches
-from sim.dynamics.bodies import load_bodies, move_bodies
+from sim.dynamics.bodies import aim_kinematics, load_bodies, move_bodies
+from sim.dynamics.ccd import clip_fast_moves
 from sim.dynamics.contact_setup import prepare_contacts, store_contacts
+from sim.dynamics.joint_failure import check_joints
 from sim.dynamics.sleep import put_to_sleep
 from sim.dynamics.solve import solve
-from sim.jit import Pipeline, Record, Stage, State, call_with_room
+from sim.geometry.shapes import Geometry
+from sim.jit import Pipeline, Record, Stage, State, Table, call_with_room
+from sim.maths.rotation import IDENTITY
+from sim.scene.joint_specs import JointSpec
+from sim.scene.reports import Reports
+from sim.scene.shelf import Shelf
+from sim.scene.specs import ActorSpec
 from sim.state.settings import Settings
 from sim.state.world import World
 
@@ -24,7 +34,10 @@ RIGID_BODY_STAGES: tuple[Stage, ...] = (
     prepare_contacts,
     solve,
     store_contacts,
+    tell_new_contacts,
+    clip_fast_moves,
     move_bodies,
+    check_joints,
     follow_bodies,
     put_to_sleep,
 )
@@ -47,6 +60,13 @@ class System:
     def forget_actor(self, actor: int) -> None:
         """Drop whatever belongs to an actor that is about to be removed."""
 
+    def disturb(self, actor: int) -> None:
+        """Wake whatever leans on an actor that is about to move, change or go."""
+
+    def owns(self, actor: int) -> bool:
+        """Tell whether an actor's shapes and mass are this system's to change."""
+        return False
+
     def restored(self) -> None:
         """Rebuild whatever Python derives from ``root``, which a snapshot has just replaced."""
 
@@ -61,6 +81,8 @@ class Snapshot:
     steps: int
     _systems: tuple[type[System], ...] = field(repr=False)
     _contents: tuple[bytes, ...] = field(repr=False)
+    _specs: dict[int, ActorSpec | JointSpec] = field(repr=False)
+    _geometries: tuple[Geometry, ...] = field(repr=False)
 
 
 class Core:
@@ -68,19 +90,28 @@ class Core:
 
     def __init__(self, settings: Settings) -> None:
         self.world = world = World()
-        world.settings = settings
-        for table in (world.bodies, world.awake, world.shapes):
+        self.configure(settings)
+        for table in (world.bodies, world.awake, world.shapes, world.joints):
             table.add()
+        world.bodies[0].pose = world.bodies[0].actor_frame = IDENTITY
         world.fixed_tree.nodes.add()
         world.moving_tree.nodes.add()
-        call_with_room(append_pair_row, world)
+        call_with_room(take_pair_row, world)
         self.rows: dict[int, int] = {}  # By actor id.
+        self.joint_rows: dict[int, int] = {}
+        self.specs: dict[int, ActorSpec | JointSpec] = {}  # Actors and joints share one run of ids.
+        self.reports = Reports()
+        self.shelf = Shelf(world.library)
         self._plug_in({})
+
+    def configure(self, settings: Settings) -> None:
+        """Set the settings. Python keeps its own copy, as it reads them at every step."""
+        self.world.settings = self.settings = settings
 
     def _plug_in(self, systems: dict[type[System], System]) -> None:
         before = [stage for system in systems.values() for stage in system.stages_before]
         after = [stage for system in systems.values() for stage in system.stages_after]
-        self.pipeline = Pipeline(self.world, [*before, *RIGID_BODY_STAGES, *after])
+        self.pipeline = Pipeline(self.world, [aim_kinematics, *before, *RIGID_BODY_STAGES, *after])
         self.state = State(self.world, *(system.root for system in systems.values()))
         self.systems = systems
 
@@ -98,16 +129,61 @@ class Core:
             raise UnknownActorError(f"actor {actor} is not in the scene; it may have been removed")
         return self.rows[actor]
 
+    def spec_of(self, number: int) -> ActorSpec | JointSpec:
+        """Return the description of an actor or a joint."""
+        if number not in self.specs:
+            raise UnknownActorError(
+                f"nothing in the scene has id {number}; it may have been removed"
+            )
+        return self.specs[number]
+
+    def step(self, dt: float, count: int) -> None:
+        """Take steps, each divided as the scene's timing says."""
+        world, timing = self.world, self.settings.timing
+        world.substeps_done = 0
+        if timing.mode == "variable":
+            substeps = max(1, min(math.ceil(dt / timing.substep - 1e-9), timing.max_substeps))
+            world.substeps, world.dt = substeps, dt / substeps
+            self.pipeline.run(count * substeps)
+            return
+        for _ in range(count):
+            due = math.floor((world.carried_time + dt) / timing.substep + 1e-9)
+            world.carried_time += dt - due * timing.substep
+            world.substeps, world.dt = min(due, timing.max_substeps), timing.substep
+            self.pipeline.run(world.substeps)
+            world.steps += not due
+
+    def new_id(self) -> int:
+        """Return an id that nothing has had."""
+        self.world.last_id += 1
+        return self.world.last_id
+
+    def index_joints(self) -> None:
+        """Bring ``joint_rows`` up to date."""
+        self.joint_rows = _rows_by_id(self.world.joints)
+
     def snapshot(self) -> Snapshot:
         """Copy all state."""
-        return Snapshot(self.world.steps, tuple(self.systems), self.state.save())
+        return Snapshot(
+            self.world.steps,
+            tuple(self.systems),
+            self.state.save(),
+            dict(self.specs),
+            self.shelf.geometries,
+        )
 
     def restore(self, snapshot: Snapshot) -> None:
         """Replace all state."""
         if snapshot._systems != tuple(self.systems):
             self._plug_in({cls: self.systems.get(cls) or cls(self) for cls in snapshot._systems})
         self.state.load(snapshot._contents)
-        ids = self.world.bodies.array["id"].tolist()
-        self.rows = {actor: row for row, actor in enumerate(ids) if actor}
+        self.settings = self.world.settings
+        self.shelf.restore(snapshot._geometries)
+        self.specs, self.rows = dict(snapshot._specs), _rows_by_id(self.world.bodies)
+        self.index_joints()
         for system in self.systems.values():
             system.restored()
+
+
+def _rows_by_id(table: Table[Any]) -> dict[int, int]:
+    return {number: row for row, number in enumerate(table.array["id"].tolist()) if number}

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from sim.parameters.validation import validated
 from sim.scene.core import Core
 from sim.scene.edits import Edit
+from sim.scene.results import NO_EVENTS, Results, take_results
 
 EditObserver: TypeAlias = Callable[[int, Edit], None]
 
@@ -63,52 +64,56 @@ class Gate:
         """Make the edits that are buffered by now, in order. One that fails spares the rest."""
         with self:
             for _ in range(len(self._buffer)):
+                if not self._buffer:  # A callback has flushed the rest.
+                    break
                 edit, outcome = self._buffer.popleft()
                 if outcome.set_running_or_notify_cancel():
                     try:
                         outcome.set_result(self._apply_checked(edit))
-                    except (ValueError, LookupError) as error:
+                    except Exception as error:
                         outcome.set_exception(error)
 
-    def step(self, dt: float, count: int) -> None:
+    def step(self, dt: float, count: int) -> Results:
         """Run steps on this thread."""
-        self._begin(dt)
+        self._begin()
         try:
-            self._core.pipeline.run(count)
+            self._core.step(dt, count)
         finally:
-            self._end()
+            results = self._end()
+        return results
 
     def start_step(self, dt: float) -> None:
         """Run a step on the worker thread."""
         with self._lock:
-            self._begin(dt)
+            self._begin()
             self._worker = self._worker or ThreadPoolExecutor(1, "jounce-step")
-            self._step = self._worker.submit(self._core.pipeline.run)
+            self._step = self._worker.submit(self._core.step, dt, 1)
 
-    def finish_step(self, block: bool) -> bool:
+    def finish_step(self, block: bool) -> Results | None:
         """End the worker's step if it is done, or with ``block`` once it is."""
-        step = self._step
+        step, results = self._step, NO_EVENTS
         if step is None:
             raise RuntimeError("there are no results to fetch: call simulate() first")
         if not wait([step], None if block else 0).done:
-            return False
+            return None
         with self._lock:
             if self._step is step:  # Another thread may have been waiting for it too.
                 self._step = None
-                self._end()
+                results = self._end()
         step.result()
-        return True
+        return results
 
-    def _begin(self, dt: float) -> None:
-        with self as core:
-            core.world.dt = dt
+    def _begin(self) -> None:
+        with self:
             self._stepping = True
 
-    def _end(self) -> None:
+    def _end(self) -> Results:
         with self._lock:
             self._stepping = False
+            results = take_results(self._core.world)
             if self._buffer:
                 self.flush()
+            return results
 
 
 def _checked(edit: Edit) -> Edit:

@@ -1,81 +1,182 @@
-"""``Actor``: a handle to one actor of a Scene."""
+"""Handles to the actors and joints of a Scene. Once its object is removed, every use raises."""
 
-from dataclasses import dataclass, field
 from math import inf
+from typing import Any
 
-from sim.maths.rotation import Quat, Transform
-from sim.maths.vector import Vec3
-from sim.parameters.declare import Rotation, Vector
-from sim.scene.core import Core
-from sim.scene.edits import ApplyImpulse, RemoveActor, SetPose, SetVelocity
+from sim.geometry.mass import MassProperties
+from sim.jit import call_with_room
+from sim.maths.rotation import IDENTITY, Quat, Transform, along, axes_of, relative
+from sim.maths.vector import Vec3, times
+from sim.parameters.channels import read_channels
+from sim.parameters.declare import ORIGIN, Rotation, Vector
+from sim.scene import edits, reports
 from sim.scene.gate import Gate
-from sim.state.bodies import Body
+from sim.scene.joint_specs import JointSpec
+from sim.scene.joints import joint_row
+from sim.scene.specs import ActorSpec
 
 
-@dataclass(frozen=True)
-class Actor:
-    """Reads an actor, and changes it through edits. Once the actor is removed, every use raises."""
+class _Handle:
+    """Reads an object, and changes it through edits. Handles to one object are equal."""
 
-    _gate: Gate = field(repr=False)
-    id: int
+    def __init__(self, gate: Gate, number: int) -> None:
+        self._gate, self.id = gate, number
 
-    def _body(self, core: Core) -> Body:
-        return core.world.bodies[core.row_of(self.id)]
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Handle) and (self._gate, self.id) == (other._gate, other.id)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(id={self.id})"
+
+    def change(self, path: str, value: Any) -> None:
+        """Change part of its spec, as in ``change("motion", "kinematic")``."""
+        self._gate.apply(edits.Change(self.id, path, value))
+
+    def _spec(self) -> Any:
+        with self._gate as core:
+            return core.spec_of(self.id)
+
+
+class Actor(_Handle):
+    """One actor. Vectors are in the world, unless a method is told that they are local."""
+
+    def _read(self, *fields: str) -> list[Any]:
+        with self._gate as core:
+            body = core.world.bodies[core.row_of(self.id)]
+            return [getattr(body, field) for field in fields]
 
     def _pose(self) -> Transform:
-        with self._gate as core:
-            body = self._body(core)
-            return body.pose * body.actor_frame
+        frames: list[Transform] = self._read("pose", "actor_frame")
+        pose, actor_frame = frames
+        return pose * actor_frame
+
+    @property
+    def spec(self) -> ActorSpec:
+        """Its description. The pose and the velocities in it are those that it began with."""
+        spec: ActorSpec = self._spec()
+        return spec
 
     @property
     def position(self) -> Vec3:
-        """The origin of the actor's frame."""
+        """The origin of its frame."""
         return self._pose().position
 
     @property
     def rotation(self) -> Quat:
-        """The rotation of the actor's frame."""
+        """The rotation of its frame."""
         return self._pose().rotation
 
     @property
     def velocity(self) -> Vec3:
         """The velocity of its centre of mass."""
-        with self._gate as core:
-            return self._body(core).velocity
+        return Vec3(*self._read("velocity")[0])
 
     @property
     def spin(self) -> Vec3:
-        """Its angular velocity, in the world."""
-        with self._gate as core:
-            return self._body(core).spin
+        """Its angular velocity."""
+        return Vec3(*self._read("spin")[0])
+
+    @property
+    def mass_properties(self) -> MassProperties:
+        """Its mass, its principal inertia, and its mass frame within its own. Unless dynamic, they are infinite."""
+        inverse_mass, inverse_inertia, actor_frame = self._read(
+            "inverse_mass", "inverse_inertia", "actor_frame"
+        )
+        mass, *inertia = (1.0 / it if it else inf for it in (inverse_mass, *inverse_inertia))
+        return MassProperties(mass, Vec3(*inertia), relative(actor_frame, IDENTITY))
 
     @property
     def mass(self) -> float:
-        """Its mass, which is infinite if it is static."""
-        with self._gate as core:
-            inverse_mass = self._body(core).inverse_mass
-        return 1.0 / inverse_mass if inverse_mass else inf
+        """Its mass."""
+        return self.mass_properties.mass
+
+    @property
+    def momentum(self) -> Vec3:
+        """A dynamic actor's mass times its velocity."""
+        return self.velocity * self.mass
+
+    @property
+    def angular_momentum(self) -> Vec3:
+        """That of a dynamic actor, about its centre of mass."""
+        axes = axes_of(self._read("pose")[0].rotation)
+        return axes @ times(along(axes, self.spin), self.mass_properties.inertia)
 
     @property
     def awake(self) -> bool:
         """Whether it is being simulated."""
-        with self._gate as core:
-            return self._body(core).slot != 0
+        return bool(self._read("slot")[0])
 
     def set_pose(self, position: Vector, rotation: Rotation | None = None) -> None:
-        """Put the actor somewhere, by default with the rotation that it has."""
+        """Put it somewhere, by default with the rotation that it has."""
         self._gate.apply(
-            SetPose(self.id, position, self.rotation if rotation is None else rotation)
+            edits.SetPose(self.id, position, self.rotation if rotation is None else rotation)
+        )
+
+    def move_to(self, position: Vector, rotation: Rotation | None = None) -> None:
+        """Have a kinematic actor travel to a pose during the next step."""
+        self._gate.apply(
+            edits.SetTarget(self.id, position, self.rotation if rotation is None else rotation)
         )
 
     def set_velocity(self, velocity: Vector, spin: Vector | None = None) -> None:
         """Set its velocity and, if given, its spin."""
-        self._gate.apply(SetVelocity(self.id, velocity, self.spin if spin is None else spin))
+        self._gate.apply(edits.SetVelocity(self.id, velocity, self.spin if spin is None else spin))
 
-    def apply_impulse(self, impulse: Vector, point: Vector | None = None) -> None:
-        """Strike it at a point of the world, or by default at its centre of mass."""
-        self._gate.apply(ApplyImpulse(self.id, impulse, point))
+    def set_momentum(self, linear: Vector, angular: Vector | None = None) -> None:
+        """Set its momentum and, if given, its angular momentum."""
+        self._gate.apply(
+            edits.SetMomentum(
+                self.id, linear, self.angular_momentum if angular is None else angular
+            )
+        )
+
+    def apply_force(self, force: Vector, point: Vector | None = None, local: bool = False) -> None:
+        """Push it throughout the next step, at a point or at its centre of mass."""
+        self._gate.apply(edits.ApplyForce(self.id, force, point, ORIGIN, local))
+
+    def apply_torque(self, torque: Vector, local: bool = False) -> None:
+        """Twist it throughout the next step."""
+        self._gate.apply(edits.ApplyForce(self.id, angular=torque, local=local))
+
+    def apply_impulse(
+        self, impulse: Vector, point: Vector | None = None, local: bool = False
+    ) -> None:
+        """Strike it, at a point or at its centre of mass."""
+        self._gate.apply(edits.ApplyImpulse(self.id, impulse, point, ORIGIN, local))
+
+    def apply_angular_impulse(self, impulse: Vector, local: bool = False) -> None:
+        """Add to its angular momentum."""
+        self._gate.apply(edits.ApplyImpulse(self.id, angular=impulse, local=local))
+
+    def remove(self) -> None:
+        """Take it out of the scene, with its joints."""
+        self._gate.apply(edits.RemoveActor(self.id))
+
+
+class Joint(_Handle):
+    """One joint."""
+
+    @property
+    def spec(self) -> JointSpec:
+        """Its description."""
+        spec: JointSpec = self._spec()
+        return spec
+
+    def read(self) -> Any:
+        """Return its channels by name, as in ``read()["twist"]``."""
+        with self._gate as core:
+            row = joint_row(core, self.id)
+            call_with_room(reports.report_joints, core.world, core.reports, row, row + 1)
+            return read_channels(core.reports.joints, reports.JointReport)[0]
+
+    @property
+    def broken(self) -> bool:
+        """Whether it has broken, and so no longer acts."""
+        return bool(self.read()["broken"])
 
     def remove(self) -> None:
         """Take it out of the scene."""
-        self._gate.apply(RemoveActor(self.id))
+        self._gate.apply(edits.RemoveJoint(self.id))

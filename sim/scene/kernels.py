@@ -1,8 +1,9 @@
 """The compiled halves of edits. Each reserves its room first, so that it can be called again."""
 
-from sim.collision.pairs import other_shape, remove_pair
+from sim.collision.filtering import may_meet, next_joint, other_body
+from sim.collision.pairs import next_pair, other_shape, remove_pair
 from sim.collision.proxies import add_proxy, fit_leaf, follow_body, tree_of
-from sim.collision.waking import leave_awake, wake
+from sim.collision.waking import leave_awake, set_moving, wake
 from sim.geometry.bounds import padded, reaches_plane
 from sim.geometry.tree import first_leaf, next_leaf, remove_leaf
 from sim.jit import clear, inline, kernel, push, reserve, resize, subroutine
@@ -20,7 +21,7 @@ def attach_shapes(world: World, row: int, count: int) -> None:
     reserve(world.planes, len(world.planes) + count)
     reserve(world.moved, len(world.moved) + count)
     reserve(world.awake, len(world.bodies))
-    wake(world, row)
+    _wake_with_partners(world, row)
     shape_row = body.first_shape
     while shape_row:
         shape = world.shapes[shape_row]
@@ -33,6 +34,7 @@ def attach_shapes(world: World, row: int, count: int) -> None:
 @kernel
 def detach_shapes(world: World, row: int) -> None:
     """Take all of a body's shapes out of the scene, and wake whatever leant on them."""
+    reserve(world.events, len(world.events) + len(world.pairs))
     reserve(world.spare_shapes, len(world.shapes))
     reserve(world.awake, len(world.bodies))
     body = world.bodies[row]
@@ -58,20 +60,68 @@ def free_body(world: World, row: int) -> None:
 
 
 @kernel
+def set_awake(world: World, row: int, awake: bool) -> None:
+    """Give a body a slot in the solver, or take it away, whatever its kind."""
+    if awake:
+        set_moving(world, row)
+    else:
+        leave_awake(world, row)
+
+
+@kernel
+def link_joints(world: World, first: int) -> None:
+    """Enter the joints from a row on in their bodies' lists. From row 1, the lists start anew."""
+    for row in range(len(world.bodies) if first == 1 else 0):
+        world.bodies[row].first_joint = 0
+    for row in range(first, len(world.joints)):
+        joint = world.joints[row]
+        for end in range(2):
+            body = world.bodies[joint.bodies[end]]
+            joint.next[end], body.first_joint = body.first_joint, row
+
+
+@inline
+def _wake_with_partners(world: World, row: int) -> None:
+    wake(world, row)
+    joint = world.bodies[row].first_joint
+    while joint:
+        wake(world, other_body(world.joints[joint], row))
+        joint = next_joint(world.joints[joint], row)
+
+
+@kernel
 def teleport_shapes(world: World, row: int) -> None:
     """Follow a body whose pose was set. Its contacts end, and what it left or met wakes."""
+    reserve(world.events, len(world.events) + len(world.pairs))
     reserve(world.moved, len(world.moved) + 2 * len(world.shapes))
     reserve(world.awake, len(world.bodies))
-    wake(world, row)
+    _wake_with_partners(world, row)
     shape_row = world.bodies[row].first_shape
     while shape_row:
         shape = world.shapes[shape_row]
         _drop_pairs(world, shape_row)
         follow_body(shape, world.bodies[row])
-        if shape.leaf:
-            fit_leaf(world, shape_row, 0.0, ZERO)
+        fit_leaf(world, shape_row, 0.0, ZERO)
         world.moved[push(world.moved)] = shape_row
         _wake_around(world, shape)
+        shape_row = shape.next_shape
+
+
+@kernel
+def refilter(world: World, row: int) -> None:
+    """Drop a body's pairs that a joint now forbids, and look for those that it now allows."""
+    reserve(world.events, len(world.events) + len(world.pairs))
+    reserve(world.moved, len(world.moved) + len(world.shapes))
+    shape_row = world.bodies[row].first_shape
+    while shape_row:
+        shape = world.shapes[shape_row]
+        pair_row = shape.first_pair
+        while pair_row:
+            pair, following = world.pairs[pair_row], next_pair(world.pairs[pair_row], shape_row)
+            if not may_meet(world, shape, world.shapes[other_shape(pair, shape_row)]):
+                remove_pair(world, pair_row)
+            pair_row = following
+        world.moved[push(world.moved)] = shape_row
         shape_row = shape.next_shape
 
 
@@ -88,15 +138,15 @@ def _drop_pairs(world: World, shape_row: int) -> None:
     shape = world.shapes[shape_row]
     while shape.first_pair:
         pair = world.pairs[shape.first_pair]
-        if pair.point_count:
+        if pair.point_count or pair.next_patch:
             wake(world, world.shapes[other_shape(pair, shape_row)].body)
         remove_pair(world, shape.first_pair)
 
 
 @subroutine
 def _wake_around(world: World, shape: Collider) -> None:
-    """Wake the bodies near a static shape. A dynamic one wakes them by touching them."""
-    if world.bodies[shape.body].motion != "static":
+    """Wake the bodies near a fixed shape. A dynamic one wakes them by touching them."""
+    if world.bodies[shape.body].motion == "dynamic":
         return
     tree = world.moving_tree
     if shape.solid.kind == "plane":
@@ -104,7 +154,7 @@ def _wake_around(world: World, shape: Collider) -> None:
             if tree.nodes[node].item and reaches_plane(tree.nodes[node].bounds, shape.pose):
                 wake(world, world.shapes[tree.nodes[node].item].body)
         return
-    bounds = padded(shape.bounds, world.settings.contacts.offset)
+    bounds = padded(shape.bounds, world.settings.contacts.tolerance)
     leaf = first_leaf(tree, bounds)
     while leaf:
         wake(world, world.shapes[tree.nodes[leaf].item].body)

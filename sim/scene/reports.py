@@ -1,11 +1,10 @@
-"""What a Scene tells its user: the state of its actors, its contacts, and where rays hit."""
+"""What a Scene tells its user: the state of its actors, its contacts and its joints."""
 
 from typing import Annotated
 
-from sim.collision.queries import cast_ray
-from sim.geometry.rays import Ray
 from sim.jit import Record, Table, kernel, push, resize
-from sim.maths.rotation import Quat
+from sim.maths.rotation import Quat, relative
+from sim.maths.trigonometry import atan2, without_whole_turns
 from sim.maths.vector import Vec3
 from sim.parameters.channels import channels_of
 from sim.parameters.declare import about
@@ -35,8 +34,23 @@ class ContactReport(Record):
     force: Annotated[float, about("N", "The mean force along the normal in the last step.")]
 
 
+class JointReport(Record):
+    """One row of ``Scene.read_joints``."""
+
+    id: Annotated[int, about("", "The joint's id.")]
+    first_anchor: Annotated[Vec3, about("m", "The origin of its frame on the first actor.")]
+    second_anchor: Annotated[Vec3, about("m", "Likewise on the second.")]
+    rotation: Annotated[Quat, about("", "The rotation of the first frame.")]
+    twist: Annotated[float, about("rad", "The second frame's turn about the joint's axis.")]
+    slide: Annotated[float, about("m", "Its place along that axis.")]
+    force: Annotated[Vec3, about("N", "On the second actor.")]
+    torque: Annotated[Vec3, about("N m", "On the second actor, about its anchor.")]
+    broken: Annotated[bool, about("", "Whether it has broken.")]
+
+
 ACTOR_CHANNELS = channels_of(ActorReport)
 CONTACT_CHANNELS = channels_of(ContactReport)
+JOINT_CHANNELS = channels_of(JointReport)
 
 
 class Reports(Record):
@@ -44,10 +58,7 @@ class Reports(Record):
 
     actors: Table[ActorReport]
     contacts: Table[ContactReport]
-    ray: Ray
-    hit_actor: int
-    hit_distance: float
-    hit_normal: Vec3
+    joints: Table[JointReport]
 
 
 @kernel
@@ -85,7 +96,22 @@ def report_contacts(world: World, reports: Reports) -> None:
 
 
 @kernel
-def report_ray(world: World, reports: Reports, reach: float) -> None:
-    """Cast ``reports.ray``. A miss has an actor of 0."""
-    shape, reports.hit_distance, reports.hit_normal = cast_ray(world, reports.ray, reach, True, 0)
-    reports.hit_actor = world.bodies[world.shapes[shape].body].id
+def report_joints(world: World, reports: Reports, first: int, end: int) -> None:
+    """List the joints in a range of rows."""
+    resize(reports.joints, end - first)
+    for row in range(first, end):
+        joint, report = world.joints[row], reports.joints[row - first]
+        a = world.bodies[joint.bodies[0]].pose * joint.frame_a
+        b = world.bodies[joint.bodies[1]].pose * joint.frame_b
+        position, rotation = relative(a, b)
+        report.id, report.broken = joint.id, joint.broken
+        report.first_anchor, report.second_anchor, report.rotation = (
+            a.position,
+            b.position,
+            a.rotation,
+        )
+        report.twist, report.slide = (
+            without_whole_turns(2.0 * atan2(rotation.x, rotation.w)),
+            position.x,
+        )
+        report.force, report.torque = joint.force, joint.torque

@@ -2,43 +2,30 @@
 
 import operator
 from concurrent.futures import Future
-from typing import Annotated, Any, NamedTuple
+from typing import Any
 
 import numpy.typing as npt
 
-from sim.geometry.rays import Ray
 from sim.geometry.shapes import Geometry, Shape
 from sim.jit import call_with_room
-from sim.maths.vector import ZERO, Vec3, unit
 from sim.parameters.channels import read_channels
-from sim.parameters.declare import LARGEST, Params, Vector, about, quantity
+from sim.parameters.declare import LARGEST, Vector
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import validated
 from sim.scene import reports
 from sim.scene.core import Core, Snapshot
-from sim.scene.edits import AddActor, Configure, Edit
+from sim.scene.edits import AddActor, AddJoint, Configure, Edit
 from sim.scene.gate import EditObserver, Gate
-from sim.scene.handles import Actor
+from sim.scene.handles import Actor, Joint
+from sim.scene.joint_specs import JointKind, JointSpec
+from sim.scene.joints import joint_row
+from sim.scene.queries import Hit, Query, hits_from, run_queries, run_rays
+from sim.scene.results import Results
 from sim.scene.specs import ActorSpec
 from sim.state.settings import Material, Settings
 
 SHORTEST_STEP, LONGEST_STEP = 1e-6, 1.0
 _MOST_STEPS = 2**40
-
-
-class RayHit(NamedTuple):
-    """Where a ray first meets a shape."""
-
-    actor: Actor
-    distance: float
-    position: Vec3
-    normal: Vec3
-
-
-class _RayQuery(Params, frozen=True):
-    origin: Annotated[Vector, about("m", "Where the ray starts.")]
-    direction: Vector
-    reach: Annotated[float, quantity("m", "How far it goes.")]
 
 
 class Scene:
@@ -50,24 +37,23 @@ class Scene:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._gate = Gate(Core(validated(settings or Settings(), Settings)))
-        self._reports = reports.Reports()
 
     # Stepping
 
-    def step(self, dt: float, count: int = 1) -> None:
+    def step(self, dt: float, count: int = 1) -> Results:
         """Take ``count`` steps of ``dt`` seconds on this thread, then make the buffered edits."""
         if not 0 <= operator.index(count) <= _MOST_STEPS:
             raise ParameterError("count", f"{count} is not a possible number of steps")
-        self._gate.step(_checked_step(dt), count)
+        return self._gate.step(_checked_step(dt), count)
 
     def simulate(self, dt: float) -> None:
         """Start a step of ``dt`` seconds on a worker thread, and return at once."""
         self._gate.start_step(_checked_step(dt))
 
-    def fetch_results(self, block: bool = True) -> bool:
-        """Wait for the step, then make the buffered edits.
+    def fetch_results(self, block: bool = True) -> Results | None:
+        """Wait for the step, make the buffered edits, and return what happened.
 
-        With ``block=False``, return False at once if the step is still running.
+        With ``block=False``, return None at once if the step is still running.
         """
         return self._gate.finish_step(block)
 
@@ -122,11 +108,30 @@ class Scene:
         """Create an actor that moves. ``material`` is for the bare geometries among ``shapes``."""
         return self.add(_spec_of(shapes, material, motion="dynamic", **spec))
 
+    def add_kinematic(
+        self, *shapes: Geometry | Shape, material: Material | None = None, **spec: Any
+    ) -> Actor:
+        """Create an actor that ``Actor.move_to`` moves, and nothing can push."""
+        return self.add(_spec_of(shapes, material, motion="kinematic", **spec))
+
+    def add_joint(
+        self, kind: JointKind, first: Actor | None, second: Actor, anchor: Vector, **spec: Any
+    ) -> Joint:
+        """Join two actors, or the world and one, at a point. The keywords are ``JointSpec``'s."""
+        if any(actor and actor._gate is not self._gate for actor in (first, second)):
+            raise ParameterError("", "both actors must be in this scene")
+        ends = {"first": first.id if first else 0, "second": second.id}
+        joint = self.apply(
+            AddJoint(validated({"kind": kind, "anchor": anchor, **ends, **spec}, JointSpec))
+        )
+        assert joint is not None
+        return Joint(self._gate, joint)
+
     @property
     def settings(self) -> Settings:
         """Gravity, the solver and the contact tolerances."""
         with self._gate as core:
-            return core.world.settings
+            return core.settings
 
     def configure(self, path: str, value: Any) -> None:
         """Change one setting, as in ``configure("solver.type", "pgs")``."""
@@ -143,30 +148,72 @@ class Scene:
     def read_actors(self) -> npt.NDArray[Any]:
         """Return each ``id``, ``position``, ``rotation``, ``velocity``, ``spin`` and ``awake``."""
         with self._gate as core:
-            call_with_room(reports.report_actors, core.world, self._reports)
-            return read_channels(self._reports.actors, reports.ActorReport)
+            call_with_room(reports.report_actors, core.world, core.reports)
+            return read_channels(core.reports.actors, reports.ActorReport)
 
     def read_contacts(self) -> npt.NDArray[Any]:
         """Return the points at which awake actors pushed on others in the last step."""
         with self._gate as core:
-            call_with_room(reports.report_contacts, core.world, self._reports)
-            return read_channels(self._reports.contacts, reports.ContactReport)
+            call_with_room(reports.report_contacts, core.world, core.reports)
+            return read_channels(core.reports.contacts, reports.ContactReport)
 
-    def raycast(self, origin: Vector, direction: Vector, reach: float = LARGEST) -> RayHit | None:
-        """Return the nearest hit within ``reach``. A ray that starts in a shape hits it at 0."""
-        query = validated(_RayQuery(origin, direction, reach), _RayQuery)
-        ray, found = Ray(Vec3(*query.origin), unit(Vec3(*query.direction))), self._reports
-        if ray.direction == ZERO:
-            raise ParameterError("direction", "a ray needs a direction other than zero")
+    def joint(self, joint: int) -> Joint:
+        """Return the handle of the joint that has an id."""
         with self._gate as core:
-            found.ray = ray
-            reports.report_ray(core.world, found, query.reach)
-            if not found.hit_actor:
-                return None
-            position = ray.origin + ray.direction * found.hit_distance
-            return RayHit(
-                self.actor(found.hit_actor), found.hit_distance, position, found.hit_normal
+            joint_row(core, joint)
+        return Joint(self._gate, joint)
+
+    def read_joints(self) -> npt.NDArray[Any]:
+        """Return the anchors, the load and more of every joint."""
+        with self._gate as core:
+            call_with_room(
+                reports.report_joints, core.world, core.reports, 1, len(core.world.joints)
             )
+            return read_channels(core.reports.joints, reports.JointReport)
+
+    # Asking. The keywords of each are those of ``Query``.
+
+    def query(self, query: Query) -> list[Hit]:
+        """Return a query's hits, nearest first. A shape that it starts in is hit at 0."""
+        with self._gate as core:
+            return hits_from(self._gate, run_queries(core, [validated(query, Query)]))
+
+    def raycast(
+        self, origin: Vector, direction: Vector, reach: float = LARGEST, **query: Any
+    ) -> Hit | None:
+        """Return the first thing that a ray meets."""
+        return self.sweep(None, origin, direction, reach, **query)
+
+    def sweep(
+        self,
+        geometry: Geometry | None,
+        origin: Vector,
+        direction: Vector,
+        reach: float = LARGEST,
+        **query: Any,
+    ) -> Hit | None:
+        """Return the first thing that a moving convex geometry meets."""
+        given = {"geometry": geometry, "origin": origin, "direction": direction, "reach": reach}
+        return next(iter(self.query(validated(given | query, Query))), None)
+
+    def overlap(self, geometry: Geometry, origin: Vector, **query: Any) -> list[Hit]:
+        """Return every shape that a convex geometry overlaps."""
+        return self.query(
+            validated(
+                {"geometry": geometry, "origin": origin, "reach": 0, "hits": "all"} | query, Query
+            )
+        )
+
+    def raycast_many(
+        self,
+        origins: npt.ArrayLike,
+        directions: npt.ArrayLike,
+        reach: float = LARGEST,
+        **query: Any,
+    ) -> npt.NDArray[Any]:
+        """Cast rows of rays in one call. A miss has an ``actor`` of 0 and an infinite ``distance``."""
+        with self._gate as core:
+            return run_rays(core, origins, directions, validated({"reach": reach} | query, Query))
 
     # State
 

@@ -22,16 +22,23 @@ class Solid(Record):
     """The geometry of a shape, in its own frame.
 
     A plane is solid below y = 0. A rounded solid is all within ``radius`` of a segment along y,
-    so it is a capsule or, if the segment has no length, a sphere.
+    so it is a capsule or, if the segment has no length, a sphere. A cylinder lies along y, and a
+    prism is a cylinder with facets. The other kinds keep their data in the ``Library``.
     """
 
-    kind: Literal["plane", "box", "rounded"]
-    half_extents: Vec3  # Of the box or the segment.
+    kind: Literal["plane", "box", "rounded", "cylinder", "prism", "hull", "custom", "mesh"]
+    first: Int32  # A hull's first vertex, a mesh's first node, or a custom shape's row.
+    count: Int32
+    first_face: Int32  # Of a hull; or a mesh's first triangle.
+    face_count: Int32
+    digest: Int32  # Of its data in the library, which the state's hash does not read.
+    centre: Vec3  # Of its bounds. It lies inside a convex solid.
+    half_extents: Vec3  # Of its bounds, without the radius.
     radius: float
 
 
 class Body(Record):
-    """A static or dynamic actor. Its own frame is the mass frame."""
+    """An actor. Its own frame is the mass frame."""
 
     pose: Transform
     velocity: Vec3  # Of the centre of mass.
@@ -39,13 +46,19 @@ class Body(Record):
     inverse_mass: float
     inverse_inertia: Vec3  # Along the axes of the mass frame.
     gravity_scale: float
-    motion: Literal["static", "dynamic"]
+    motion: Literal["static", "kinematic", "dynamic"]
     slot: Int32  # Its place in ``World.awake`` and in the solver; 0 if static or asleep.
     first_shape: Int32
+    first_joint: Int32
+    was_awake: bool  # As events last told.
+    has_target: bool
     wake_counter: Float32  # s until it may sleep; single precision ticks as PhysX's does.
+    force: Vec3  # These two act for the next step.
+    torque: Vec3
     recent_velocity: Vec3  # Summed over the steps since it last proved to be moving.
     recent_spin: Vec3  # Likewise, in the mass frame.
     options: BodyOptions
+    target: Transform  # Where a kinematic body ends the next step.
     actor_frame: Transform  # Within the mass frame.
     id: int  # Stable, and never used again; 0 marks a spare row.
 
@@ -57,6 +70,13 @@ class Collider(Record):
     next_shape: Int32  # Of the same body.
     first_pair: Int32
     leaf: Int32  # Its node in a tree. A plane has none.
+    index: Int32  # Its place among its actor's shapes.
+    trigger: bool
+    report_contacts: bool
+    group: int
+    mask: int
+    contact_offset: float
+    rest_offset: float
     solid: Solid
     pose: Transform  # In the world.
     bounds: Bounds

@@ -10,6 +10,7 @@ from sim.maths.rotation import Quat, Transform
 from sim.maths.vector import Vec3
 
 MAX_POINTS = 4
+MESH_PATCHES = 4
 
 
 class Pair(Record):
@@ -20,6 +21,8 @@ class Pair(Record):
     next: Array[Int32, Literal[2]]  # For a spare pair, next[0] is the next spare one.
     previous: Array[Int32, Literal[2]]
     point_count: Int32
+    next_patch: Int32  # A pair with a mesh has further rows, in no list, for its other patches.
+    touched: bool  # As events last told. For a trigger, whether the two overlap.
 
 
 class Anchor(Record):
@@ -78,4 +81,5 @@ class Touches(Record):
 
     normal: Vec3
     count: int
-    points: Array[Touch, Literal[8]]
+    material: int  # A face's row of the library's materials, or 0 for the shape's own.
+    points: Array[Touch, Literal[32]]

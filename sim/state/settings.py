@@ -1,6 +1,6 @@
 """Parameters that the core's kernels read: of the scene, of a body, and of a surface."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from sim.parameters.declare import Params, Vector, about, quantity
 
@@ -22,10 +22,17 @@ class Solver(Params, frozen=True):
 
 
 class Contacts(Params, frozen=True):
-    """When shapes count as touching, and how they respond."""
+    """How touching shapes respond."""
 
-    offset: Annotated[
-        float, quantity("m", "Shapes nearer than this get contact points.", 1e-4, 1e3, (0.001, 0.1))
+    tolerance: Annotated[
+        float,
+        quantity(
+            "m",
+            "A small length, which scales the padding of bounds and the like.",
+            1e-4,
+            1e3,
+            (0.001, 0.1),
+        ),
     ] = 0.02
     max_push_speed: Annotated[
         float, quantity("m/s", "The fastest that an overlap is pushed apart.", slider=(0.1, 20))
@@ -38,19 +45,52 @@ class Contacts(Params, frozen=True):
     ] = 0.05
 
 
+class Timing(Params, frozen=True):
+    """How the time given to a step is divided into substeps."""
+
+    mode: Annotated[
+        Literal["variable", "fixed"],
+        about(
+            "", "Equal substeps that use all the time; or whole ones, with the rest carried over."
+        ),
+    ] = "variable"
+    substep: Annotated[
+        float, quantity("s", "The fixed length, or else the longest.", 1e-6, 1, (0.001, 0.05))
+    ] = 1.0
+    max_substeps: Annotated[
+        int,
+        quantity(
+            "", "Beyond this, fixed mode drops time and variable mode stretches.", 1, 1000, (1, 16)
+        ),
+    ] = 8
+
+
+class Capacity(Params, frozen=True):
+    """Tables grow as needed up to these counts. What does not fit is left out, with an event."""
+
+    pairs: Annotated[int, quantity("", "Pairs of nearby shapes.", 0, 10**8)] = 2_000_000
+    patches: Annotated[int, quantity("", "Contact patches in one step.", 0, 10**8)] = 1_000_000
+    contacts: Annotated[int, quantity("", "Contact points in one step.", 0, 4 * 10**8)] = 4_000_000
+
+
 class Settings(Params, frozen=True):
     """The parameters of a whole scene."""
 
     gravity: Annotated[Vector, about("m/s²", "The acceleration of free fall.")] = (0.0, -9.81, 0.0)
     solver: Solver = Solver()
     contacts: Contacts = Contacts()
+    timing: Timing = Timing()
+    capacity: Capacity = Capacity()
     wake_time: Annotated[
         float, quantity("s", "How long a body stays awake without moving.", 1e-3, 1e6, (0.1, 5))
     ] = 0.4
 
 
+Combine: TypeAlias = Literal["average", "minimum", "multiply", "maximum"]
+
+
 class Material(Params, frozen=True):
-    """A surface. Where two touch, the mean of their values holds."""
+    """A surface. Of two ways to combine, the later in their list prevails."""
 
     static_friction: Annotated[
         float, quantity("", "The friction coefficient at rest.", 0, 100, (0, 2))
@@ -64,10 +104,35 @@ class Material(Params, frozen=True):
     tire_friction: Annotated[
         float, quantity("", "The friction coefficient for a tire on this surface.", 0, 100, (0, 2))
     ] = 1.0
+    friction_combine: Annotated[Combine, about("", "How two frictions make one.")] = "average"
+    restitution_combine: Annotated[Combine, about("", "Likewise for restitution.")] = "average"
+    improved_patch_friction: Annotated[
+        bool,
+        about(
+            "", "If both are false, a patch of several points grips twice as hard, as in PhysX 4."
+        ),
+    ] = True
+
+
+class Ccd(Params, frozen=True):
+    """Continuous collision detection: a move is cut short where the actor's core would hit."""
+
+    enabled: Annotated[bool, about("", "Whether its whole move, turning included, is checked.")] = (
+        False
+    )
+    motion_threshold: Annotated[
+        float,
+        quantity(
+            "m", "A step in which no point of it goes this far is not checked.", slider=(0, 1)
+        ),
+    ] = 0.0
+    core_scale: Annotated[
+        float, quantity("", "The core is each of its shapes, shrunk by this; 0 is a point.", 0, 0.9)
+    ] = 0.5
 
 
 class BodyOptions(Params, frozen=True):
-    """How a dynamic actor slows down and falls asleep."""
+    """How a dynamic actor moves, slows down and falls asleep."""
 
     linear_damping: Annotated[
         float, quantity("1/s", "The share of its velocity lost each second.", slider=(0, 2))
@@ -87,3 +152,5 @@ class BodyOptions(Params, frozen=True):
             "m²/s²", "It sleeps below this kinetic energy per kg; 0 is never.", slider=(0, 0.1)
         ),
     ] = 0.005
+    gyroscopic: Annotated[bool, about("", "Whether its spin precesses and tumbles.")] = False
+    ccd: Ccd = Ccd()

@@ -85,13 +85,27 @@ class BodyRow(Record):
     bounce_speed: float
 
 
+class JointRow(Record):
+    """A joint's rule as the bodies now stand."""
+
+    direction: Vec3  # Zero for an angle.
+    lever_a: Vec3
+    lever_b: Vec3
+    response_a: Vec3
+    response_b: Vec3
+    error: float
+    mobility: float  # Speed per impulse. For a lock, with the joint's earlier locks holding.
+    coupling: Array[float, Literal[5]]  # To those earlier locks: a row of L in K = L D L'.
+
+
 class SolverMemory(Record):
     """Tables that are indexed by a body's slot, then those of the contacts."""
 
     motions: Table[Packed[Motion]]
     travels: Table[Packed[Motion]]  # How far each body has moved and turned in this step.
-    falls: Table[Vec3]  # The velocity that gravity adds in a substep.
+    falls: Table[Packed[Motion]]  # What gravity and applied forces add in a substep.
     mobilities: Table[Packed[Mobility]]
     colours_taken: Table[int]  # A bit for each colour.
     sort_keys: Table[Int32]  # One for each of ``World.touching``.
     batches: Table[Batch]
+    joint_rows: Table[JointRow]  # One for each of ``World.rules``.

@@ -1,8 +1,14 @@
 """``World``: the root of the rigid-body core's state, and the one argument of its stages."""
 
-from sim.jit import Int32, Packed, Record, Scratch, Table
+from typing import Literal
+
+from sim.jit import Array, Int32, Packed, Record, Scratch, Table
 from sim.state.bodies import Body, Collider, Tree
 from sim.state.contacts import Grip, Manifold, Pair, Patch, Point, Touches
+from sim.state.events import EventRow
+from sim.state.joints import JointState, Rule
+from sim.state.library import Library
+from sim.state.queries import Candidate, QueryState
 from sim.state.settings import Settings
 from sim.state.solver import BodyRow, SolverMemory
 
@@ -14,7 +20,12 @@ class World(Record):
     steps: int
     time: float
     last_id: int
-    dt: Scratch[float]
+    carried_time: float  # What fixed substeps have left over.
+    dt: Scratch[float]  # Of a substep, which is one round of the stages.
+    substeps: Scratch[int]  # In each step.
+    substeps_done: Scratch[int]
+    events: Table[EventRow]
+    library: Scratch[Library]  # It is constant, and a snapshot refers to it instead of copying.
 
     bodies: Table[Body]
     spare_bodies: Table[Int32]
@@ -22,7 +33,7 @@ class World(Record):
     shapes: Table[Collider]
     spare_shapes: Table[Int32]
 
-    fixed_tree: Tree
+    fixed_tree: Tree  # Static and kinematic shapes.
     moving_tree: Tree
     planes: Table[Int32]  # The shapes that no bounds can hold.
     moved: Table[Int32]  # The shapes whose pairs are out of date.
@@ -31,12 +42,23 @@ class World(Record):
 
     pairs: Table[Pair]
     first_spare_pair: Int32
+    pair_count: Int32
+    pairs_lacking: bool  # If so, the next step looks for all pairs again.
     manifolds: Table[Manifold]  # One for each pair, as are the patches and grips.
     patches: Table[Packed[Patch]]
     grips: Table[Packed[Grip]]
     points: Table[Packed[Point]]  # MAX_POINTS for each pair.
     touching: Scratch[Table[Int32]]  # The pairs of awake bodies that have contact points.
+    reporting: Scratch[Table[Int32]]  # Those of them that events may tell of.
     touches: Scratch[Touches]
+    mesh_touches: Scratch[Array[Touches, Literal[4]]]  # One for each of MESH_PATCHES.
+
+    query: Scratch[QueryState]  # For stages to ask with. It has no filter kernels.
+    hits: Scratch[Table[Candidate]]
+
+    joints: Table[JointState]
+    rules: Table[Rule]
+    awake_joints: Scratch[Table[Int32]]
 
     body_rows: Scratch[Table[BodyRow]]
     solver: Scratch[SolverMemory]

@@ -19,6 +19,7 @@ from sim.vehicle.handles import (
     Vehicle,
     add_vehicle,
     read_vehicles,
+    vehicle_of,
 )
 from sim.vehicle.params import (
     AntiRollBar,
@@ -63,4 +64,5 @@ __all__ = [
     "WheelParams",
     "add_vehicle",
     "read_vehicles",
+    "vehicle_of",
 ]

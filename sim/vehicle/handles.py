@@ -67,6 +67,13 @@ def add_vehicle(scene: Scene, params: VehicleParams, start: Start | None = None)
     return Vehicle(scene._gate, vehicle)
 
 
+def vehicle_of(scene: Scene, vehicle: int) -> Vehicle:
+    """Return the handle of the vehicle that has an id."""
+    with scene._gate as core:
+        existing_vehicles(core).index_of(vehicle)
+    return Vehicle(scene._gate, vehicle)
+
+
 def read_vehicles(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
     """Return the channels of all vehicles, in the order of adding, and of all their wheels."""
     with scene._gate as core:

@@ -70,8 +70,8 @@ class SuspensionModel(Params, frozen=True):
         Literal["raycast", "sweep"], about("", "Find the road with a ray, or with the whole wheel.")
     ] = "raycast"
     surfaces: Annotated[
-        Literal["static", "all"], about("", "Which actors can be road. Wheels do not push on them.")
-    ] = "static"
+        Literal["fixed", "all"], about("", "Static and kinematic actors are road, or all are.")
+    ] = "fixed"
     jounce: Annotated[
         Literal["cylinder", "ray"], about("", "The shape that is set down on the road's plane.")
     ] = "cylinder"

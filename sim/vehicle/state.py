@@ -32,6 +32,7 @@ class Wheel(Record):
         float, about("m", "From the wheel's top at full compression to the road.")
     ]
     road_normal: Annotated[Vec3, about("", "The normal of the road, a plane for the whole step.")]
+    road_actor: Int32
     road_level: float  # That plane is where dot(road_normal, point) equals this.
     road_friction: float
     road_velocity: Vec3

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from sim.geometry.shapes import Box, Shape
 from sim.jit import Component, Span, clear, part_of
 from sim.maths.vector import Vec3, dot
@@ -129,6 +131,17 @@ class VehicleSystem(System):
         if params.chassis != old.chassis:
             actors.rebuild_actor(self.core, vehicle, _chassis_spec(params.chassis))
         actors.wake_actor(self.core, vehicle)
+
+    def owns(self, actor: int) -> bool:
+        return actor in self._indices
+
+    def disturb(self, actor: int) -> None:
+        vehicles = self.root.vehicles.array
+        standing = np.flatnonzero(self.root.wheels.array["road_actor"] == actor)
+        for vehicle in np.unique(
+            vehicles["id"][np.searchsorted(vehicles["first_wheel"], standing, "right") - 1]
+        ).tolist():
+            actors.wake_actor(self.core, vehicle)
 
     def forget_actor(self, actor: int) -> None:
         if actor not in self._indices:

@@ -19,7 +19,7 @@ def tidy(value):
 def main():
     import sim
     from tests.benchmarks import accuracy, speed
-    from tests.benchmarks.engines import ENGINES, UnsupportedError
+    from tests.benchmarks.engines import ENGINES
 
     scenes = {scene.__name__: scene for scene in speed.SCENES + accuracy.SCENES}
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
@@ -39,10 +39,7 @@ def main():
         os.sched_setaffinity(0, {cores[os.getpid() % len(cores)]})
 
     line = {"engine": args.engine, "scene": args.scene, "version": version}
-    try:
-        line |= scenes[args.scene](engine)
-    except UnsupportedError as reason:
-        line["unsupported"] = str(reason)
+    line |= scenes[args.scene](engine)
     print(json.dumps({key: tidy(value) for key, value in line.items()}))
 
 

@@ -12,7 +12,7 @@ import time
 
 from tests.display import RealWindow, missing_tools, virtual_screen
 
-UNMEASURED = ("engine", "scene", "version", "ms_per_step", "ms_worst", "steps")
+UNMEASURED = ("engine", "scene", "version", "ms_per_step", "ms_per_batch", "ms_worst", "steps")
 
 
 def run(engine, scene):
@@ -21,18 +21,22 @@ def run(engine, scene):
     )
 
 
+def time_of(line):
+    return line.get("ms_per_step") or line["ms_per_batch"]
+
+
 def compare(scene, rounds):
     results = [(run("jounce", scene), run("rapier", scene)) for _ in range(rounds)]
-    ratios = sorted(ours["ms_per_step"] / theirs["ms_per_step"] for ours, theirs in results)
+    ratios = sorted(time_of(ours) / time_of(theirs) for ours, theirs in results)
     print(
         f"{scene}: {statistics.median(ratios):.2f} x Rapier ({ratios[0]:.2f} to {ratios[-1]:.2f})"
     )
     for lines in zip(*results, strict=True):
-        milliseconds = statistics.median(line["ms_per_step"] for line in lines)
+        milliseconds = statistics.median(time_of(line) for line in lines)
         quality = ", ".join(
             f"{key} {value}" for key, value in lines[0].items() if key not in UNMEASURED
         )
-        print(f"  {lines[0]['engine']}: {milliseconds:.2f} ms a step; {quality}")
+        print(f"  {lines[0]['engine']}: {milliseconds:.2f} ms; {quality}")
 
 
 def first_frame(rounds):
@@ -49,7 +53,7 @@ def first_frame(rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=["pyramid", "pile", "traffic"])
+    parser.add_argument("scenes", nargs="*", default=["pyramid", "pile", "chains", "traffic", "rays"])
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     for scene in args.scenes:

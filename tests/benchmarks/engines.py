@@ -6,13 +6,10 @@ import numpy as np
 
 import sim
 from sandbox.documents.script import play
+from sim.parameters.validation import changed
 from sim.vehicle import Drive, add_vehicle
 from tests.benchmarks.rulers import to_local
 from tests.benchmarks.setups import DT
-
-
-class UnsupportedError(Exception):
-    """The engine cannot express a scene."""
 
 
 class Jounce:
@@ -20,12 +17,14 @@ class Jounce:
     hello = "import sim; s = sim.Scene(); s.add_dynamic(sim.Box((.5, .5, .5))); s.step(1 / 60)"
 
     def __init__(self, setup):
-        if setup.joints or setup.mesh:
-            raise UnsupportedError("no joints" if setup.joints else "no triangle meshes")
-        # There is no CCD flag to pass on: contacts are always found along a body's path.
-        self.scene = sim.Scene(sim.Settings(gravity=(0.0, -setup.gravity, 0.0)))
-        for spec in setup.actors:
-            self.scene.add(spec)
+        self.scene = scene = sim.Scene(sim.Settings(gravity=(0.0, -setup.gravity, 0.0)))
+        actors = [scene.add(changed(spec, "options.ccd.enabled", setup.ccd)) for spec in setup.actors]
+        for actor in () if setup.collides else actors:
+            actor.change("shapes.*.mask", 0)
+        for parent, child, pivot in setup.joints:
+            scene.add_joint(sim.Spherical(), actors[parent], actors[child], pivot)
+        if setup.mesh:
+            scene.add_static(sim.cook_triangle_mesh(*setup.mesh))
         for car in setup.cars:
             ((_, commands),) = play(car.entrant.script, 1 / DT)
             self.scene.apply(Drive(add_vehicle(self.scene, car.params, car.start).id, commands))
@@ -36,6 +35,10 @@ class Jounce:
     def state(self, rows):
         actors = self.scene.read_actors()[list(rows)]
         return np.hstack([actors[name] for name in ("position", "rotation", "velocity", "spin")])
+
+    def cast(self, origins, directions, reach):
+        hits = self.scene.raycast_many(origins, directions, reach)
+        return np.where(hits["actor"] > 0, hits["distance"], np.nan)
 
 
 class Rapier:

@@ -79,7 +79,7 @@ def test_rays_agree_with_marching_through_every_shape(seed):
 def test_rays_meet_planes_and_keep_to_their_reach():
     scene = weightless()
     ground = scene.add_static(sim.Plane(), position=(0, -2, 0))
-    assert scene.raycast((5, 1, 5), (0, -1, 0)) == (ground, 3, (5, -2, 5), (0, 1, 0))
+    assert scene.raycast((5, 1, 5), (0, -1, 0)) == (ground, 3, (5, -2, 5), (0, 1, 0), 0, -1)
     assert scene.raycast((5, 1, 5), (0, -1, 0), 2.9) is None
     assert scene.raycast((5, 1, 5), (1, 0, 0)) is None
 

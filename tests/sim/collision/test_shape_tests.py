@@ -1,9 +1,13 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 import sim
 from sim.collision.shape_tests import touch
-from sim.geometry.shapes import solid_of
+from sim.geometry.convex import whole
+from sim.geometry.solids import solid_of
+from sim.state.library import Library
 from sim.jit import Record, kernel
 from sim.maths.rotation import IDENTITY, NO_TURN, Transform, turn_about
 from sim.maths.vector import Y_AXIS, Z_AXIS, Vec3
@@ -21,16 +25,24 @@ class Trial(Record):
     pose_a: Transform
     pose_b: Transform
     out: Touches
+    library: Library
 
 
 @kernel
 def run_trial(trial: Trial) -> float:
-    return touch(trial.a, trial.pose_a, trial.b, trial.pose_b, REACH, trial.out)
+    return touch(whole(trial.library, trial.a, trial.pose_a), whole(trial.library, trial.b, trial.pose_b), REACH, trial.out)
+
+
+def as_hull(geometry):
+    """A box as a hull takes the general way, and must give the same answers."""
+    if not isinstance(geometry, sim.Box):
+        return geometry
+    return sim.cook_convex_hull(np.array(list(product((-1, 1), repeat=3))) * geometry.half_extents)
 
 
 def touches(a, pose_a, b, pose_b):
     trial = Trial()
-    trial.a, trial.pose_a, trial.b, trial.pose_b = solid_of(a), pose_a, solid_of(b), pose_b
+    trial.a, trial.pose_a, trial.b, trial.pose_b = solid_of(a, trial.library), pose_a, solid_of(b, trial.library), pose_b
     return run_trial(trial), trial.out.normal, [trial.out.points[i] for i in range(trial.out.count)]
 
 
@@ -47,7 +59,8 @@ def distance_from(geometry, pose, point):
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_shapes_that_overlap_a_little_agree_with_brute_force(seed):
+@pytest.mark.parametrize("form", [lambda it: it, as_hull], ids=["simple", "hull"])
+def test_shapes_that_overlap_a_little_agree_with_brute_force(seed, form):
     rng = np.random.default_rng(seed)
     a, b = random_geometry(rng), random_geometry(rng)
     pose_a, rotation = (
@@ -64,7 +77,7 @@ def test_shapes_that_overlap_a_little_agree_with_brute_force(seed):
             (middle, outer) if touches(a, pose_a, b, pose_b)[0] < -0.02 else (inner, middle)
         )
 
-    gap, normal, points = touches(a, pose_a, b, pose_b)
+    gap, normal, points = touches(form(a), pose_a, form(b), pose_b)
     assert gap == pytest.approx(true_gap(a, pose_a, b, pose_b), abs=0.004)
     assert 1 <= len(points) <= 4
     assert min(point.separation for point in points) == pytest.approx(gap, abs=0.015)
@@ -88,6 +101,11 @@ LYING = turn_about(Z_AXIS, np.pi / 2)
         (sim.Plane(), UNIT_BOX, above(0.49), 4),
         (sim.Plane(), sim.Sphere(0.5), above(0.49), 1),
         (sim.Plane(), sim.Capsule(0.5, 1.0), above(0.49, LYING), 2),
+        (sim.Plane(), sim.Cylinder(0.5, 1.0), above(0.49, LYING), 2),
+        (sim.Plane(), sim.Custom("cone", (1.0, 0.5)), above(0.49), 4),
+        (UNIT_BOX, sim.Cylinder(0.3, 0.5), above(0.99), 4),
+        (UNIT_BOX, sim.Cylinder(0.5, 1.0), above(0.99, LYING), 2),
+        (as_hull(UNIT_BOX), as_hull(UNIT_BOX), above(0.99, x=0.3), 4),
         (UNIT_BOX, UNIT_BOX, above(0.99), 4),
         (UNIT_BOX, UNIT_BOX, above(0.99, turn_about(Y_AXIS, np.pi / 4)), 4),
         (UNIT_BOX, sim.Capsule(0.5, 1.0), above(0.99, LYING, x=0.8), 2),
@@ -103,8 +121,8 @@ def test_resting_shapes_get_enough_points_whichever_comes_first(lower, upper, po
         assert [point.separation for point in points] == pytest.approx([-0.01] * count)
 
 
-@pytest.mark.parametrize("a", [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4)])
-@pytest.mark.parametrize("b", [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4)])
+@pytest.mark.parametrize("a", [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4), sim.Cylinder(0.4, 0.5), as_hull(UNIT_BOX)])
+@pytest.mark.parametrize("b", [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4), sim.Cylinder(0.4, 0.5), as_hull(UNIT_BOX)])
 def test_shapes_in_the_very_same_place_still_get_a_way_out(a, b):
     gap, normal, points = touches(a, IDENTITY, b, IDENTITY)
     assert gap < -0.5

@@ -39,9 +39,9 @@ def test_simulate_and_fetch_equal_step_and_so_does_a_run_of_steps(scene):
 def test_simulate_returns_before_the_step_is_done_and_can_be_polled(scene):
     release = hold_the_step(scene)
     scene.simulate(DT)
-    assert scene.fetch_results(block=False) is False
+    assert scene.fetch_results(block=False) is None
     release.set()
-    assert scene.fetch_results() is True
+    assert scene.fetch_results().events == []
     assert scene.steps == 1
 
 

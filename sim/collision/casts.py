@@ -1,0 +1,98 @@
+"""A ray, or a moving or still convex solid, against one shape of any kind."""
+
+from typing import NamedTuple
+
+from sim.geometry.bounds import bounds_of, seen_from
+from sim.geometry.convex import Convex, corner_of, whole
+from sim.geometry.distance import sweep
+from sim.geometry.hierarchy import next_met
+from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangle
+from sim.jit import inline, subroutine
+from sim.maths.rotation import conjugate, to_local
+from sim.maths.vector import Y_AXIS, ZERO, Vec3, unit
+from sim.state.bodies import Bounds, Collider
+from sim.state.world import World
+
+
+class Impact(NamedTuple):
+    """Where something first meets a shape."""
+
+    distance: float  # MISS if it does not.
+    position: Vec3
+    normal: Vec3  # Of the shape.
+    triangle: int  # A row of the library, or -1.
+
+
+@subroutine
+def cast_at_shape(
+    world: World, moving: Convex, direction: Vec3, reach: float, shape: Collider
+) -> Impact:
+    """Move a solid in a unit direction. One that is a mere point takes the quicker way of a ray."""
+    is_ray = moving.solid.radius == 0.0 and moving.solid.half_extents == ZERO
+    solid, ray = shape.solid, Ray(moving.pose.position, direction)
+    if solid.kind == "mesh":
+        return (
+            _ray_at_mesh(world, ray, reach, shape)
+            if is_ray
+            else _sweep_at_mesh(moving, direction, reach, shape)
+        )
+    if is_ray and (solid.kind == "plane" or solid.kind == "box" or solid.kind == "rounded"):
+        distance, normal = cast_at_solid(ray, solid, shape.pose)
+        if distance > reach:
+            return Impact(MISS, ZERO, ZERO, -1)
+        return Impact(distance, ray.origin + direction * distance, normal, -1)
+    distance, normal, position = sweep(
+        moving, direction, reach, whole(world.library, solid, shape.pose)
+    )
+    return Impact(distance, position, -normal, -1)
+
+
+@inline
+def overlaps(world: World, solid: Convex, shape: Collider) -> bool:
+    """Tell whether a solid and a shape share a point."""
+    return cast_at_shape(world, solid, Y_AXIS, 0.0, shape).distance == 0.0
+
+
+@subroutine
+def _ray_at_mesh(world: World, ray: Ray, reach: float, mesh: Collider) -> Impact:
+    library, end = world.library, mesh.solid.first + mesh.solid.count
+    local = Ray(to_local(mesh.pose, ray.origin), conjugate(mesh.pose.rotation) @ ray.direction)
+    beam, nearest, normal = beam_of(Bounds(local.origin, local.origin), local.direction), -1, ZERO
+    node = next_met(library.nodes, mesh.solid.first, end, beam, reach)
+    while node < end:
+        row = mesh.solid.first_face + library.nodes[node].item
+        distance, facing = cast_at_triangle(
+            local,
+            corner_of(library, row, 0),
+            corner_of(library, row, 1),
+            corner_of(library, row, 2),
+        )
+        if distance <= reach:
+            reach, nearest, normal = distance, row, facing
+        node = next_met(library.nodes, node + 1, end, beam, reach)
+    if nearest < 0:
+        return Impact(MISS, ZERO, ZERO, -1)
+    return Impact(
+        reach, ray.origin + ray.direction * reach, mesh.pose.rotation @ unit(normal), nearest
+    )
+
+
+@subroutine
+def _sweep_at_mesh(moving: Convex, direction: Vec3, reach: float, mesh: Collider) -> Impact:
+    library, end, nearest = (
+        moving.library,
+        mesh.solid.first + mesh.solid.count,
+        Impact(MISS, ZERO, ZERO, -1),
+    )
+    bounds = seen_from(mesh.pose, bounds_of(moving.solid, moving.pose))
+    beam = beam_of(bounds, conjugate(mesh.pose.rotation) @ direction)
+    node = next_met(library.nodes, mesh.solid.first, end, beam, reach)
+    while node < end and nearest.distance > 0.0:
+        row = mesh.solid.first_face + library.nodes[node].item
+        distance, normal, position = sweep(
+            moving, direction, reach, Convex(library, mesh.solid, mesh.pose, row, 1.0)
+        )
+        if distance <= reach:
+            reach, nearest = distance, Impact(distance, position, -normal, row)
+        node = next_met(library.nodes, node + 1, end, beam, reach)
+    return nearest

@@ -1,0 +1,51 @@
+"""Raises the events of contacts and triggers."""
+
+from sim.jit import inline, kernel, push, subroutine
+from sim.maths.vector import ZERO
+from sim.state.contacts import MAX_POINTS, Pair
+from sim.state.events import EventRow
+from sim.state.world import World
+
+
+@inline
+def add_event(world: World, first: int, second: int) -> EventRow:
+    """Return a new event about two rows of bodies, for the caller to give its kind."""
+    event = world.events[push(world.events)]
+    event.first, event.second = world.bodies[first].id, world.bodies[second].id
+    return event
+
+
+@subroutine
+def tell_parting(world: World, pair: Pair) -> None:
+    """End whatever has been told to have begun between two shapes."""
+    if pair.touched:
+        event = add_event(world, pair.bodies[0], pair.bodies[1])
+        if world.shapes[pair.shapes[0]].trigger or world.shapes[pair.shapes[1]].trigger:
+            event.kind = "trigger_exit"
+        else:
+            event.kind = "contact_end"
+        pair.touched = False
+
+
+@kernel
+def tell_new_contacts(world: World) -> None:
+    """Report the pairs that have pushed on each other for the first time since they came close."""
+    for i in range(len(world.reporting)):
+        row = world.reporting[i]
+        pair = world.pairs[row]
+        if pair.touched:
+            continue
+        strongest, most, impulse = 0, 0.0, ZERO
+        while row:
+            for place in range(row * MAX_POINTS, row * MAX_POINTS + world.pairs[row].point_count):
+                force = world.points[place].mean_force
+                impulse -= world.patches[row].normal * (force * world.dt)
+                if force > most:
+                    strongest, most = place, force
+            row = world.pairs[row].next_patch
+        if strongest:
+            event = add_event(world, pair.bodies[0], pair.bodies[1])
+            event.kind, event.impulse, pair.touched = "contact_begin", impulse, True
+            event.position = (
+                world.bodies[pair.bodies[0]].pose.position + world.points[strongest].arm
+            )

@@ -1,0 +1,96 @@
+"""A convex shape against a mesh. The points of all its triangles are sorted into a few patches."""
+
+from sim.collision.manifolds import anchor_points, replace_points
+from sim.collision.swept_contacts import touch_along
+from sim.collision.touches import thin_out
+from sim.geometry.bounds import padded, seen_from
+from sim.geometry.convex import Convex
+from sim.geometry.hierarchy import next_met
+from sim.geometry.rays import beam_of
+from sim.jit import Span, inline, minimum, subroutine
+from sim.maths.rotation import conjugate
+from sim.maths.vector import ZERO, Vec3, dot, length
+from sim.state.contacts import MESH_PATCHES, Touches
+from sim.state.world import World
+
+_SAME_PATCH = 0.9995  # Normals within about 2 degrees.
+
+
+@subroutine
+def touch_mesh(world: World, row: int, travel: Vec3, reach: float) -> None:
+    """Renew all the patches of a pair whose second shape is a mesh."""
+    pair, groups, library = world.pairs[row], world.mesh_touches, world.library
+    shape, mesh = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
+    for i in range(MESH_PATCHES):
+        groups[i].count = 0
+    beam = beam_of(
+        seen_from(mesh.pose, padded(shape.bounds, reach)), conjugate(mesh.pose.rotation) @ -travel
+    )
+    end = mesh.solid.first + mesh.solid.count
+    node = next_met(library.nodes, mesh.solid.first, end, beam, 1.0)
+    while node < end:
+        triangle = mesh.solid.first_face + library.nodes[node].item
+        touch_along(
+            world, row, Convex(library, mesh.solid, mesh.pose, triangle, 1.0), travel, reach
+        )
+        if world.touches.count:
+            _merge(groups, world.touches)
+        node = next_met(library.nodes, node + 1, end, beam, 1.0)
+
+    # Each row takes the group that is most like its last patch, so that its forces carry over.
+    place = 0
+    while row:
+        best = place
+        for i in range(place + 1, MESH_PATCHES):
+            if _likeness(world, row, groups[i]) > _likeness(world, row, groups[best]):
+                best = i
+        world.touches = groups[best]
+        groups[best] = groups[place]
+        replace_points(world, row, world.touches, ZERO)
+        anchor_points(world, row, world.touches)
+        row, place = world.pairs[row].next_patch, place + 1
+
+
+@inline
+def _likeness(world: World, row: int, group: Touches) -> float:
+    return dot(world.patches[row].normal, group.normal) if group.count else -2.0
+
+
+@inline
+def _deepest(touches: Touches) -> float:
+    deepest = touches.points[0].separation
+    for i in range(1, touches.count):
+        deepest = minimum(deepest, touches.points[i].separation)
+    return deepest
+
+
+@subroutine
+def _merge(groups: Span[Touches], new: Touches) -> None:
+    """Add points to the group with their normal and material; or let them oust the shallowest."""
+    shallowest = 0
+    for i in range(MESH_PATCHES):
+        group = groups[i]
+        if not group.count:
+            groups[i] = new
+            return
+        if group.material == new.material and dot(group.normal, new.normal) > _SAME_PATCH:
+            if _deepest(new) < _deepest(group):
+                group.normal = new.normal
+            _add_points(group, new)
+            return
+        if _deepest(group) > _deepest(groups[shallowest]):
+            shallowest = i
+    if _deepest(new) < _deepest(groups[shallowest]):
+        groups[shallowest] = new
+
+
+@inline
+def _add_points(group: Touches, new: Touches) -> None:
+    for k in range(new.count):
+        is_new = True
+        for i in range(group.count):
+            is_new &= length(group.points[i].position - new.points[k].position) > 1e-5
+        if is_new:
+            group.points[group.count] = new.points[k]
+            group.count += 1
+    thin_out(group)

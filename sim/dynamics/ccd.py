@@ -1,0 +1,106 @@
+"""Continuous collision detection: cuts a body's move short where its core would first hit.
+
+The shape around the core then overlaps, so the next step's contacts do the rest. A body keeps its
+velocity, and loses only the rest of this step's travel.
+"""
+
+from sim.collision.filtering import may_meet
+from sim.geometry.bounds import padded, seen_from, swept
+from sim.geometry.convex import Convex
+from sim.geometry.distance import distance_between
+from sim.geometry.hierarchy import next_met
+from sim.geometry.rays import beam_of
+from sim.geometry.tree import first_leaf, next_leaf
+from sim.jit import inline, kernel, maximum, minimum, subroutine
+from sim.maths.rotation import Transform, turned
+from sim.maths.vector import Y_AXIS, dot, length
+from sim.state.bodies import Bounds, Collider
+from sim.state.solver import Motion
+from sim.state.world import World
+
+_NEAR_ENOUGH = 0.05  # Of the scene's tolerance.
+_MOST_ADVANCES = 64
+
+
+@kernel
+def clip_fast_moves(world: World) -> None:
+    """Check each body that asks for it, against all that it may meet, moving or not."""
+    for slot in range(1, len(world.awake)):
+        body = world.bodies[world.awake[slot]]
+        row = body.first_shape if body.options.ccd.enabled and body.motion == "dynamic" else 0
+        while row:
+            shape, travel = world.shapes[row], world.solver.travels[slot]
+            swing = minimum(length(travel.angular), 2.0) * shape.swing_radius
+            if (
+                not shape.trigger
+                and length(travel.linear) + swing > body.options.ccd.motion_threshold
+            ):
+                _check_shape(world, shape, swept(padded(shape.bounds, swing), travel.linear))
+            row = shape.next_shape
+
+
+@subroutine
+def _check_shape(world: World, shape: Collider, bounds: Bounds) -> None:
+    for i in range(len(world.planes)):
+        _check_pair(world, shape, world.shapes[world.planes[i]], bounds)
+    for tree in (world.fixed_tree, world.moving_tree):
+        leaf = first_leaf(tree, bounds)
+        while leaf:
+            _check_pair(world, shape, world.shapes[tree.nodes[leaf].item], bounds)
+            leaf = next_leaf(tree, leaf, bounds)
+
+
+@subroutine
+def _check_pair(world: World, shape: Collider, other: Collider, bounds: Bounds) -> None:
+    if other.trigger or not may_meet(world, shape, other):
+        return
+    share = 1.0
+    if other.solid.kind == "mesh":
+        nodes, end = world.library.nodes, other.solid.first + other.solid.count
+        travel = world.solver.travels[world.bodies[other.body].slot]
+        beam = beam_of(seen_from(other.pose, swept(bounds, -travel.linear)), Y_AXIS)
+        node = next_met(nodes, other.solid.first, end, beam, 0.0)
+        while node < end:
+            share = _time_of_impact(
+                world, shape, other, other.solid.first_face + nodes[node].item, share
+            )
+            node = next_met(nodes, node + 1, end, beam, 0.0)
+    else:
+        share = _time_of_impact(world, shape, other, -1, share)
+    for body in (world.bodies[shape.body], world.bodies[other.body]):
+        if share < 1.0 and body.slot and body.motion == "dynamic":
+            linear, angular = world.solver.travels[body.slot]
+            world.solver.travels[body.slot] = Motion(linear * share, angular * share)
+
+
+@inline
+def _part_way(world: World, shape: Collider, share: float, triangle: int, scale: float) -> Convex:
+    body = world.bodies[shape.body]
+    linear, angular = world.solver.travels[body.slot]
+    pose = Transform(
+        body.pose.position + linear * share, turned(body.pose.rotation, angular * share)
+    )
+    return Convex(world.library, shape.solid, pose * shape.local_pose, triangle, scale)
+
+
+@subroutine
+def _time_of_impact(
+    world: World, shape: Collider, other: Collider, triangle: int, limit: float
+) -> float:
+    """Advance by the gap over the fastest that any two points can close it."""
+    body = world.bodies[shape.body]
+    a, b = world.solver.travels[body.slot], world.solver.travels[world.bodies[other.body].slot]
+    swings = length(a.angular) * shape.swing_radius + length(b.angular) * other.swing_radius
+    share, enough = 0.0, _NEAR_ENOUGH * world.settings.contacts.tolerance
+    for step in range(_MOST_ADVANCES):
+        core = _part_way(world, shape, share, -1, body.options.ccd.core_scale)
+        gap = distance_between(core, _part_way(world, other, share, triangle, 1.0))
+        if step == 0:
+            enough = minimum(enough, 0.5 * gap.distance)
+        closing = dot(a.linear - b.linear, gap.normal) + swings
+        if enough <= 0.0 or maximum(gap.distance, 0.0) >= closing * (limit - share):
+            return limit  # It is clear, or already too deep for this to help.
+        if gap.distance <= enough:
+            break
+        share += (gap.distance - 0.5 * enough) / closing
+    return share

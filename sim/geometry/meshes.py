@@ -1,0 +1,64 @@
+"""The triangles of a mesh or a heightfield, with their neighbours and their hierarchy."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from sim.geometry.hierarchy import build_hierarchy
+from sim.geometry.shapes import Heightfield, TriangleMesh
+
+Integers = npt.NDArray[np.intp]
+
+
+class Surface(NamedTuple):
+    """All that kernels need of a mesh. Its numbers count from its own first vertex and triangle."""
+
+    vertices: npt.NDArray[np.float64]
+    triangles: Integers
+    wings: Integers
+    neighbour_counts: Integers
+    neighbours: Integers
+    nodes: npt.NDArray[Any]
+
+
+def triangles_of(geometry: TriangleMesh | Heightfield) -> tuple[npt.NDArray[np.float64], Integers]:
+    """Return the vertices, and three numbers of them for each triangle."""
+    if isinstance(geometry, TriangleMesh):
+        triangles = np.frombuffer(geometry.triangles, "<u4").reshape(-1, 3).astype(np.intp)
+        return np.frombuffer(geometry.vertices).reshape(-1, 3), triangles
+    heights = np.frombuffer(geometry.heights).reshape(-1, geometry.columns)
+    rows, columns = heights.shape
+    i, k = np.indices(heights.shape)
+    x, z = (i - (rows - 1) / 2) * geometry.spacing[0], (k - (columns - 1) / 2) * geometry.spacing[1]
+    a = (i * columns + k)[:-1, :-1].ravel()
+    triangles = np.column_stack([a, a + 1, a + columns, a + columns, a + 1, a + columns + 1])
+    return np.stack([x, heights, z], -1).reshape(-1, 3), triangles.reshape(-1, 3)
+
+
+@lru_cache(4)  # Enough to carry the work from cooking to the scene, without hoarding.
+def surface_of(geometry: TriangleMesh | Heightfield) -> Surface:
+    """Find who neighbours whom, and build the hierarchy."""
+    vertices, triangles = triangles_of(geometry)
+    starts, ends, far = (np.roll(triangles, -shift, 1).ravel() for shift in range(3))
+    keys = np.minimum(starts, ends) * len(vertices) + np.maximum(starts, ends)
+    order = np.argsort(keys, kind="stable")
+    shared = keys[order][1:] == keys[order][:-1]
+    wings = np.full(len(keys), -1)
+    wings[order[1:][shared]], wings[order[:-1][shared]] = (
+        far[order[:-1][shared]],
+        far[order[1:][shared]],
+    )
+
+    low, high = np.divmod(keys[order][np.concatenate([[True], ~shared])], len(vertices))
+    owners, neighbours = np.concatenate([low, high]), np.concatenate([high, low])
+    corners = vertices[triangles]
+    return Surface(
+        vertices,
+        triangles,
+        wings.reshape(-1, 3),
+        np.bincount(owners, minlength=len(vertices)),
+        neighbours[np.argsort(owners, kind="stable")],
+        build_hierarchy(corners.min(1), corners.max(1)),
+    )

@@ -1,0 +1,62 @@
+"""``BatchQuery``: many queries in one call, into buffers of a fixed size."""
+
+import operator
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from sim.parameters.channels import reading_dtype
+from sim.parameters.paths import ParameterError
+from sim.parameters.validation import validated
+from sim.scene.queries import HIT_CHANNELS, Query, run_queries
+from sim.scene.scene import Scene
+
+_RESULT = np.dtype(
+    [("nearest", reading_dtype(HIT_CHANNELS)), ("first", int), ("count", int), ("overflow", bool)]
+)
+_LARGEST_BUFFER = 10**7
+
+
+class BatchQuery:
+    """Its two buffers are made once, and ``execute`` fills them in place.
+
+    A row of ``results`` has a query's ``nearest`` hit, whose actor is 0 if it has none. A query for
+    all hits also gets ``count`` rows of ``touches`` from ``first`` on, nearest first. If some did
+    not fit, it has ``overflow``.
+    """
+
+    def __init__(self, scene: Scene, max_queries: int, max_touches: int = 0) -> None:
+        if not all(
+            0 <= operator.index(size) <= _LARGEST_BUFFER for size in (max_queries, max_touches)
+        ):
+            raise ParameterError("", f"a buffer holds 0 to {_LARGEST_BUFFER:,} rows")
+        self._scene = scene
+        self._queries: list[Query] = []
+        self.results = np.zeros(max_queries, _RESULT)
+        self.touches = np.zeros(max_touches, _RESULT["nearest"])
+
+    def add(self, query: Query) -> int | None:
+        """Queue a query and return its row of ``results``, or None if they are all taken."""
+        if len(self._queries) == len(self.results):
+            return None
+        self._queries.append(validated(query, Query))
+        return len(self._queries) - 1
+
+    def execute(self) -> npt.NDArray[Any]:
+        """Answer the queued queries, empty the queue, and return their rows of ``results``."""
+        with self._scene._gate as core:
+            hits = run_queries(core, self._queries)
+        queries, self._queries = self._queries, []
+        self.results[:], used = np.zeros((), _RESULT), 0
+        ends = np.searchsorted(hits["query"], np.arange(len(queries) + 1))
+        for row, query in enumerate(queries):
+            own, result = hits[ends[row] : ends[row + 1]], self.results[row]
+            if len(own):
+                result["nearest"] = own[0]
+            if query.hits == "all":
+                count = min(len(own), len(self.touches) - used)
+                self.touches[used : used + count] = own[:count]
+                result["first"], result["count"], result["overflow"] = used, count, count < len(own)
+                used += count
+        return self.results[: len(queries)]
