@@ -10,7 +10,7 @@ from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.frame import TABLES
 from sandbox.timeline.series import SCENE_CHANNELS
 from sim.jit.layout import is_subclass
-from sim.parameters.declare import LARGEST, declaration_of
+from sim.parameters.declare import declaration_of
 from sim.parameters.paths import alternatives
 from tests.places import ROOT
 
@@ -40,7 +40,7 @@ def values_of(field):
         return ", ".join(f"`{word}`" for word in get_args(declared.hint))
     if declared.limits:
         low, high = declared.limits
-        return f"from {low:g}" if high == LARGEST else f"{low:g} to {high:g}"
+        return f"{low:g} to {high:g}"
     return f"up to {declared.most:,} items" if declared.most else ""
 
 
@@ -56,7 +56,10 @@ def describe(cls, done):
         yield "\n| Key | Unit | Values | Default | Meaning |\n|---|---|---|---|---|"
     for field in fields:
         outer, inner = declaration_of(field.type), declaration_of(alternatives(field.type)[0])
-        declared = outer if outer.meaning else inner
+        declared = next(
+            (it for it in (outer, inner, *map(declaration_of, get_args(field.type))) if it.meaning),
+            inner,
+        )
         plain = not (field.required or isinstance(field.default, msgspec.Struct))
         default = (
             "unset" if field.default is None else f"`{json.dumps(field.default)}`" if plain else ""

@@ -12,6 +12,7 @@ def drive(
     inputs: options.Inputs = None,
     overrides: options.Overrides = None,
     size: options.Size = None,
+    _: options.Plugins = None,
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
     import sim

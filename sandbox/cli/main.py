@@ -1,5 +1,6 @@
 """Gathers the subcommands, and turns a user's mistake into a message and an exit status."""
 
+import difflib
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -40,6 +41,12 @@ def spelled_out(arguments: Sequence[str]) -> list[str]:
         if follows_vehicle and word.lower().endswith(".json") and not word.startswith("-"):
             words.append("--vehicle")
         words.append(word)
+    if (
+        len(words) > 1
+        and not words[1].startswith("-")
+        and difflib.get_close_matches(words[0], COMMANDS)
+    ):
+        return words  # A misspelt command, which the parser explains.
     return words if words and words[0] in (*COMMANDS, "-h", "--help") else ["drive", *words]
 
 

@@ -1,7 +1,9 @@
 """The arguments that several commands share, and their checks."""
 
+import importlib
 import math
 import re
+import sys
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
@@ -50,6 +52,26 @@ Size: TypeAlias = Annotated[
 ]
 
 
+def _run_plugins(paths: list[Path] | None) -> None:
+    for path in paths or ():
+        if path.suffix != ".py" or not path.is_file():
+            raise InputError(f"--plugin: {path} is not a Python file")
+        sys.path.append(str(path.resolve().parent))  # The processes that compile import it too.
+        if Path(str(importlib.import_module(path.stem).__file__)) != path.resolve():
+            raise InputError(f"--plugin: {path} has the name of another module; rename it")
+
+
+Plugins: TypeAlias = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--plugin",
+        metavar="FILE.py",
+        callback=_run_plugins,
+        help="Run your own Python first, to register kernels.",
+    ),
+]
+
+
 def parsed_size(text: str | None) -> tuple[int, int] | None:
     """Return the width and height that ``--size`` gives."""
     if text is None:
@@ -73,11 +95,15 @@ def steps_in(seconds: float, rate: float, option: str) -> int:
 
 
 def refuse_overwriting(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
-    """Refuse an output that is also an input, or another output."""
+    """Refuse an output that is also an input, another output, or some scene or vehicle."""
     taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
     for output in filter(None, outputs):
         if output.resolve() in taken:
             raise InputError(
                 f"{output}: this command already uses that file; name another for output"
+            )
+        if output.suffix.lower() in (".toml", ".json", ".py") and output.exists():
+            raise InputError(
+                f"{output}: this is not a name for output, and the file is left as it is"
             )
         taken.add(output.resolve())

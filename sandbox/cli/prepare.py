@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import sim
+from sandbox.documents.advice import advice_on
 from sandbox.documents.inputs_csv import read_inputs
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import SceneDocument, load_scene
@@ -40,6 +41,9 @@ def prepare_scene(
         scene = replace(scene, vehicles=(first, *others))
     for assignment in overrides or ():
         scene = overridden(scene, assignment)
+    for entrant in scene.vehicles:
+        for advice in advice_on(entrant):
+            tell(f"{entrant.document.name}: {advice}")
     return scene
 
 
@@ -57,7 +61,7 @@ def _read_vehicle(names: list[str]) -> VehicleDocument:
     from sandbox.documents.physx import import_physx
 
     vehicle = import_physx(*names)
-    tell("PhysX's JSON is only half a car. The rest is assumed, and --set can change it:")
+    tell("PhysX's JSON is only half a car. Unless --set says otherwise, the rest is assumed:")
     for assumption in vehicle.assumptions:
         tell(f"  - {assumption}")
     return vehicle

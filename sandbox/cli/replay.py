@@ -4,7 +4,9 @@ from sandbox.cli import options
 from sandbox.errors import InputError
 
 
-def replay(path: options.RecordingFile, size: options.Size = None) -> None:
+def replay(
+    path: options.RecordingFile, size: options.Size = None, _: options.Plugins = None
+) -> None:
     """Play a recording in the window, with pause and scrubbing."""
     from sandbox.cli.screens import open_window
     from sandbox.timeline.recording import Recording

@@ -21,6 +21,7 @@ def run(
         Path | None, typer.Option("--csv", metavar="OUT", help="Write every channel at every step.")
     ] = None,
     record: options.Record = None,
+    _: options.Plugins = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Simulate with no window and no OpenGL, and print a summary."""

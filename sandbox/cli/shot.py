@@ -30,6 +30,7 @@ def shot(
     vehicle: options.Vehicle = None,
     inputs: options.Inputs = None,
     overrides: options.Overrides = None,
+    _: options.Plugins = None,
 ) -> None:
     """Save the window's own picture, panels included, with no display."""
     from sandbox.cli.prepare import prepare_scene
@@ -37,6 +38,8 @@ def shot(
     from sandbox.timeline.recording import Recording, is_recording
     from sandbox.timeline.replay import Replay
 
+    if out.suffix.lower() != ".png":
+        raise InputError(f"{out}: a picture is a PNG, so its name must end in .png")
     pixels = options.parsed_size(size)
     options.refuse_overwriting([out], [subject, inputs, *(vehicle or ())])
     if not is_recording(Path(subject)):

@@ -3,15 +3,20 @@
 import typer
 
 from sandbox.cli import options
+from sandbox.errors import InputError
 
 
-def verify(path: options.RecordingFile) -> None:
+def verify(path: options.RecordingFile, _: options.Plugins = None) -> None:
     """Simulate a recording again, and check that every step's hash comes out the same."""
     from sandbox.cli.prepare import compile_engine, tell
     from sandbox.timeline.recording import Recording
     from sandbox.timeline.verify import first_difference
 
     recording = Recording(path)
+    if not (recording.complete or recording.steps[-1]):
+        raise InputError(
+            f"{path}: it was cut short before its first step, so there is nothing to check"
+        )
     compile_engine()
     if not recording.complete:
         tell(f"{path}: the recording is incomplete, and is checked as far as it was written")

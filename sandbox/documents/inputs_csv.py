@@ -95,8 +95,8 @@ def _cues(
     rows, latest = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True), 0.0
     for row in rows:
         cells, source = [cell.strip() for cell in row], f"{path}, line {start + rows.line_num}"
-        if not any(cells) or cells[0].startswith("#"):
-            continue
+        if not any(cells) or re.match(r"#(?![A-Z/0]+[!?A]$)", cells[0]):
+            continue  # A comment, unlike a spreadsheet's error such as #DIV/0!
         if any(cells[width:]):
             raise InputError(f"{source}: it has {len(cells)} values, but the header has {width}")
         cells += [""] * width

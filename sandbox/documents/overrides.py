@@ -1,21 +1,22 @@
 """``--set PATH=VALUE``: changes to a scene before it starts."""
 
+import contextlib
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument, with_vehicles_read
+from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 from sim import Settings
 from sim.parameters.paths import unknown_name
 from sim.parameters.validation import changed
-from sim.vehicle import VehicleParams
 
 _FIRST_VEHICLE = "vehicles.0.vehicle."
 # A path may leave out where the settings and the user's vehicle are.
 _PREFIXES = (
-    dict.fromkeys(VehicleParams.__struct_fields__, _FIRST_VEHICLE)
+    dict.fromkeys(VehicleDocument.__struct_fields__, _FIRST_VEHICLE)
     | dict.fromkeys(Settings.__struct_fields__, "settings.")
     | dict.fromkeys(SceneDocument.__struct_fields__, "")
 )
@@ -35,11 +36,17 @@ def overridden(scene: SceneDocument, assignment: str) -> SceneDocument:
     if path.startswith("vehicles.") and not scene.vehicles:
         raise InputError(f"{source}: the scene has no vehicle")
     with blaming(source):
-        return with_vehicles_read(changed(scene, path, _value_of(text)), Path(), source)
+        return with_vehicles_read(changed(scene, path, _value_of(source, text)), Path(), source)
 
 
-def _value_of(text: str) -> Any:
+def _value_of(source: str, text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except ValueError:
+    except ValueError as error:
+        if text.startswith(("[", "{")):
+            raise InputError(
+                f"{source}: the value is not valid TOML, which writes .5 as 0.5: {error}"
+            ) from None
+        with contextlib.suppress(ValueError):
+            return float(text)
         return {"true": True, "false": False}.get(text.lower(), text)

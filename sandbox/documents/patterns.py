@@ -29,6 +29,20 @@ class Grid(Params, frozen=True, tag="grid"):
         return [Vec3(x * dx, y * dy, z * dz) for z, y, x in cells]
 
 
+class Line(Params, frozen=True, tag="line"):
+    """Copies in a row that starts at the position."""
+
+    count: Annotated[Count, about("", "How many.")]
+    spacing: Annotated[Vector, about("m", "From each to the next.")]
+
+    def __len__(self) -> int:
+        return self.count
+
+    def offsets(self) -> list[Vec3]:
+        """Return where the copies are."""
+        return [Vec3(*self.spacing) * float(i) for i in range(self.count)]
+
+
 class Pyramid(Params, frozen=True, tag="pyramid"):
     """A triangular wall along x. The position is the middle of its lowest row."""
 
@@ -63,7 +77,7 @@ class Ring(Params, frozen=True, tag="ring"):
         return [Vec3(sine, 0.0, cosine) * self.radius for sine, cosine in turns]
 
 
-Pattern: TypeAlias = Annotated[Grid | Pyramid | Ring, about("", "Repeats it.")]
+Pattern: TypeAlias = Annotated[Line | Grid | Pyramid | Ring, about("", "Repeats it.")]
 
 
 def copies(pattern: Pattern | None) -> int:

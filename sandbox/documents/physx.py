@@ -249,18 +249,23 @@ def _engine_drive_of(drive: EngineDrive, square_metres: float) -> Table:
 
 
 def _differential_of(drive: EngineDrive, kind: DifferentialBlock, count: int) -> Table:
+    """Keep the slip limits and the tracks whichever block is chosen, so that the type can change."""
     block = getattr(drive, f"{kind}_differential_params", None)
     if block is None:
         raise ParameterError("differential", f"the drivetrain file has no block for {kind!r}")
+    slip, tank = (
+        drive.four_wheel_differential_params or block,
+        drive.tank_differential_params or block,
+    )
     return {
         "type": kind,
         "torque_ratios": block.torque_ratios[:count],
         "speed_ratios": block.ave_wheel_speed_ratios[:count],
-        "front_wheels": block.front_wheel_ids,
-        "rear_wheels": block.rear_wheel_ids,
-        "front": {"bias": block.front_bias, "target": block.front_target},
-        "rear": {"bias": block.rear_bias, "target": block.rear_target},
-        "centre": {"bias": block.center_bias, "target": block.center_target},
-        "rate": block.rate,
-        "tracks": block.tank_tracks,
+        "front_wheels": slip.front_wheel_ids,
+        "rear_wheels": slip.rear_wheel_ids,
+        "front": {"bias": slip.front_bias, "target": slip.front_target},
+        "rear": {"bias": slip.rear_bias, "target": slip.rear_target},
+        "centre": {"bias": slip.center_bias, "target": slip.center_target},
+        "rate": slip.rate,
+        "tracks": [track for track in tank.tank_tracks if track],
     }

@@ -7,17 +7,20 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec.structs import replace
 
 from sandbox.documents.files import SCENES, blaming, locate
+from sandbox.documents.machinery import Chain, Figure, Link, Route
 from sandbox.documents.patterns import Pattern, copies
+from sandbox.documents.raw_geometry import with_geometry_cooked
 from sandbox.documents.script import Script
 from sandbox.documents.toml_files import Colour, Name, read_document
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.errors import InputError
-from sim import ActorSpec, Settings
+from sim import ActorSpec, Query, Settings
 from sim.parameters.declare import ORIGIN, Finite, Params, Size, Vector, about, quantity
 from sim.parameters.validation import validated
 
 FORMAT, VERSION = "jounce-scene", 1
 MAX_SHAPES = 200_000
+_LIMBS = 12
 
 Degrees: TypeAlias = Annotated[float, quantity("°", "Turned to the left from +z.", -360, 360)]
 GroundPoint: TypeAlias = tuple[Finite, Finite]
@@ -35,13 +38,21 @@ class Prop(ActorSpec, frozen=True):
         ORIGIN
     )
     repeat: Pattern | None = None
+    chain: Chain | None = None
+    route: Route | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.route and self.motion != "kinematic":
+            raise ValueError('only an actor with motion = "kinematic" can have a route')
 
 
 class Entrant(Params, frozen=True):
     """A vehicle in a scene. The first one is the user's."""
 
     vehicle: Annotated[
-        str | VehicleDocument, about("", "A bundled name, a file beside the scene, or a table.")
+        str | VehicleDocument,
+        about("", "A bundled name, a vehicle file beside the scene, or a table."),
     ]
     position: Annotated[Vector, about("m", "The ground under its centre of mass.")] = ORIGIN
     heading: Degrees = 0.0
@@ -103,11 +114,15 @@ class SceneDocument(Params, frozen=True):
     camera: CameraSetup = CameraSetup()
     actors: Annotated[tuple[Prop, ...], about("", "Its actors.")] = ()
     vehicles: Annotated[tuple[Entrant, ...], about("", "Its vehicles.", most=1000)] = ()
+    ragdolls: Annotated[tuple[Figure, ...], about("", "Its ragdolls.", most=1000)] = ()
+    joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
+    probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
 
     def __post_init__(self) -> None:
         shapes = sum(max(len(it.shapes), 1) * copies(it.repeat) for it in self.actors)
         shapes += sum(copies(it.repeat) for it in self.vehicles)
+        shapes += sum(_LIMBS * copies(it.repeat) for it in self.ragdolls)
         if shapes > MAX_SHAPES:
             raise ValueError(f"the scene has {shapes:,} shapes, and the limit is {MAX_SHAPES:,}")
 
@@ -115,9 +130,15 @@ class SceneDocument(Params, frozen=True):
 def load_scene(name: str | Path) -> SceneDocument:
     """Read a scene file, or a bundled scene by its name, with the vehicles that it names."""
     path = locate(name, SCENES, "scene")
+    if path.suffix.lower() == ".mcap":
+        raise InputError(
+            f"{path}: this is a recording, not a scene; to play it: jounce replay {path}"
+        )
     data = read_document(path, FORMAT, VERSION)
     with blaming(path):
-        return with_vehicles_read(validated(data, SceneDocument), path.parent, path)
+        return with_vehicles_read(
+            validated(with_geometry_cooked(data), SceneDocument), path.parent, path
+        )
 
 
 def with_vehicles_read(scene: SceneDocument, beside: Path, source: object) -> SceneDocument:

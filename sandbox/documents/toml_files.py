@@ -12,7 +12,9 @@ from sim.parameters.declare import Params
 
 Base = TypeVar("Base", bound=Params)
 
-Colour: TypeAlias = Annotated[str, msgspec.Meta(pattern="^#[0-9a-fA-F]{6}$")]
+Colour: TypeAlias = Annotated[
+    str, msgspec.Meta(pattern="^#[0-9a-fA-F]{6}$", extra={"form": "a colour as #rrggbb"})
+]
 Name: TypeAlias = Annotated[str, msgspec.Meta(max_length=200)]
 
 

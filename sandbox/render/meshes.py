@@ -102,3 +102,25 @@ def traffic_cone() -> Floats:
     profile = [(0.74, -0.88), (0.52, -0.15), (0.38, 0.3), (0.17, 1.0), (0.0, 1.0)]
     cone = lathe(profile, np.array([orange, band, orange, orange])[:, None], 16)
     return np.concatenate([cone, box((0.0, -0.94, 0.0), (1.0, 0.06, 1.0), orange)])
+
+
+def cylinder() -> Floats:
+    """Return a cylinder along y that fills the box from -1 to 1. Stripes show how it turns."""
+    paints = np.where((np.arange(48) // 12 % 2 == 1)[:, None], (0.6, 0.6, 0.6, SATIN[3]), SATIN)
+    return lathe([(0.0, -1.0), (1.0, -1.0), (1.0, 1.0), (0.0, 1.0)], paints, 48)
+
+
+def faceted(triangles: Floats, shades: npt.ArrayLike = 1.0, both_sides: bool = False) -> Floats:
+    """Return rows of three corners as flat faces, each with a shade of white."""
+    normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    rows = np.zeros((len(triangles), 3, 10), np.float32)
+    rows[..., :3], rows[..., 3:6], rows[..., 6:9] = (
+        triangles,
+        normals[:, None],
+        np.reshape(shades, (-1, 1, 1)),
+    )
+    if both_sides:
+        rows = np.concatenate(
+            [rows, rows[:, ::-1] * np.array([1, 1, 1, -1, -1, -1, 1, 1, 1, 1], np.float32)]
+        )
+    return rows.reshape(-1, 10)

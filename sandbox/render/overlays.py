@@ -1,4 +1,4 @@
-"""The overlays. Their colours, after Okabe and Ito, stay apart for colour-blind eyes."""
+"""The list of overlays, and those of wheels and contacts."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.documents.cast import PlacedVehicle
-from sandbox.render.arrays import Floats, Rgb, cross, rgb, rotate
+from sandbox.render.arrays import Floats, Rgb, cross, rotate
+from sandbox.render.palette import GREEN, GREY, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
+from sandbox.render.scene_overlays import Stage, draw_joints, draw_probes, draw_triggers
 from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
-
-SKY_BLUE, ORANGE, GREEN = rgb("#56b4e9"), rgb("#f0a818"), rgb("#1fd1a0")
-YELLOW, VERMILLION, PURPLE = rgb("#f0e442"), rgb("#ff5a1f"), rgb("#ee8fc6")
-WHITE, GREY = rgb("#f2f2f2"), rgb("#343a42")
 
 NORMAL_LENGTH = 0.35
 
@@ -59,8 +57,13 @@ class Overlay(NamedTuple):
     name: str
     meaning: str
     legend: tuple[tuple[Rgb, str], ...]
-    draw_wheels: Callable[[Sketch, Corners], None]
-    draw_scene: Callable[[Sketch, Moment], None] | None = None
+    draw_wheels: Callable[[Sketch, Corners], None] | None
+    draw_scene: Callable[[Sketch, Moment, Stage], None] | None = None
+    needs: Callable[[Stage], object] = lambda _: True
+
+    def applies(self, stage: Stage, has_vehicle: bool) -> bool:
+        """Tell whether a scene has anything for it to show."""
+        return bool(self.needs(stage)) and (has_vehicle or self.draw_scene is not None)
 
 
 def _tire_forces(sketch: Sketch, wheels: Corners) -> None:
@@ -110,7 +113,7 @@ def _tire_contacts(sketch: Sketch, wheels: Corners) -> None:
     )
 
 
-def _actor_contacts(sketch: Sketch, moment: Moment) -> None:
+def _actor_contacts(sketch: Sketch, moment: Moment, _: Stage) -> None:
     _mark_contacts(sketch, moment.frame.contacts["position"], moment.frame.contacts["normal"])
 
 
@@ -146,17 +149,41 @@ OVERLAYS = (
         _tire_contacts,
         _actor_contacts,
     ),
+    Overlay(
+        "Joints",
+        "Each joint's anchor and axis, and any gap between its two anchors.",
+        ((SKY_BLUE, "anchor"), (VERMILLION, "gap")),
+        None,
+        draw_joints,
+        lambda stage: stage.has_joints,
+    ),
+    Overlay(
+        "Triggers",
+        "Shapes that only tell what enters them.",
+        ((GREEN, "outline"),),
+        None,
+        draw_triggers,
+        lambda stage: stage.triggers,
+    ),
+    Overlay(
+        "Probes",
+        "The scene's rays, sweeps and overlaps.",
+        ((YELLOW, "hit"), (WHITE, "miss"), (ORANGE, "normal")),
+        None,
+        draw_probes,
+        lambda stage: stage.probes,
+    ),
 )
 
 
 def sketch_overlays(
-    overlays: Iterable[Overlay], moment: Moment, vehicle: PlacedVehicle | None
+    overlays: Iterable[Overlay], moment: Moment, stage: Stage, vehicle: PlacedVehicle | None
 ) -> Sketch:
     """Draw some overlays for a moment. Those of wheels are for one vehicle."""
     sketch, corners = Sketch(), Corners(moment, vehicle) if vehicle else None
     for overlay in overlays:
-        if corners:
+        if corners and overlay.draw_wheels:
             overlay.draw_wheels(sketch, corners)
         if overlay.draw_scene:
-            overlay.draw_scene(sketch, moment)
+            overlay.draw_scene(sketch, moment, stage)
     return sketch

@@ -13,10 +13,9 @@ from sandbox.render import meshes
 from sandbox.render.arrays import NO_TURN, Floats, albedo, compose, rotate
 from sandbox.render.car_mesh import body_mesh, wheel_mesh
 from sandbox.render.meshes import Surface, instances
+from sandbox.render.shape_meshes import mesh_of
 from sandbox.timeline.frame import Moment, Tuning
-from sim import Box, Capsule, Quat, Shape, Sphere, Vec3
-from sim.geometry.bounds import bounds_of
-from sim.geometry.shapes import solid_of
+from sim import Box, Capsule, Cylinder, Plane, Quat, Shape, Sphere, Vec3, geometry_bounds
 from sim.scene.actors import transform
 
 _LOOKS = {  # The default colour, and the pattern.
@@ -52,6 +51,7 @@ class Scenery:
             "ball": meshes.sphere(patterned=True),
             "end": meshes.sphere(),
             "tube": meshes.lathe([(1.0, -1.0), (1.0, 1.0)], meshes.SATIN),
+            "cylinder": meshes.cylinder(),
             "cone": meshes.traffic_cone(),
             "wheel": wheel_mesh(),
         }
@@ -60,7 +60,7 @@ class Scenery:
         parts: dict[int, list[tuple[str, Floats]]] = {}  # Copies of a prop share these.
         for actor in cast.actors:
             if id(actor.prop) not in parts:
-                parts[id(actor.prop)] = list(_instances_of(actor.prop))
+                parts[id(actor.prop)] = list(_instances_of(actor.prop, self.meshes))
             for mesh, row in parts[id(actor.prop)]:
                 placed[mesh].append((actor.id - 1, row))
         for vehicle in cast.vehicles:
@@ -115,9 +115,9 @@ def _wheel_instances(vehicle: PlacedVehicle, tuning: Tuning) -> Floats:
     return instances(np.zeros((len(scales), 3)), chassis_axes(params.chassis), scales)
 
 
-def _instances_of(prop: Prop) -> Iterator[tuple[str, Floats]]:
+def _instances_of(prop: Prop, known: dict[str, Floats]) -> Iterator[tuple[str, Floats]]:
     colour, surface = _LOOKS[prop.look]
-    parts = [part for shape in prop.shapes for part in _parts_of(shape)]
+    parts = [part for shape in prop.shapes if not shape.trigger for part in _parts_of(shape, known)]
     if prop.look == "cone" and parts:
         parts = [_cone_around(prop.shapes)]
     for mesh, position, rotation, scale in parts:
@@ -125,7 +125,8 @@ def _instances_of(prop: Prop) -> Iterator[tuple[str, Floats]]:
         yield mesh, instances(position, rotation, scale, albedo(prop.colour or colour), pattern)
 
 
-def _parts_of(shape: Shape) -> Iterator[_Part]:
+def _parts_of(shape: Shape, known: dict[str, Floats]) -> Iterator[_Part]:
+    """Yield what stands for a shape. A geometry with its own data adds its mesh to those known."""
     pose = transform(shape.position, shape.rotation)
     match shape.geometry:
         case Box(half_extents):
@@ -138,13 +139,17 @@ def _parts_of(shape: Shape) -> Iterator[_Part]:
                 yield _Part(
                     "end", pose @ Vec3(0.0, end, 0.0), pose.rotation, (radius, radius, radius)
                 )
-        case _:
+        case Cylinder(radius, half_length):
+            yield _Part("cylinder", *pose, (radius, half_length, radius))
+        case Plane():
             yield _Part("plane", *pose, (1.0, 1.0, 1.0))
+        case geometry:
+            if (name := f"shape {hash(geometry)}") not in known:
+                known[name] = mesh_of(geometry)
+            yield _Part(name, *pose, (1.0, 1.0, 1.0))
 
 
 def _cone_around(shapes: tuple[Shape, ...]) -> _Part:
-    bounds = [
-        bounds_of(solid_of(it.geometry), transform(it.position, it.rotation)) for it in shapes
-    ]
+    bounds = [geometry_bounds(it.geometry, it.position, it.rotation) for it in shapes]
     low, high = np.min([it.low for it in bounds], 0), np.max([it.high for it in bounds], 0)
     return _Part("cone", Vec3(*(low + high) / 2), Quat(*NO_TURN), Vec3(*(high - low) / 2))

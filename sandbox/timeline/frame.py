@@ -7,7 +7,14 @@ import numpy as np
 import numpy.typing as npt
 
 from sandbox.documents.cast import PlacedVehicle
-from sim import ACTOR_CHANNELS, CONTACT_CHANNELS, Settings
+from sim import (
+    ACTOR_CHANNELS,
+    CONTACT_CHANNELS,
+    EVENT_CHANNELS,
+    HIT_CHANNELS,
+    JOINT_CHANNELS,
+    Settings,
+)
 from sim.parameters.declare import Params
 from sim.vehicle import VEHICLE_CHANNELS, WHEEL_CHANNELS, VehicleParams
 
@@ -18,6 +25,9 @@ TABLES = {
     "contacts": CONTACT_CHANNELS,
     "vehicles": VEHICLE_CHANNELS,
     "wheels": WHEEL_CHANNELS,
+    "joints": JOINT_CHANNELS,
+    "events": EVENT_CHANNELS,
+    "hits": HIT_CHANNELS,
 }
 
 
@@ -43,6 +53,9 @@ class Frame:
     contacts: Readings
     vehicles: Readings
     wheels: Readings
+    joints: Readings
+    events: Readings  # Of the step that ended here.
+    hits: Readings  # Of the scene's probes.
 
     def __post_init__(self) -> None:
         for name in TABLES:

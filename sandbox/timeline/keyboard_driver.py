@@ -31,7 +31,7 @@ class KeyboardDriver:
         """Return the commands for the next step, given the vehicle's latest channels."""
         speed, gear = float(car["speed"]), int(car["target_gear"])
         if "backward" in held and "forward" not in held and speed < STANDSTILL:
-            self._reversing = True
+            self._reversing = bool(params.gearbox.reverse) or params.drive == "direct"
         elif "forward" in held and speed > -STANDSTILL:
             self._reversing = False
         go, stop = ("backward", "forward") if self._reversing else ("forward", "backward")
@@ -47,6 +47,7 @@ class KeyboardDriver:
         automatic = gear > 0 and car["target_gear"] > 0
         crawling = coasting and abs(speed) < CRAWL
         least_brake = (1.0 if abs(speed) < STANDSTILL else LIGHT_BRAKE) if crawling else 0.0
+        tracks = float(params.differential.type == "tank")
         return Commands(
             throttle=self._throttle,
             brake=max(self._brake, least_brake),
@@ -55,6 +56,9 @@ class KeyboardDriver:
             clutch=float(crawling),
             automatic=bool(automatic),
             gear_request=0 if automatic else gear,
+            thrust_0=tracks
+            * min(1.0 + 2.0 * self._steer, 1.0),  # The first track is the right one.
+            thrust_1=tracks * min(1.0 - 2.0 * self._steer, 1.0),
         )
 
 

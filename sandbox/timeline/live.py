@@ -9,7 +9,7 @@ from sandbox.errors import InputError
 from sandbox.timeline.frame import TABLES, Frame, Moment
 from sandbox.timeline.keyboard_driver import Action, KeyboardDriver
 from sandbox.timeline.recorder import Recorder
-from sandbox.timeline.run import Run, reset_edits
+from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 from sim import Edit
 from sim.vehicle import Commands, Drive, Restart
@@ -23,8 +23,6 @@ _PAUSED_POLL = 0.02
 class Live(Source):
     """Only the worker touches the Scene. Other threads buffer edits, and read finished frames."""
 
-    editable = True
-
     def __init__(self, run: Run, recorder: Recorder | None = None) -> None:
         super().__init__(run.document, run.cast)
         self.recorder = recorder
@@ -34,7 +32,8 @@ class Live(Source):
         self._driver: KeyboardDriver | None = None  # Until the first key, the script drives.
         self._sent: Commands | None = None
         self._cursor: int | None = None  # The past step on show, if any.
-        self._edited = False
+        self._edited = self._resetting = False
+        self._failure: Exception | None = None
         self._lock = threading.Lock()  # Guards the history.
         self._history: dict[int, Frame] = {}
         self._history_bytes = 0
@@ -56,6 +55,13 @@ class Live(Source):
             self._worker.join()
         if self.recorder:
             self.recorder.close()
+        if self._failure:
+            raise self._failure
+
+    @property
+    def editable(self) -> bool:
+        """A panel that shows the past must not write its values into the present."""
+        return self._cursor is None or self._cursor >= self._steps[-1]
 
     @property
     def steps(self) -> range:
@@ -80,17 +86,17 @@ class Live(Source):
 
     @property
     def status(self) -> str:
+        if self._failure:
+            return f"The simulation has stopped: {self._failure!r}"
         if self.paused:
-            looking_back = self._cursor is not None and self._cursor < self._steps[-1]
-            return "Looking back. Playing goes on from the present" if looking_back else "Paused"
+            return "Paused" if self.editable else "Looking back. Playing goes on from the present"
         if self._player and self._player.entrant.script and self._run.is_scripted(self._player.id):
             return "Scripted demo. Press a driving key to take over"
         return ""
 
     def submit(self, edit: Edit) -> None:
-        self._cursor = None  # An edit acts on the present, so show that.
         try:
-            self._run.scene.submit(edit).add_done_callback(self._note_refusal)
+            self._run.scene.submit(edit).add_done_callback(self._after_edit)
         except ValueError as error:
             self.notices.append(str(error))
 
@@ -102,8 +108,7 @@ class Live(Source):
     def reset(self, everything: bool) -> None:
         self._take_over()
         if everything:
-            for edit in reset_edits(self._run):
-                self.submit(edit)
+            self._cursor, self._resetting = None, True
         elif self._player:
             self.submit(Restart(self._player.id, self._player.start))
 
@@ -114,7 +119,7 @@ class Live(Source):
 
     # On the worker's thread
 
-    def _note_refusal(self, outcome: Future[int | None]) -> None:
+    def _after_edit(self, outcome: Future[int | None]) -> None:
         self._edited, self._sent = True, None  # A restart releases the controls.
         if error := outcome.exception():
             self.notices.append(str(error))
@@ -123,6 +128,9 @@ class Live(Source):
         """Make the buffered edits and, unless paused, take a step."""
         self._edited = False
         self._run.scene.flush_edits()
+        if self._resetting:
+            self._resetting, self._edited, self._sent = False, True, None
+            self._run.reset()
         if self.paused:
             if self._edited:
                 self._publish(self._run.frame())
@@ -169,7 +177,11 @@ class Live(Source):
     def _work(self) -> None:
         due = time.perf_counter()
         while not self._closing.wait(max(due - time.perf_counter(), 0.0)):
-            self.tick(due)
+            try:
+                self.tick(due)
+            except Exception as error:  # A user's kernel may raise anything.
+                self._failure = error
+                return
             now = time.perf_counter()
             due = now + _PAUSED_POLL if self.paused else max(due + self._run.dt, now - MOST_LAG)
 

@@ -58,13 +58,14 @@ class Recording:
             }
         if not self._chunks:
             raise InputError(f"{path}: it was cut short before its first frame")
-        self.cast = cast_of(self.document)
+        with self._blaming_damage():
+            self.cast = cast_of(self.document)
         self._ends = [
             layout.step_at(chunk.message_end_time, self.document.rate) for chunk in self._chunks
         ]
         self.steps = range(self._ends[-1] + 1)
         self._frames_in = functools.lru_cache(_OPEN_CHUNKS)(self._decode_frames)
-        self.frame(0)
+        self.frame(0), self.frame(self.steps[-1])  # A chunk's times are not under its checksum.
 
     def _scan(self) -> dict[str, str]:
         header = None
@@ -86,6 +87,11 @@ class Recording:
                     ) from None
             except (*_DAMAGE, MemoryError, OverflowError):
                 pass  # What came before is whole.
+            file.seek(max(self.path.stat().st_size - len(_MAGIC) - 3, 0))
+            if header and not self.complete and file.read().startswith(_MAGIC):
+                raise InputError(
+                    f"{self.path}: the recording is damaged: it has its end, but no way there"
+                )
         if not header:
             raise InputError(
                 f"{self.path}: this is not a Jounce recording, or only its first bytes"
@@ -96,7 +102,7 @@ class Recording:
     def _blaming_damage(self) -> Iterator[None]:
         try:
             yield
-        except (*_DAMAGE, TypeError, RecursionError, MemoryError) as error:
+        except (*_DAMAGE, IndexError, TypeError, RecursionError, MemoryError) as error:
             raise InputError(f"{self.path}: the recording is damaged ({error})") from None
 
     def _messages(self, chunk: Chunk) -> list[Message]:
@@ -129,7 +135,7 @@ class Recording:
         return table
 
     def _checked(self, frame: Frame) -> Frame:
-        actors, vehicles = self.cast
+        actors, vehicles, _ = self.cast
         wanted = (
             len(actors) + len(vehicles),
             len(vehicles),

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import msgspec
 
-from sim import AddActor, ApplyImpulse, Configure, RemoveActor, SetPose, SetVelocity
+import sim
 from sim.vehicle import AddVehicle, Drive, Restart, Tune
 
 FORMAT, VERSION = "jounce-recording", 1
@@ -17,8 +17,9 @@ NUMBER = "<f4"  # How a frame's tables are stored.
 MAX_CHUNK_BYTES = 512 * 2**20
 
 AnyEdit: TypeAlias = (
-    AddActor | RemoveActor | SetPose | SetVelocity | ApplyImpulse | Configure
-    | AddVehicle | Drive | Tune | Restart
+    sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
+    | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
+    | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
 )  # fmt: skip
 
 

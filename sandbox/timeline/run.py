@@ -4,10 +4,13 @@ import heapq
 from collections.abc import Iterator
 
 from sandbox.documents.cast import cast_of
+from sandbox.documents.files import blaming
+from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.script import play
 from sandbox.timeline.frame import Frame, Tuning
-from sim import Configure, Edit, Scene, SetPose, SetVelocity
+from sim import AddJoint, Configure, Edit, MendJoint, Scene, SetPose, SetVelocity
+from sim.scene.results import NO_EVENTS
 from sim.vehicle import Drive, Restart, Tune, add_vehicle, read_vehicles
 
 
@@ -15,6 +18,17 @@ class Run:
     """Builds the Scene, plays the scripts, and takes frames."""
 
     def __init__(self, document: SceneDocument, scripted: bool = True) -> None:
+        with blaming(f"scene {document.name!r}"):
+            self._build(document)
+        scene = self.scene
+        self._routed = [it for it in self.cast.actors if it.prop.route and scripted]
+        self._events = NO_EVENTS.rows
+        self._tuning = Tuning(scene.settings, {})
+        self._scripted = set(self._vehicles) if scripted else set()
+        self._rewind()
+        scene.observe_edits(self._follow_tuning)
+
+    def _build(self, document: SceneDocument) -> None:
         self.document, self.cast, self.dt = document, cast_of(document), 1.0 / document.rate
         self.scene = scene = Scene(document.settings)
         for actor in self.cast.actors:
@@ -22,18 +36,22 @@ class Run:
         self._vehicles = {
             it.id: add_vehicle(scene, it.params, it.start) for it in self.cast.vehicles
         }
-        self._tuning = Tuning(scene.settings, {})
-        self._scripted = set(self._vehicles) if scripted else set()
-        self._cues = heapq.merge(*map(self._cues_of, range(len(document.vehicles))))
+        for spec in self.cast.joints:
+            scene.apply(AddJoint(spec))
+        scene.query_rows(document.probes)  # An unknown kernel is thus refused before the start.
+
+    def _rewind(self) -> None:
+        """Have the scripts and the routes begin at this step."""
+        self._began = self.scene.steps
+        self._cues = heapq.merge(*map(self._cues_of, range(len(self.document.vehicles))))
         self._next_cue = next(self._cues, None)
-        scene.observe_edits(self._follow_tuning)
 
     def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive]]]:
         """Yield one entrant's edits, ordered by step, entrant and place in its script."""
         entrant = self.document.vehicles[number]
         ids = [it.id for it in self.cast.vehicles if it.entrant is entrant]
         for order, (step, commands) in enumerate(play(entrant.script, self.document.rate)):
-            yield step, number, order, [Drive(vehicle, commands) for vehicle in ids]
+            yield self._began + step, number, order, [Drive(vehicle, commands) for vehicle in ids]
 
     def _follow_tuning(self, _: int, edit: Edit) -> None:
         if isinstance(edit, Configure):
@@ -61,21 +79,36 @@ class Run:
                         self.scene.apply(edit)
                 self._next_cue = next(self._cues, None)
             stop = min(end, self._next_cue[0]) if self._next_cue else end
-            self.scene.step(self.dt, stop - done)
+            for actor in self._routed:
+                assert actor.prop.route
+                stop = done + 1
+                self.scene.apply(target_at(actor, actor.prop.route, (stop - self._began) * self.dt))
+            self._events = self.scene.step(self.dt, stop - done).rows
             done = stop
 
     def frame(self) -> Frame:
         """Return the present moment."""
         scene = self.scene
-        tables = scene.read_actors(), scene.read_contacts(), *read_vehicles(scene)
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
+        tables = (
+            scene.read_actors(),
+            scene.read_contacts(),
+            *read_vehicles(scene),
+            scene.read_joints(),
+        )
+        hits = scene.query_rows(self.document.probes)
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, self._events, hits)
 
-
-def reset_edits(run: Run) -> Iterator[Edit]:
-    """Yield the edits that put every actor and vehicle back where it began. Tuning stays."""
-    for actor, _, spec in run.cast.actors:
-        if spec.motion == "dynamic":
-            yield SetPose(actor, spec.position, spec.rotation)
-            yield SetVelocity(actor, spec.velocity, spec.spin)
-    for vehicle in run.cast.vehicles:
-        yield Restart(vehicle.id, vehicle.start)
+    def reset(self) -> None:
+        """Put everything back where it began, and mend the joints. Tuning stays."""
+        scene = self.scene
+        for actor, _, spec in self.cast.actors:
+            if spec.motion != "static":
+                scene.apply(SetPose(actor, spec.position, spec.rotation))
+            if spec.motion == "dynamic":
+                scene.apply(SetVelocity(actor, spec.velocity, spec.spin))
+        for vehicle in self.cast.vehicles:
+            scene.apply(Restart(vehicle.id, vehicle.start))
+        joints = scene.read_joints()
+        for joint in joints["id"][joints["broken"] > 0].tolist():
+            scene.apply(MendJoint(int(joint)))
+        self._rewind()

@@ -14,8 +14,6 @@ from sim import Edit
 class Source(ABC):
     """Frames by step, and a place among them that plays, pauses and seeks."""
 
-    editable = False
-
     def __init__(self, document: SceneDocument, cast: Cast) -> None:
         self.document, self.cast = document, cast
         self.paused = False
@@ -41,6 +39,11 @@ class Source(ABC):
     @abstractmethod
     def toggle_pause(self) -> None:
         """Pause, or go on."""
+
+    @property
+    def editable(self) -> bool:
+        """Whether the frame on show can be edited."""
+        return False
 
     @property
     def status(self) -> str:

@@ -13,6 +13,7 @@ from sandbox.ui.gui import ACCENT, Gui, opaque
 from sandbox.ui.keys import COMMANDS, read_keys
 from sandbox.ui.panels.compliance import CompliancePanel
 from sandbox.ui.panels.engine import EnginePanel
+from sandbox.ui.panels.events import events_panel
 from sandbox.ui.panels.overlays import overlays_panel
 from sandbox.ui.panels.plot import PlotPanel
 from sandbox.ui.panels.solver import solver_panel
@@ -40,7 +41,11 @@ def _panels(gui: Gui, desk: Desk) -> list[Panel]:
     plotted = (
         ("speed", "load", "slip_angle")
         if driving
-        else ("fastest_actor", "deepest_overlap", "awake_actors")
+        else (
+            "fastest_actor",
+            "deepest_overlap",
+            "widest_joint_gap" if desk.stage.has_joints else "awake_actors",
+        )
     )
     first, second, third = (PlotPanel(desk, channel) for channel in plotted)
     tuning = [
@@ -57,6 +62,7 @@ def _panels(gui: Gui, desk: Desk) -> list[Panel]:
         Panel("Plot 3", third, "Plot 2", side.right, 0.5, has_tab=False),
         Panel("Overlays", overlays_panel, VIEW, side.left, points=205),
         Panel("Solver", solver_panel, "Overlays", side.down, points=160),
+        Panel("Events", events_panel, "Overlays"),
         *([Panel("Vehicle", vehicle_panel, "Overlays")] if driving else ()),
     ]
 

@@ -106,9 +106,7 @@ class CurveEditor:
                 points[i] = min(max(new_x, low), high) if low <= high else point[0], y.clamp(new_y)
             if hovered or held:
                 pointed_at, self._dragged_y = i, y if held else None
-                imgui.set_tooltip(
-                    f"{points[i][0]:.4g} {x.label}, {points[i][1]:.4g} {y.label}".replace("%", "%%")
-                )
+                imgui.set_tooltip(f"{points[i][0]:.4g} {x.label}, {points[i][1]:.4g} {y.label}")
             desk.mark(f"{self._name}.{i}", implot.plot_to_pixels(*points[i]))
 
         if pointed_at is not None:

@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 
 from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
+from sandbox.render.scene_overlays import Stage
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
@@ -18,7 +19,9 @@ class Desk:
         self.player = source.cast.vehicles[0] if source.cast.vehicles else None
         self.camera = Camera(source.document.camera, self.player)
         self.traces = Traces(source)
-        self.overlays_on = {overlay.name: True for overlay in OVERLAYS}
+        self.stage = Stage(source.document, source.cast)
+        self.overlays = [it for it in OVERLAYS if it.applies(self.stage, self.player is not None)]
+        self.overlays_on = {overlay.name: True for overlay in self.overlays}
         self.show_keys = True
         self.quitting = False
         self.moment, self.elapsed = source.moment(0.0), 0.0

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from imgui_bundle import imgui
 
 from sandbox.render.arrays import Rgb
-from sandbox.render.overlays import GREEN, VERMILLION, WHITE
+from sandbox.render.palette import GREEN, VERMILLION, WHITE
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, FONT_SIZE, MUTED, TEXT, packed
 from sandbox.ui.panels.engine import RPM

@@ -1,7 +1,7 @@
 """How the panels name and colour wheels and axles."""
 
 from sandbox.render.arrays import Rgb
-from sandbox.render.overlays import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, YELLOW
+from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, YELLOW
 from sim import Vec3
 from sim.maths.scalar import sign
 from sim.maths.vector import dot

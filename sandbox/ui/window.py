@@ -20,7 +20,7 @@ from sim.jit.pool import Progress
 
 PICTURE_SECONDS = 1 / 60
 LOADING_SECONDS = 0.1  # Between pictures of the loading screen, which leaves the cores to it.
-LEAST_SIZE = 640, 400
+LEAST_SIZE = 960, 600
 
 
 class NoDisplayError(Exception):

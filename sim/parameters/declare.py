@@ -58,6 +58,7 @@ class Declaration(NamedTuple):
     limits: tuple[float, float] | None = None
     slider: tuple[float, float] | None = None
     most: int | None = None
+    form: str = ""  # What a text must look like, in words.
 
 
 def declaration_of(annotation: Any) -> Declaration:

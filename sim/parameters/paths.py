@@ -29,7 +29,7 @@ def unknown_name(name: str, known: Iterable[str], what: str = "name") -> str:
     known = list(known)
     if near := difflib.get_close_matches(name.lower(), known, 1):
         return f"unknown {what} {name!r}; did you mean {near[0]!r}?"
-    return f"unknown {what} {name!r}; choose from {', '.join(known)}"
+    return f"unknown {what} {name!r}; choose from {', '.join(known[:40])}"
 
 
 @cache
@@ -42,7 +42,8 @@ def alternatives(annotation: Any) -> list[Any]:
     """Return the members of a union, without None; or else just the annotation."""
     hint, _ = split_notes(annotation)
     if get_origin(hint) in (Union, UnionType):
-        return [member for member in get_args(hint) if member is not NoneType]
+        members = (member for member in get_args(hint) if member is not NoneType)
+        return [inner for member in members for inner in alternatives(member)]
     return [annotation]
 
 

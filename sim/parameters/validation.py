@@ -73,13 +73,18 @@ def _explained(message: str, data: Any, annotation: Any) -> ParameterError:
         return ParameterError(path, unknown_name(match[2], known, "key"))
     if reason.startswith("Invalid"):
         return ParameterError(path, unknown_name(str(data), _words(annotation or outer), "value"))
+    if declared.form and "regex" in reason:
+        return ParameterError(path, f"expected {declared.form}, not {data!r}")
     if declared.limits and re.match(r"Expected `(float|int)` [<>]", reason):
         low, high = declared.limits
         return ParameterError(path, f"{data} is outside {low:g} to {high:g} {unit}".rstrip())
-    reason = re.sub(
-        r"`(\w+)(?: \| null)?`", lambda word: _PLAIN_WORDS.get(word[1], word[0]), reason
-    )
+    reason = re.sub(r"`([\w |]+)`", _in_plain_words, reason)
     return ParameterError(path, reason[0].lower() + reason[1:])
+
+
+def _in_plain_words(types: re.Match[str]) -> str:
+    names = types[1].removesuffix(" | null").split(" | ")
+    return " or ".join(_PLAIN_WORDS.get(name, f"`{name}`") for name in names)
 
 
 def _words(annotation: Any) -> list[str]:

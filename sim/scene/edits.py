@@ -176,6 +176,18 @@ class RemoveJoint(Edit, frozen=True):
         joints.remove_joint(core, self.joint)
 
 
+class MendJoint(Edit, frozen=True):
+    """Make a broken joint whole again."""
+
+    joint: int
+
+    def apply(self, core: Core) -> None:
+        core.world.joints[joints.joint_row(core, self.joint)].broken = False
+        spec = core.spec_of(self.joint)
+        assert isinstance(spec, JointSpec)
+        joints.rebuild_joint(core, self.joint, spec)
+
+
 class Change(Edit, frozen=True):
     """Change part of an actor's or a joint's spec, such as ``motion`` or ``kind.drive.speed``."""
 

@@ -15,7 +15,7 @@ from sim.geometry.shapes import ALL_GROUPS, SURFACES, Geometry, Groups
 from sim.jit import Record, Table, call_with_room, clear, kernel, push, resize
 from sim.maths.rotation import Transform
 from sim.maths.vector import Vec3, unit
-from sim.parameters.channels import channels_of, read_channels
+from sim.parameters.channels import channels_of, read_channels, reading_dtype
 from sim.parameters.declare import (
     LARGEST,
     ORIGIN,
@@ -36,6 +36,7 @@ from sim.state.queries import Candidate, QueryState
 from sim.state.world import World
 
 HIT_CHANNELS = channels_of(Candidate)
+_HIT_ROW = reading_dtype(HIT_CHANNELS)
 
 
 class Query(Params, frozen=True):
@@ -136,6 +137,8 @@ def _asking(queries: Sequence[Query]) -> _Asking:
 
 def run_queries(core: Core, queries: Sequence[Query]) -> npt.NDArray[Any]:
     """Return the hits of some checked queries, by query and then by distance."""
+    if not queries:
+        return np.zeros(0, _HIT_ROW)
     asking = _asking(queries)
     shaped = {row: query.geometry for row, query in enumerate(queries) if query.geometry}
     with core.shelf.borrowing(list(shaped.values())) as solids:

@@ -1,6 +1,7 @@
 """``Scene``: the engine's front door."""
 
 import operator
+from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -175,8 +176,12 @@ class Scene:
 
     def query(self, query: Query) -> list[Hit]:
         """Return a query's hits, nearest first. A shape that it starts in is hit at 0."""
+        return hits_from(self._gate, self.query_rows([query]))
+
+    def query_rows(self, queries: Sequence[Query]) -> npt.NDArray[Any]:
+        """Return the hits of several queries as ``HIT_CHANNELS``, by query and then by distance."""
         with self._gate as core:
-            return hits_from(self._gate, run_queries(core, [validated(query, Query)]))
+            return run_queries(core, [validated(query, Query) for query in queries])
 
     def raycast(
         self, origin: Vector, direction: Vector, reach: float = LARGEST, **query: Any

@@ -53,7 +53,9 @@ def first_frame(rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=["pyramid", "pile", "chains", "traffic", "rays"])
+    parser.add_argument(
+        "scenes", nargs="*", default=["pyramid", "pile", "chains", "traffic", "rays"]
+    )
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     for scene in args.scenes:

@@ -18,7 +18,9 @@ class Jounce:
 
     def __init__(self, setup):
         self.scene = scene = sim.Scene(sim.Settings(gravity=(0.0, -setup.gravity, 0.0)))
-        actors = [scene.add(changed(spec, "options.ccd.enabled", setup.ccd)) for spec in setup.actors]
+        actors = [
+            scene.add(changed(spec, "options.ccd.enabled", setup.ccd)) for spec in setup.actors
+        ]
         for actor in () if setup.collides else actors:
             actor.change("shapes.*.mask", 0)
         for parent, child, pivot in setup.joints:

@@ -4,7 +4,7 @@ import math
 
 from imgui_bundle import imgui
 
-from sandbox.render.overlays import SKY_BLUE
+from sandbox.render.palette import SKY_BLUE
 from sandbox.ui.curve_editor import HINT, Axis, CurveEditor
 from sandbox.ui.desk import Desk
 from sandbox.ui.widgets import explain, note

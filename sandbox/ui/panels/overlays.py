@@ -3,7 +3,7 @@
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from sandbox.render.overlays import OVERLAYS, newtons_per_metre
+from sandbox.render.overlays import newtons_per_metre
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import opaque
 from sandbox.ui.widgets import explain, note
@@ -11,10 +11,8 @@ from sandbox.ui.widgets import explain, note
 
 def overlays_panel(desk: Desk) -> None:
     """Show each overlay with the meaning of its colours."""
-    for name, meaning, legend, _, draw_scene in OVERLAYS:
-        if not (desk.player or draw_scene):
-            continue
-        _, desk.overlays_on[name] = imgui.checkbox(name, desk.overlays_on[name])
+    for name, meaning, legend, *_ in desk.overlays:
+        desk.overlays_on[name] = imgui.checkbox(name, desk.overlays_on[name])[1]
         explain(meaning)
         desk.mark(name)
         for colour, label in legend:

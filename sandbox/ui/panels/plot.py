@@ -3,7 +3,7 @@
 import numpy as np
 from imgui_bundle import imgui, implot
 
-from sandbox.render.overlays import SKY_BLUE
+from sandbox.render.palette import SKY_BLUE
 from sandbox.timeline.series import Series
 from sandbox.timeline.traces import SECONDS
 from sandbox.ui.desk import Desk

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from sandbox.render.overlays import OVERLAYS, sketch_overlays
+from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT, Gui
@@ -12,6 +12,7 @@ from sandbox.ui.keys import key_help
 RADIANS_PER_POINT = 0.006
 NOTICE_SECONDS = 6.0
 MOST_NOTICES = 3
+KEYS_NEED = 36  # The width of view, in font heights, below which the keys would hide the car.
 
 
 class ViewportPanel:
@@ -35,8 +36,8 @@ class ViewportPanel:
         desk.mark("viewport")
         self._steer_camera(desk, size[1])
 
-        overlays = [overlay for overlay in OVERLAYS if desk.overlays_on[overlay.name]]
-        sketch = sketch_overlays(overlays, desk.moment, desk.player)
+        overlays = [overlay for overlay in desk.overlays if desk.overlays_on[overlay.name]]
+        sketch = sketch_overlays(overlays, desk.moment, desk.stage, desk.player)
         viewpoint = desk.camera.follow(desk.moment, desk.elapsed)
         texture = self._renderer.draw(desk.moment, viewpoint, sketch, size, self._scale)
         far_corner = imgui.get_item_rect_max()
@@ -48,7 +49,7 @@ class ViewportPanel:
         hud = Hud(corner, far_corner)
         status = [(desk.source.status, TEXT)] if desk.source.status else []
         hud.banners(status + [(notice, ACCENT) for notice in self._current_notices(desk)])
-        if desk.show_keys:
+        if desk.show_keys and size[0] > KEYS_NEED * imgui.get_font_size():
             hud.keys(key_help(desk))
         if desk.player:
             hud.instruments(desk)

@@ -7,12 +7,12 @@ import sim
 from sim.collision.shape_tests import touch
 from sim.geometry.convex import whole
 from sim.geometry.solids import solid_of
-from sim.state.library import Library
 from sim.jit import Record, kernel
 from sim.maths.rotation import IDENTITY, NO_TURN, Transform, turn_about
 from sim.maths.vector import Y_AXIS, Z_AXIS, Vec3
 from sim.state.bodies import Solid
 from sim.state.contacts import Touches
+from sim.state.library import Library
 from tests.benchmarks.rulers import core_and_radius, gaps_between, unrotate
 from tests.helpers import UNIT_BOX, random_direction, random_geometry, random_rotation
 
@@ -30,7 +30,12 @@ class Trial(Record):
 
 @kernel
 def run_trial(trial: Trial) -> float:
-    return touch(whole(trial.library, trial.a, trial.pose_a), whole(trial.library, trial.b, trial.pose_b), REACH, trial.out)
+    return touch(
+        whole(trial.library, trial.a, trial.pose_a),
+        whole(trial.library, trial.b, trial.pose_b),
+        REACH,
+        trial.out,
+    )
 
 
 def as_hull(geometry):
@@ -42,7 +47,12 @@ def as_hull(geometry):
 
 def touches(a, pose_a, b, pose_b):
     trial = Trial()
-    trial.a, trial.pose_a, trial.b, trial.pose_b = solid_of(a, trial.library), pose_a, solid_of(b, trial.library), pose_b
+    trial.a, trial.pose_a, trial.b, trial.pose_b = (
+        solid_of(a, trial.library),
+        pose_a,
+        solid_of(b, trial.library),
+        pose_b,
+    )
     return run_trial(trial), trial.out.normal, [trial.out.points[i] for i in range(trial.out.count)]
 
 
@@ -121,8 +131,14 @@ def test_resting_shapes_get_enough_points_whichever_comes_first(lower, upper, po
         assert [point.separation for point in points] == pytest.approx([-0.01] * count)
 
 
-@pytest.mark.parametrize("a", [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4), sim.Cylinder(0.4, 0.5), as_hull(UNIT_BOX)])
-@pytest.mark.parametrize("b", [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4), sim.Cylinder(0.4, 0.5), as_hull(UNIT_BOX)])
+@pytest.mark.parametrize(
+    "a",
+    [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4), sim.Cylinder(0.4, 0.5), as_hull(UNIT_BOX)],
+)
+@pytest.mark.parametrize(
+    "b",
+    [UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.4), sim.Cylinder(0.4, 0.5), as_hull(UNIT_BOX)],
+)
 def test_shapes_in_the_very_same_place_still_get_a_way_out(a, b):
     gap, normal, points = touches(a, IDENTITY, b, IDENTITY)
     assert gap < -0.5
