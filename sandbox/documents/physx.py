@@ -249,7 +249,7 @@ def _engine_drive_of(drive: EngineDrive, square_metres: float) -> Table:
 
 
 def _differential_of(drive: EngineDrive, kind: DifferentialBlock, count: int) -> Table:
-    """Keep the slip limits and the tracks whichever block is chosen, so that the type can change."""
+    """Keep the slip limits and the tracks whichever block is chosen: the type may change."""
     block = getattr(drive, f"{kind}_differential_params", None)
     if block is None:
         raise ParameterError("differential", f"the drivetrain file has no block for {kind!r}")

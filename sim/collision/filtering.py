@@ -20,7 +20,7 @@ def other_body(joint: JointState, body: int) -> int:
 
 @subroutine
 def may_meet(world: World, a: Collider, b: Collider) -> bool:
-    """Apply groups and masks, and keep apart the two ends of a joint unless it lets them collide."""
+    """Apply groups and masks, and skip the two ends of a joint unless it lets them collide."""
     if a.body == b.body or not (a.group & b.mask and b.group & a.mask) or (a.trigger and b.trigger):
         return False
     row = world.bodies[a.body].first_joint if world.bodies[b.body].first_joint else 0

@@ -128,7 +128,7 @@ def _coupling(first: JointRow, second: JointRow, a: Mobility, b: Mobility) -> fl
 
 @inline
 def _factorise(rows: Span[JointRow], k: int, earlier: int, a: Mobility, b: Mobility) -> None:
-    """Extend the L D L' factors of the first rows by row ``k``, so that locks are solved at once."""
+    """Extend the L D L' factors of the first rows by row ``k``, to solve the locks at once."""
     row = rows[k]
     mobility = _coupling(row, row, a, b)
     for j in range(earlier):

@@ -64,7 +64,7 @@ def warm_start_joints(world: World, substep: float) -> None:
 
 @subroutine
 def sweep_joints(world: World, schedule: Schedule, pushing: bool) -> None:
-    """Visit each joint: its drives, then its limits, then its locks, which thus have the last word."""
+    """Visit each joint: its drives, then its limits, then its locks, which have the last word."""
     for i in range(len(world.awake_joints)):
         joint = world.joints[world.awake_joints[i]]
         a, b = world.bodies[joint.bodies[0]].slot, world.bodies[joint.bodies[1]].slot
@@ -99,7 +99,7 @@ def _is_slack(rule: Rule, row: JointRow) -> bool:
 def _hard_limit(
     rule: Rule, row: JointRow, speed: float, schedule: Schedule, pushing: bool
 ) -> float:
-    """Return the limit's force. It is always active: while slack, it allows just the gap to close."""
+    """Return the limit's force. It is always active: while slack, it lets the gap close."""
     rate, firmness = schedule.joint_softness if pushing else Softness(0.0, 1.0)
     if _is_slack(rule, row):
         rate, firmness = 1.0 / schedule.substep, 1.0

@@ -95,7 +95,7 @@ def _reduce(simplex: Span[_Corner], count: int) -> tuple[_Corner, int]:
 
 @inline
 def _weights(apex: Vec3, corners: Span[_Corner], size: int) -> tuple[float, float, float]:
-    """Return how far along each edge from the apex the origin's projection lies; -1 if it is flat."""
+    """Return how far along each edge from the apex the origin's projection lies; -1 if flat."""
     u, v, w = corners[0].between - apex, corners[1].between - apex, corners[2].between - apex
     normal = cross(u, v)
     whole = dot(u, u) if size == 1 else dot(normal, normal) if size == 2 else dot(normal, w)

@@ -18,7 +18,7 @@ from sim.state.library import Library
 def geometry_bounds(
     geometry: Geometry, position: Vector = ORIGIN, rotation: Rotation = UNROTATED
 ) -> Bounds:
-    """Return the least box along the world's axes around a placed geometry. A plane's is endless."""
+    """Return the least world-aligned box around a placed geometry. A plane's is endless."""
     shape = validated(Shape(geometry, position, rotation), Shape)
     geometry, pose = (
         shape.geometry,

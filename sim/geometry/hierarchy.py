@@ -33,7 +33,7 @@ def build_hierarchy(lows: npt.NDArray[Any], highs: npt.NDArray[Any]) -> npt.NDAr
 
 @kernel
 def _build(building: _Building) -> None:
-    """Split each node at the middle of its longest side. Until then, ``item`` is its first place."""
+    """Split each node midway along its longest side. Until then, ``item`` is its first place."""
     nodes, order = building.nodes, building.order
     nodes[0].size = len(nodes)
     for row in range(len(nodes)):

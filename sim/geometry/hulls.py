@@ -37,7 +37,7 @@ def _heights(points: Floats, direction: Vec3) -> Floats:
 
 
 def outer_points(points: Floats, most: int, min_thickness: float) -> Floats:
-    """Return the corners of the hull of some points; if there are too many, those that matter most."""
+    """Return the corners of the points' hull; if there are too many, those that matter most."""
     start = points[np.square(points - points[0]).sum(1).argmax()]
     span = Vec3(*(points - start)[np.square(points - start).sum(1).argmax()].tolist())
     normals = np.cross(span, points - start)

@@ -81,7 +81,7 @@ class Actor(_Handle):
 
     @property
     def mass_properties(self) -> MassProperties:
-        """Its mass, its principal inertia, and its mass frame within its own. Unless dynamic, they are infinite."""
+        """Its mass, principal inertia and mass frame. The first two are infinite unless dynamic."""
         inverse_mass, inverse_inertia, actor_frame = self._read(
             "inverse_mass", "inverse_inertia", "actor_frame"
         )

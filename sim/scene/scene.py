@@ -216,7 +216,7 @@ class Scene:
         reach: float = LARGEST,
         **query: Any,
     ) -> npt.NDArray[Any]:
-        """Cast rows of rays in one call. A miss has an ``actor`` of 0 and an infinite ``distance``."""
+        """Cast rows of rays in one call. A miss has ``actor`` 0 and an infinite ``distance``."""
         with self._gate as core:
             return run_rays(core, origins, directions, validated({"reach": reach} | query, Query))
 

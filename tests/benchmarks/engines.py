@@ -95,7 +95,9 @@ class Rapier:
                 collider = api.Collider.ball(radius)
             case sim.Capsule(radius, half_length):
                 collider = api.Collider.capsule_y(half_length, radius)
-        collider = collider.density(spec.density).friction(shape.material.dynamic_friction)
+        collider = collider.density(spec.density or 1000.0).friction(
+            shape.material.dynamic_friction
+        )
         collider = collider.restitution(shape.material.restitution)
         if not self.setup.collides:
             collider = collider.collision_groups(api.InteractionGroups.none())

@@ -33,10 +33,10 @@ def core_and_radius(geometry):
 def mass_and_inertia(spec):
     half, radius = core_and_radius(spec.shapes[0].geometry)
     if not radius:
-        mass, squares = spec.density * 8 * math.prod(half), np.square(half)
+        mass, squares = (spec.density or 1000.0) * 8 * math.prod(half), np.square(half)
         return mass, mass / 3 * (squares.sum() - squares)
-    tube = spec.density * math.pi * radius**2 * 2 * half[1]
-    ends = spec.density * math.pi * radius**3 * 4 / 3
+    tube = (spec.density or 1000.0) * math.pi * radius**2 * 2 * half[1]
+    ends = (spec.density or 1000.0) * math.pi * radius**3 * 4 / 3
     across = tube * (radius**2 / 4 + half[1] ** 2 / 3)
     across += ends * (0.4 * radius**2 + half[1] ** 2 + 0.75 * half[1] * radius)
     return tube + ends, np.array([across, (tube / 2 + 0.4 * ends) * radius**2, across])

@@ -85,7 +85,7 @@ def test_buffered_edits_wait_for_the_results_and_one_failure_spares_the_rest(sce
 
 def test_edits_from_many_threads_all_arrive_in_each_threads_order(scene):
     seen = []
-    scene.observe_edits(lambda _, edit: seen.append(edit.impulse))
+    scene.observe_edits(lambda _, edit: seen.append(edit.linear))
 
     def submit_all(sender):
         for order in range(300):
