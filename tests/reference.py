@@ -61,9 +61,8 @@ def describe(cls, done):
             inner,
         )
         plain = not (field.required or isinstance(field.default, msgspec.Struct))
-        default = (
-            "unset" if field.default is None else f"`{json.dumps(field.default)}`" if plain else ""
-        )
+        value = [] if field.default == b"" else field.default  # A file gives bytes as a list.
+        default = "unset" if value is None else f"`{json.dumps(value)}`" if plain else ""
         default = default or ("" if field.required else "its defaults")
         cells = f"`{field.name}`", declared.unit, values_of(field), default, declared.meaning
         yield f"| {' | '.join(cells)} |"

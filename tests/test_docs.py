@@ -25,11 +25,17 @@ def test_the_library_page_runs_from_top_to_bottom():
         exec(example, names)
 
 
-def test_the_example_scene_runs(tmp_path):
-    (tmp_path / "example.toml").write_text(blocks_of(ROOT / "docs" / "files.md", "toml")[0])
-    run = Run(load_scene(tmp_path / "example.toml"))
-    run.advance(120)
-    assert run.frame().vehicles["speed"][0] > 3
+def test_the_example_scenes_run(tmp_path):
+    whole, part = blocks_of(ROOT / "docs" / "files.md", "toml")
+    frames = []
+    for text in (whole, whole.split("[[")[0] + part):
+        (tmp_path / "example.toml").write_text(text)
+        run = Run(load_scene(tmp_path / "example.toml"))
+        run.advance(120)
+        frames.append(run.frame())
+    assert frames[0].vehicles["speed"][0] > 3
+    assert frames[1].hits["distance"] == pytest.approx([5.9], abs=1e-3)
+    assert not frames[1].joints["broken"].any()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

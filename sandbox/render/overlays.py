@@ -151,8 +151,8 @@ OVERLAYS = (
     ),
     Overlay(
         "Joints",
-        "Each joint's anchor and axis, and any gap between its two anchors.",
-        ((SKY_BLUE, "anchor"), (VERMILLION, "gap")),
+        "Each joint's anchor and axis, and a line from one anchor to the other.",
+        ((SKY_BLUE, "anchor"), (VERMILLION, "between anchors")),
         None,
         draw_joints,
         lambda stage: stage.has_joints,

@@ -49,4 +49,5 @@ def outline_lines(geometry: Geometry) -> Floats:
         low, high = np.full(3, -_UNKNOWN_HALF_SIZE), np.full(3, _UNKNOWN_HALF_SIZE)
     high = high * (1, 0, 1) if isinstance(geometry, sim.Plane) else high
     corners = np.where(np.arange(8)[:, None] >> np.arange(3) & 1, high, low)
-    return corners[np.array([(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit])]
+    edges = np.array([(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit])
+    return np.array(corners[edges], float)

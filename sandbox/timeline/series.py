@@ -16,9 +16,7 @@ SCENE_CHANNELS = (
     Channel("awake_actors", 1, "", "How many actors are being simulated."),
     Channel("contact_points", 1, "", "How many points carry a force."),
     Channel("deepest_overlap", 1, "m", "The deepest overlap among those points."),
-    Channel(
-        "widest_joint_gap", 1, "m", "The greatest distance between two anchors of a whole joint."
-    ),
+    Channel("widest_joint_gap", 1, "m", "The greatest gap of a joint that has not broken."),
     Channel("fastest_actor", 1, "m/s", "The greatest speed of any actor."),
 )
 
@@ -61,12 +59,11 @@ class SeriesReader:
     def read(self, frame: Frame) -> npt.NDArray[np.float64]:
         """Return a frame's value of each series."""
         velocities = frame.actors["velocity"]
-        gaps = frame.joints["second_anchor"] - frame.joints["first_anchor"]
         scene = (
             frame.actors["awake"].sum(),
             len(frame.contacts),
             0.0 - frame.contacts["separation"].min(initial=0.0),
-            np.sqrt((gaps * gaps).sum(1).max(initial=0.0, where=frame.joints["broken"] == 0.0)),
+            frame.joints["gap"].max(initial=0.0, where=frame.joints["broken"] == 0.0),
             np.sqrt((velocities * velocities).sum(1).max(initial=0.0)),
         )
         tables = [frame.vehicles[: self._vehicle_count], frame.wheels[: self._wheel_count]]

@@ -45,7 +45,8 @@ def sweep_body_rows(world: World, substep: float, pushing: bool) -> None:
         motion = motions[row.slot]
         stopping = row.impulse - row.mass * _along(row, motion)
         if row.kind == "damper":
-            impulse = stopping * (row.damping * substep) / (1.0 + row.damping * substep)
+            rigid = stopping + row.mass * row.surface_speed
+            impulse = rigid * (row.damping * substep) / (1.0 + row.damping * substep)
         else:
             goal = maximum(row.bounce_speed, 0.0)
             if pushing and goal == 0.0:

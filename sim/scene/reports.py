@@ -5,7 +5,7 @@ from typing import Annotated
 from sim.jit import Record, Table, kernel, push, resize
 from sim.maths.rotation import Quat, relative
 from sim.maths.trigonometry import atan2, without_whole_turns
-from sim.maths.vector import Vec3
+from sim.maths.vector import Vec3, length, times
 from sim.parameters.channels import channels_of
 from sim.parameters.declare import about
 from sim.state.contacts import MAX_POINTS
@@ -43,6 +43,7 @@ class JointReport(Record):
     rotation: Annotated[Quat, about("", "The rotation of the first frame.")]
     twist: Annotated[float, about("rad", "The second frame's turn about the joint's axis.")]
     slide: Annotated[float, about("m", "Its place along that axis.")]
+    gap: Annotated[float, about("m", "How far its anchors have parted along the locked axes.")]
     force: Annotated[Vec3, about("N", "On the second actor.")]
     torque: Annotated[Vec3, about("N m", "On the second actor, about its anchor.")]
     broken: Annotated[bool, about("", "Whether it has broken.")]
@@ -105,13 +106,8 @@ def report_joints(world: World, reports: Reports, first: int, end: int) -> None:
         b = world.bodies[joint.bodies[1]].pose * joint.frame_b
         position, rotation = relative(a, b)
         report.id, report.broken = joint.id, joint.broken
-        report.first_anchor, report.second_anchor, report.rotation = (
-            a.position,
-            b.position,
-            a.rotation,
-        )
-        report.twist, report.slide = (
-            without_whole_turns(2.0 * atan2(rotation.x, rotation.w)),
-            position.x,
-        )
+        report.first_anchor, report.rotation = a
+        report.second_anchor, report.slide = b.position, position.x
+        report.twist = without_whole_turns(2.0 * atan2(rotation.x, rotation.w))
+        report.gap = length(position - times(position, joint.free_axes))
         report.force, report.torque = joint.force, joint.torque

@@ -76,6 +76,7 @@ class BodyRow(Record):
     direction: Vec3
     lever: Vec3  # The arm crossed with the direction.
     damping: float  # 1/s
+    surface_speed: float  # What a damper slows the body to, in m/s.
     error: float  # m
     restitution: float
     slot: Int32

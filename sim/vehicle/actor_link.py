@@ -149,4 +149,5 @@ def _add_rows(car: Car, first: int, end: int) -> None:
 def _add_row(car: Car, wheel: Wheel, direction: Vec3) -> BodyRow:
     row = car.world.body_rows[push(car.world.body_rows)]
     row.body, row.direction, row.lever = car.state.body, direction, cross(wheel.tire_arm, direction)
+    row.surface_speed = dot(wheel.road_velocity, direction)
     return row

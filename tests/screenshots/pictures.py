@@ -17,6 +17,8 @@ STRONG, MOST_PIXELS = 48, 25
 PICTURES = {  # The scene, the time, and overrides.
     "cornering": ("playground", 8.2, "camera.yaw=215", "camera.distance=6.2"),
     "start": ("playground", 0.5),
+    "machines": ("machines", 2.6),
+    "terrain": ("terrain", 3.5),
     "pyramid": ("pyramid", 0.5),
 }
 

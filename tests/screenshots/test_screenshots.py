@@ -23,14 +23,15 @@ def test_the_picture_matches_its_reference(name, tmp_path):
     ), found
 
 
-@pytest.mark.parametrize("overlay", [it.name for it in OVERLAYS])
+@pytest.mark.parametrize("overlay", OVERLAYS, ids=lambda it: it.name)
 def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overlay):
-    with hands_on(source_of(*PICTURES["cornering"]), SIZE) as hands:
-        view, reference = hands.desk.spots["viewport"], Image.open(FOLDER / "cornering.png")
+    name = "cornering" if overlay.draw_wheels else "machines"
+    with hands_on(source_of(*PICTURES[name]), SIZE) as hands:
+        view, reference = hands.desk.spots["viewport"], Image.open(FOLDER / f"{name}.png")
         hands.wait = lambda pictures=2: hands.screen.draw(pictures)  # Time stands still.
         differences = []
         for _ in ("off", "on again"):
-            hands.click(overlay)
+            hands.click(overlay.name)
             hands.click_at(640, 10)  # The menu bar, so that no tooltip is left.
             differences.append(
                 strong_differences(hands.screen.image().crop(view), reference.crop(view))

@@ -90,3 +90,15 @@ def test_the_worker_steps_by_itself_with_nobody_drawing(live):
     moment = live.moment(0.0)
     assert moment.frame.step == moment.before.step + 1
     assert 0 <= moment.share <= 1
+
+
+def test_a_reset_plays_the_routes_again_and_mends_the_joints():
+    run, frames = Run(load_scene("machines")), []
+    for _ in range(2):
+        run.advance(60)
+        frames.append(run.frame())
+        run.advance(120)
+        assert run.frame().joints["broken"].sum() == 1
+        run.reset()
+    assert frames[1].actors["position"] == pytest.approx(frames[0].actors["position"], abs=0.02)
+    assert not frames[1].joints["broken"].any()

@@ -1,9 +1,11 @@
 """The real application, in its own process under Xvfb, worked by real X events."""
 
 import time
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import ImageGrab
 
 from sandbox import InputError
@@ -11,6 +13,7 @@ from sandbox.documents.scene_file import load_scene
 from sandbox.timeline.live import Live
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.run import Run
+from sim import Configure, Edit
 from tests.display import RealWindow, missing_tools, virtual_screen, wait_for
 from tests.helpers import python
 from tests.sandbox.ui.hands import hands_on
@@ -39,6 +42,18 @@ def latest_frame(path):
     except InputError:
         return None
     return recording.frame(recording.steps[-1])
+
+
+def actors_after(recording, solver):
+    """Make every recorded edit again, but with the switch of solver going to a given one."""
+    run = Run(recording.document, scripted=False)
+    for step, event in recording.events():
+        run.advance(step - run.scene.steps)
+        if isinstance(event, Configure):
+            run.scene.apply(replace(event, value=solver))
+        elif isinstance(event, Edit):
+            run.scene.apply(event)
+    return run.frame().actors["position"]
 
 
 def test_drive_tune_switch_solver_and_verify(screen, places, tmp_path):
@@ -88,9 +103,8 @@ def test_drive_tune_switch_solver_and_verify(screen, places, tmp_path):
 
     # The engine follows the dragged curve, which gives far less than the first.
     curves = [np.array(it.engine.torque_curve).T for it in (car.params, last.tuning.params_of(car))]
-    tuned = np.array(
-        [it.vehicles[0] for it in frames if it.tuning.vehicles == last.tuning.vehicles]
-    )
+    steps = [b for a, b in pairwise(frames) if a.tuning.vehicles == last.tuning.vehicles]
+    tuned = np.array([it.vehicles[0] for it in steps])
     pulling = tuned[(tuned["engine_throttle"] == 1) & (tuned["gear"] > 0)]
     before, after = (340 * np.interp(pulling["engine_speed"] / 750, *curve) for curve in curves)
     assert pulling["engine_torque"] == pytest.approx(after, rel=0.05)
@@ -98,12 +112,8 @@ def test_drive_tune_switch_solver_and_verify(screen, places, tmp_path):
 
     # The car scattered the crates, and without the switch of solver they fall otherwise.
     assert abs(last.actors["position"] - frames[0].actors["position"])[:-1].max() > 3
-    unswitched = Run(recording.document, scripted=False)
-    for step, event in recording.events():
-        unswitched.advance(step - unswitched.scene.steps)
-        if hasattr(event, "vehicle"):
-            unswitched.scene.apply(event)
-    assert abs(unswitched.frame().actors["position"] - last.actors["position"]).max() > 0.1
+    assert np.allclose(actors_after(recording, "pgs"), last.actors["position"], atol=1e-3)
+    assert abs(actors_after(recording, "tgs") - last.actors["position"]).max() > 0.1
 
     verified = python("-m", "sandbox", "verify", path)
     assert verified.returncode == 0, verified.stdout + verified.stderr

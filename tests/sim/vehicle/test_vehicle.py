@@ -165,3 +165,28 @@ def test_traffic_goes_far_enough_and_turns_enough():
         True,
         True,
     )
+
+
+def test_a_sleeping_car_falls_when_its_road_is_removed():
+    scene = sim.Scene()
+    deck = scene.add_static(sim.Box((9.0, 0.5, 9.0)), position=(0, -0.5, 0))
+    car = park(scene)
+    scene.step(DT, 200)
+    assert not car.awake
+    deck.remove()
+    scene.step(DT, 60)
+    assert read_vehicles(scene)[0]["velocity"][0, 1] == pytest.approx(-G, rel=0.1)
+
+
+def test_a_braked_car_rides_on_a_kinematic_deck():
+    scene = sim.Scene()
+    deck = scene.add_kinematic(sim.Box((9.0, 0.5, 9.0)), position=(0, -0.5, 0))
+    car = park(scene)
+    car.drive(brake=1.0)
+    scene.step(DT, 200)
+    for step in range(1, 241):
+        time = step * DT
+        deck.move_to((0, -0.5 + 0.05 * time**2, 0.25 * time**2))
+        scene.step(DT)
+    position = read_vehicles(scene)[0]["position"][0]
+    assert position == pytest.approx((0, ride_height(COUPE, G) + 0.8, 4.0), abs=0.15)
