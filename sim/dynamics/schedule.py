@@ -13,10 +13,10 @@ FIXED_SPRING_FREQUENCY = 0.32
 SPRING_DAMPING_RATIO = 4.0
 JOINT_FREQUENCY = 0.32
 JOINT_DAMPING_RATIO = 1.0
-# PGS contacts remove a share of an overlap in each step. They are all but rigid: with no give at
-# all, warm starting would feed the sway of a stack.
-BAUMGARTE = 0.2
-PGS_FIRMNESS = 0.97
+# PGS removes a share of an error in each step, and gives a little. With less give, or a greater
+# share in contacts, warm starting feeds the sway of a stack until it rattles.
+BAUMGARTE, PGS_FIRMNESS = 0.05, 0.99
+JOINT_BAUMGARTE, JOINT_PGS_FIRMNESS = 0.2, 0.97
 
 
 class Softness(NamedTuple):
@@ -56,8 +56,9 @@ def schedule_of(solver: Solver, dt: float) -> Schedule:
     """TGS spends each position iteration on a substep. PGS spends them all on one."""
     iterations, relaxations = solver.position_iterations, solver.velocity_iterations
     if solver.type == "pgs":
-        rigid = Softness(BAUMGARTE / dt, PGS_FIRMNESS)
-        return Schedule(1, dt, iterations, relaxations, rigid, rigid, rigid)
+        contacts = Softness(BAUMGARTE / dt, PGS_FIRMNESS)
+        joints = Softness(JOINT_BAUMGARTE / dt, JOINT_PGS_FIRMNESS)
+        return Schedule(1, dt, iterations, relaxations, contacts, contacts, joints)
     substep = dt / iterations
     moving = _spring(SPRING_FREQUENCY, SPRING_DAMPING_RATIO, substep)
     fixed = _spring(FIXED_SPRING_FREQUENCY, SPRING_DAMPING_RATIO, substep)

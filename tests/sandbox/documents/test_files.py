@@ -193,3 +193,13 @@ def test_a_broken_physx_file_is_explained(tmp_path, change, message):
 def test_half_a_physx_vehicle_is_refused():
     with pytest.raises(InputError, match="1 base and 0 drivetrain"):
         import_physx(HATCHBACK[0])
+
+
+@pytest.mark.parametrize("solver", ["tgs", "pgs"])
+def test_the_playgrounds_crates_stand_and_fall_asleep(solver):
+    scene = overridden(load_scene("playground"), "vehicles.0.script=[]")
+    run = Run(overridden(scene, f"solver.type={solver}"))
+    start = run.frame().actors["position"]
+    run.advance(300)
+    assert run.frame().actors["position"] == pytest.approx(start, abs=0.02)
+    assert not run.frame().actors["awake"].any()

@@ -204,7 +204,7 @@ def test_iterations_stiffen_a_heavy_load():
     assert 0 < 1.5 - heavy.position.y < sink / 4
 
 
-def test_a_stack_does_not_jolt_when_the_solver_or_the_step_changes():
+def test_a_stack_neither_drops_nor_hops_when_the_solver_or_the_step_changes():
     scene = scene_with_ground()
     *_, top = (
         scene.add_dynamic(UNIT_BOX, position=(0, k + 0.5, 0), options=FREE) for k in range(5)
@@ -212,4 +212,32 @@ def test_a_stack_does_not_jolt_when_the_solver_or_the_step_changes():
     scene.step(DT, 100)
     for solver, dt in (("pgs", DT), ("tgs", DT), ("tgs", DT / 2)):
         scene.configure("solver.type", solver)
-        assert max((scene.step(dt), abs(top.velocity.y))[1] for _ in range(60)) < 0.5 * G * DT
+        for _ in range(60):  # It does rise towards its true height as the contacts stiffen.
+            scene.step(dt)
+            assert top.velocity.y > -0.5 * G * DT
+            assert top.position.y < 4.5
+
+
+def test_a_load_of_100_times_a_boxs_mass_sinks_little():
+    assert accuracy.mass_ratio(Jounce)["final_sink_mm_100"] <= 25
+
+
+def test_12_position_iterations_carry_a_load_of_1000_times_a_boxs_mass():
+    scene = scene_with_ground()
+    scene.configure("solver.position_iterations", 12)
+    scene.add_dynamic(UNIT_BOX, position=(0, 0.5, 0), options=FREE)
+    heavy = scene.add_dynamic(UNIT_BOX, position=(0, 1.5, 0), density=1e6, options=FREE)
+    scene.step(DT, 600)
+    assert 1.5 - heavy.position.y <= 0.05
+
+
+def test_a_chain_that_swings_100_times_a_links_mass_stretches_little():
+    assert accuracy.heavy_chain(Jounce)["swinging_max_pct"] <= 12.3
+
+
+def test_a_box_on_an_incline_follows_coulombs_law():
+    result = accuracy.incline(Jounce)
+    assert result["threshold_deg"] == pytest.approx(math.degrees(math.atan(0.5)), abs=0.05)
+    assert (
+        max(abs(result[f"{name}_error_pct"]) for name in ("slide", "stop", "stop_diagonal")) < 0.5
+    )
