@@ -4,36 +4,70 @@ from sim.collision.events import add_event
 from sim.dynamics.joint_rows import angle_of, rules_of, stance_of
 from sim.jit import inline, kernel, maximum, reserve
 from sim.maths.rotation import Transform, along, turned
-from sim.maths.vector import ZERO, capped, dot, length, splat, times
+from sim.maths.vector import ZERO, capped, cross, dot, length, splat, times
 from sim.state.joints import JointState
 from sim.state.world import World
+
+
+_PROJECTION_PASSES = 8
+_SETTLED = 1e-7  # m or rad
 
 
 @kernel
 def check_joints(world: World) -> None:
     """Total each awake joint's load, and break it or project it if that is called for."""
     reserve(world.events, len(world.events) + len(world.awake_joints))
+    any_projects = False
     for i in range(len(world.awake_joints)):
         joint = world.joints[world.awake_joints[i]]
-        rules, rows = rules_of(world, joint)
-        joint.force = joint.torque = ZERO
-        for k in range(len(rules)):
-            joint.force += rows[k].direction * rules[k].force
-            if rows[k].direction == ZERO:
-                joint.torque += rows[k].lever_b * rules[k].force
+        _total_load(world, joint)
         if length(joint.force) > joint.break_force or length(joint.torque) > joint.break_torque:
-            event = add_event(world, joint.bodies[0], joint.bodies[1])
-            event.kind, event.joint, joint.broken = "joint_break", joint.id, True
-            world.pairs_lacking = True  # Its two bodies may now collide.
-        elif joint.projects:
-            _project(world, joint)
+            _break(world, joint)
+        any_projects |= joint.projects
+    # Closing one joint can open the next. A chain that was built from its root takes one pass.
+    for _ in range(_PROJECTION_PASSES if any_projects else 0):
+        moved = 0.0
+        for row in range(1, len(world.joints)):
+            if world.joints[row].projects and not world.joints[row].broken:
+                moved = maximum(moved, _project(world, world.joints[row]))
+        if moved < _SETTLED:
+            break
 
 
 @inline
-def _project(world: World, joint: JointState) -> None:
-    """Move the second body, or else the first, until the locks are within the tolerances."""
+def _total_load(world: World, joint: JointState) -> None:
+    """Take the mean over the step, as a blow may be spent in any one substep."""
+    rules, rows = rules_of(world, joint)
+    force, torque = ZERO, ZERO
+    for k in range(len(rules)):
+        mean, rules[k].impulse = rules[k].impulse / world.dt, 0.0
+        force, torque = force + rows[k].direction * mean, torque + rows[k].lever_b * mean
+    arm = world.bodies[joint.bodies[1]].pose.rotation @ joint.frame_b.position
+    joint.force, joint.torque = force, torque - cross(arm, force)
+
+
+@inline
+def _break(world: World, joint: JointState) -> None:
+    event = add_event(world, joint.bodies[0], joint.bodies[1])
+    event.kind, event.joint, event.impulse = "joint_break", joint.id, joint.force * -world.dt
+    event.position = world.bodies[joint.bodies[1]].pose @ joint.frame_b.position
+    joint.broken, joint.force, joint.torque = True, ZERO, ZERO
+    rules, _ = rules_of(world, joint)
+    for k in range(len(rules)):
+        rules[k].force = 0.0
+    world.pairs_lacking = True  # Its two bodies may now collide.
+
+
+@inline
+def _project(world: World, joint: JointState) -> float:
+    """Move the second body, or else the first, until the locks are within the tolerances.
+
+    Return how far it was moved and turned.
+    """
     a, b = world.bodies[joint.bodies[0]], world.bodies[joint.bodies[1]]
     mover, sense = (b, -1.0) if b.motion == "dynamic" else (a, 1.0)
+    if mover.motion != "dynamic" or not mover.slot:
+        return 0.0
     stance, (rules, _) = stance_of(joint, a.pose, b.pose), rules_of(world, joint)
     twist = ZERO
     for k in range(joint.lock_count):
@@ -44,10 +78,11 @@ def _project(world: World, joint: JointState) -> None:
         ):
             angle, axis = angle_of(rules[k], stance.turn)
             twist += axis * (angle / maximum(dot(axis, axis), 1.0))
-    excess = stance.axes @ (twist - capped(twist, joint.projection_angle))
-    mover.pose = Transform(mover.pose.position, turned(mover.pose.rotation, excess * sense))
+    turn = stance.axes @ (twist - capped(twist, joint.projection_angle))
+    mover.pose = Transform(mover.pose.position, turned(mover.pose.rotation, turn * sense))
 
     stance = stance_of(joint, a.pose, b.pose)
     gap = stance.axes @ times(along(stance.axes, stance.between), splat(1.0) - joint.free_axes)
     excess = gap - capped(gap, joint.projection_distance)
     mover.pose = Transform(mover.pose.position + excess * sense, mover.pose.rotation)
+    return length(turn) + length(excess)

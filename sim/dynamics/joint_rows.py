@@ -73,7 +73,9 @@ def build_joint_rows(world: World) -> None:
             _measure(rules[k], stance, slid, row)
             row.response_a = mobility_a.inverse_inertia @ row.lever_a
             row.response_b = mobility_b.inverse_inertia @ row.lever_b
-            _factorise(rows, k, k if k < joint.lock_count else 0, mobility_a, mobility_b)
+            _factorise(rows, k, min(k, joint.lock_count), mobility_a, mobility_b)
+            if k >= joint.lock_count:
+                _clear_of_locks(rows, k, joint.lock_count)
 
 
 @inline
@@ -111,6 +113,8 @@ def angle_of(rule: Rule, turn: Quat) -> tuple[float, Vec3]:
     tip = turn @ X_AXIS  # A spin s moves it by s x tip.
     if rule.measure == "cone":
         return atan2(sqrt(tip.y * tip.y + tip.z * tip.z), tip.x), unit(cross(X_AXIS, tip))
+    if rule.measure == "circling":
+        return 0.0, cross(tip, unit(cross(X_AXIS, tip)))
     sideways = Y_AXIS if rule.measure == "swing_z" else -Z_AXIS
     lean = dot(tip, sideways)
     if rule.role == "lock":  # The sine serves however far the other swing has gone.
@@ -138,3 +142,23 @@ def _factorise(rows: Span[JointRow], k: int, earlier: int, a: Mobility, b: Mobil
         row.coupling[j] = shared / rows[j].mobility
         mobility -= row.coupling[j] * shared
     row.mobility = mobility if mobility > _TINY * _TINY else 1.0 / _TINY  # Such a row does nothing.
+
+
+@inline
+def _clear_of_locks(rows: Span[JointRow], k: int, locks: int) -> None:
+    """Add to a limit's or a drive's row what the locks give in answer to it.
+
+    It then moves the bodies only as the joint allows. Otherwise a hinge's motor would feel the
+    inertia of a weight about its own centre, not about the hinge, and need many sweeps to turn it.
+    """
+    row = rows[k]
+    for j in range(locks - 1, -1, -1):
+        share = row.coupling[j]
+        for m in range(j + 1, locks):
+            share -= rows[m].coupling[j] * row.coupling[m]
+        row.coupling[j], lock = share, rows[j]
+        row.direction -= lock.direction * share
+        row.lever_a -= lock.lever_a * share
+        row.lever_b -= lock.lever_b * share
+        row.response_a -= lock.response_a * share
+        row.response_b -= lock.response_b * share

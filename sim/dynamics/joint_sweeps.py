@@ -23,7 +23,8 @@ def _speed(row: JointRow, ends: Ends) -> float:
 
 
 @inline
-def _pushed(row: JointRow, impulse: float, ends: Ends) -> Ends:
+def _pushed(rule: Rule, row: JointRow, impulse: float, ends: Ends) -> Ends:
+    rule.impulse += impulse
     a, b, inverse_mass_a, inverse_mass_b = ends
     return (
         Motion(
@@ -58,7 +59,7 @@ def warm_start_joints(world: World, substep: float) -> None:
         a, b = world.bodies[joint.bodies[0]].slot, world.bodies[joint.bodies[1]].slot
         ends, (rules, rows) = _load(world, a, b), rules_of(world, joint)
         for k in range(len(rules)):
-            ends = _pushed(rows[k], rules[k].force * substep, ends)
+            ends = _pushed(rules[k], rows[k], rules[k].force * substep, ends)
         world.solver.motions[a], world.solver.motions[b], _, _ = ends
 
 
@@ -78,7 +79,7 @@ def sweep_joints(world: World, schedule: Schedule, pushing: bool) -> None:
             else:
                 continue
             ends, rule.force = (
-                _pushed(rows[k], (force - rule.force) * schedule.substep, ends),
+                _pushed(rule, rows[k], (force - rule.force) * schedule.substep, ends),
                 force,
             )
         ends = _solve_locks(rules, rows, joint.lock_count, ends, schedule, pushing)
@@ -147,7 +148,7 @@ def _solve_locks(
         impulses[k] = rigid
         force = firmness * (rules[k].force + rigid / schedule.substep)
         ends, rules[k].force = (
-            _pushed(rows[k], (force - rules[k].force) * schedule.substep, ends),
+            _pushed(rules[k], rows[k], (force - rules[k].force) * schedule.substep, ends),
             force,
         )
     return ends

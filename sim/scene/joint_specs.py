@@ -73,12 +73,13 @@ class Spherical(Params, frozen=True, tag="spherical"):
     drive: Annotated[Motor | None, about("", "Acts on both. Its target is the twist's.")] = None
 
     def freedoms(self) -> Freedoms:
-        swing = self.drive and Motor(
-            self.drive.stiffness, self.drive.damping, max_force=self.drive.max_force
-        )
+        drive = self.drive
+        swing = drive and Motor(drive.stiffness, drive.damping, max_force=drive.max_force)
+        circling = drive and Motor(damping=drive.damping, max_force=drive.max_force)
         return _POINT | {
             "twist": Freedom("free", self.twist, self.drive),
             "cone": Freedom("free", self.cone, swing),
+            "circling": Freedom("free", drive=circling),
         }
 
 
@@ -176,6 +177,8 @@ class JointOptions(Params, frozen=True):
                 raise ValueError(
                     f"the limit of {measure} must be within -pi to pi; angles are in radians"
                 )
+            if limit and measure in ("cone", "distance") and limit.high < 0.0:
+                raise ValueError(f"a {measure} is never negative, so its limit cannot be met")
 
 
 class JointSpec(JointOptions, frozen=True, kw_only=True):

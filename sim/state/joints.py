@@ -7,8 +7,11 @@ from sim.maths.rotation import Transform
 from sim.maths.vector import Vec3
 
 # The second frame's place along the first's axes; its turn about x, and the swing of its x axis
-# about y, about z, and in any direction; and the distance between the two origins.
-Measure: TypeAlias = Literal["x", "y", "z", "twist", "swing_y", "swing_z", "cone", "distance"]
+# about y, about z, and in any direction; that axis's circling around the first's, which has only a
+# speed; and the distance between the two origins.
+Measure: TypeAlias = Literal[
+    "x", "y", "z", "twist", "swing_y", "swing_z", "cone", "circling", "distance"
+]
 
 
 class Rule(Record):
@@ -23,6 +26,7 @@ class Rule(Record):
     damping: float
     max_force: float
     force: float  # Or torque. It is kept to start the next substep from.
+    impulse: float  # So far in this step.
 
 
 class JointState(Record):
@@ -38,9 +42,9 @@ class JointState(Record):
     collide: bool
     projects: bool
     free_axes: Vec3  # 1 along each axis that is not locked, otherwise 0.
-    frame_a: Transform  # Within the first actor's frame.
+    frame_a: Transform  # Within the first body's mass frame.
     frame_b: Transform
-    force: Vec3  # On the second body, over the last substep.
+    force: Vec3  # On the second body: the mean over the last step.
     torque: Vec3
     break_force: float
     break_torque: float
