@@ -51,13 +51,25 @@ def load_bodies(world: World) -> None:
         )
         if options.gyroscopic:
             spin = _precessed(body, spin, 0.5 * world.dt)
-        solver.motions[slot] = Motion(capped(velocity, options.max_linear_speed), spin)
+        velocity = capped(velocity, options.max_linear_speed)
+        solver.motions[slot] = Motion(velocity, spin)
         inverse_inertia = tensor_along(axes_of(body.pose.rotation), body.inverse_inertia)
         solver.mobilities[slot] = Mobility(inverse_inertia, body.inverse_mass)
         acceleration = (
             vec3(world.settings.gravity) * body.gravity_scale + body.force * body.inverse_mass
         )
-        solver.falls[slot] = Motion(acceleration * substep, inverse_inertia @ body.torque * substep)
+        spin_up = inverse_inertia @ body.torque
+        solver.falls[slot] = Motion(
+            _within_cap(acceleration, velocity, options.max_linear_speed, world.dt) * substep,
+            _within_cap(spin_up, spin, options.max_angular_speed, world.dt) * substep,
+        )
+
+
+@inline
+def _within_cap(acceleration: Vec3, velocity: Vec3, cap: float, dt: float) -> Vec3:
+    """Return as much of an acceleration as keeps the speed within its cap throughout a step."""
+    end = velocity + acceleration * dt
+    return (capped(end, cap) - velocity) * (1.0 / dt) if dot(end, end) > cap * cap else acceleration
 
 
 @kernel

@@ -6,9 +6,10 @@ from typing import Any
 from sim.geometry.mass import MassProperties
 from sim.jit import call_with_room
 from sim.maths.rotation import IDENTITY, Quat, Transform, along, axes_of, relative
-from sim.maths.vector import Vec3, times
+from sim.maths.vector import ZERO, Vec3, times
 from sim.parameters.channels import read_channels
-from sim.parameters.declare import ORIGIN, Rotation, Vector
+from sim.parameters.declare import ORIGIN, Rotation, Vector, require_unit_length
+from sim.parameters.paths import ParameterError
 from sim.scene import edits, reports
 from sim.scene.gate import Gate
 from sim.scene.joint_specs import JointSpec
@@ -53,6 +54,15 @@ class Actor(_Handle):
         pose, actor_frame = frames
         return pose * actor_frame
 
+    def _rotation_or_own(self, rotation: Rotation | None) -> Rotation:
+        if rotation is None:
+            return self.rotation
+        try:
+            require_unit_length("it", rotation)
+        except ValueError as error:
+            raise ParameterError("rotation", str(error)) from None
+        return rotation
+
     @property
     def spec(self) -> ActorSpec:
         """Its description. The pose and the velocities in it are those that it began with."""
@@ -95,12 +105,14 @@ class Actor(_Handle):
 
     @property
     def momentum(self) -> Vec3:
-        """A dynamic actor's mass times its velocity."""
-        return self.velocity * self.mass
+        """Its mass times its velocity; zero unless it is dynamic."""
+        return self.velocity * self.mass if self.mass < inf else ZERO
 
     @property
     def angular_momentum(self) -> Vec3:
-        """That of a dynamic actor, about its centre of mass."""
+        """About its centre of mass; zero unless it is dynamic."""
+        if self.mass == inf:
+            return ZERO
         axes = axes_of(self._read("pose")[0].rotation)
         return axes @ times(along(axes, self.spin), self.mass_properties.inertia)
 
@@ -111,15 +123,11 @@ class Actor(_Handle):
 
     def set_pose(self, position: Vector, rotation: Rotation | None = None) -> None:
         """Put it somewhere, by default with the rotation that it has."""
-        self._gate.apply(
-            edits.SetPose(self.id, position, self.rotation if rotation is None else rotation)
-        )
+        self._gate.apply(edits.SetPose(self.id, position, self._rotation_or_own(rotation)))
 
     def move_to(self, position: Vector, rotation: Rotation | None = None) -> None:
         """Have a kinematic actor travel to a pose during the next step."""
-        self._gate.apply(
-            edits.SetTarget(self.id, position, self.rotation if rotation is None else rotation)
-        )
+        self._gate.apply(edits.SetTarget(self.id, position, self._rotation_or_own(rotation)))
 
     def set_velocity(self, velocity: Vector, spin: Vector | None = None) -> None:
         """Set its velocity and, if given, its spin."""
@@ -176,6 +184,10 @@ class Joint(_Handle):
     def broken(self) -> bool:
         """Whether it has broken, and so no longer acts."""
         return bool(self.read()["broken"])
+
+    def mend(self) -> None:
+        """Make it whole again. It pulls its actors back from wherever they now are."""
+        self._gate.apply(edits.MendJoint(self.id))
 
     def remove(self) -> None:
         """Take it out of the scene."""
