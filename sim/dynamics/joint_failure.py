@@ -8,7 +8,6 @@ from sim.maths.vector import ZERO, capped, cross, dot, length, splat, times
 from sim.state.joints import JointState
 from sim.state.world import World
 
-
 _PROJECTION_PASSES = 8
 _SETTLED = 1e-7  # m or rad
 

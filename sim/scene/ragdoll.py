@@ -3,6 +3,8 @@
 import math
 from typing import Annotated, NamedTuple
 
+from msgspec.structs import asdict
+
 from sim.geometry.shapes import Capsule, Shape, Sphere
 from sim.maths.rotation import NO_TURN, turn_about
 from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec3
@@ -19,7 +21,15 @@ from sim.parameters.declare import (
 from sim.parameters.validation import validated
 from sim.scene.actors import transform
 from sim.scene.handles import Actor
-from sim.scene.joint_specs import JointOptions, Limit, Motor, Revolute, Spherical
+from sim.scene.joint_specs import (
+    JointKind,
+    JointOptions,
+    Limit,
+    Motor,
+    Projection,
+    Revolute,
+    Spherical,
+)
 from sim.scene.scene import Scene
 from sim.scene.specs import ActorSpec
 from sim.state.settings import BodyOptions
@@ -111,14 +121,12 @@ def _limb(ragdoll: Ragdoll, bone: _Bone, parent: str | None, side: float) -> Lim
         return Limb(spec, None, None)
     torque = ragdoll.joint_friction * ragdoll.mass * 9.81 * size
     friction = Motor(damping=100.0 * torque, max_force=torque)
+    kind: JointKind = Revolute(Limit(*bone.hinge), friction)
     if bone.cone:
-        ball = Spherical(Limit(0.0, bone.cone), Limit(-0.5, 0.5), friction)
-        return Limb(spec, parent, JointOptions(ball, start, axis=frame.rotation @ Y_AXIS))
-    return Limb(
-        spec,
-        parent,
-        JointOptions(Revolute(Limit(*bone.hinge), friction), start, axis=frame.rotation @ X_AXIS),
-    )
+        kind = Spherical(Limit(0.0, bone.cone), Limit(-0.5, 0.5), friction)
+    axis = frame.rotation @ (Y_AXIS if bone.cone else X_AXIS)
+    projection = Projection(0.015 * size, 0.2)  # Only a hard blow opens a joint this far.
+    return Limb(spec, parent, JointOptions(kind, start, axis=axis, projection=projection))
 
 
 def add_ragdoll(scene: Scene, ragdoll: Ragdoll | None = None) -> dict[str, Actor]:
@@ -127,5 +135,5 @@ def add_ragdoll(scene: Scene, ragdoll: Ragdoll | None = None) -> dict[str, Actor
     for name, (spec, parent, joint) in limbs_of(validated(ragdoll or Ragdoll(), Ragdoll)).items():
         actors[name] = scene.add(spec)
         if parent and joint:
-            scene.add_joint(joint.kind, actors[parent], actors[name], joint.anchor, axis=joint.axis)
+            scene.add_joint(first=actors[parent], second=actors[name], **asdict(joint))
     return actors
