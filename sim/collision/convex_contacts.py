@@ -20,6 +20,7 @@ from sim.state.contacts import Touches
 _SQUARE_ON = 0.99999  # A normal this near to a face's, about a quarter of a degree, is the face's.
 _PARALLEL = 0.998
 _ON_EDGE = 1e-4  # As a share of a triangle's height.
+_STEEP = 0.5  # The sine of the slope at which a neighbour makes a ridge.
 _CLIP_ROOM = 4 * MAX_FACE_CORNERS
 
 
@@ -31,10 +32,13 @@ def touch_convex(a: Convex, b: Convex, reach: float, out: Touches) -> float:
     if gap.distance > reach:
         return gap.distance
     if b.triangle >= 0 and _is_internal(b, gap):
-        # Only the face can be met there. If that is far deeper, it is seen from behind.
+        # Only the face can be met there. If that is far deeper, it is seen from behind, round a
+        # ridge; but where there is no ridge, the solid has sunk in.
         normal = b.pose.rotation @ triangle_normal(b.library, b.triangle)
         normal *= side(dot(normal, centre_of(b) - centre_of(a)))
-        if gap_along(a, b, normal) > gap.distance - reach:
+        if gap_along(a, b, normal) > gap.distance - reach or (
+            gap.distance < 0.0 and _is_open_ground(b, -normal)
+        ):
             touch_sides(a, b, normal, reach, out)
         return gap.distance
 
@@ -89,6 +93,19 @@ def _is_internal(triangle: Convex, gap: Gap) -> bool:
 
 
 @subroutine
+def _is_open_ground(triangle: Convex, up: Vec3) -> bool:
+    """Tell whether no edge from any of a triangle's corners falls away steeply."""
+    library, up = triangle.library, conjugate(triangle.pose.rotation) @ up
+    for corner in range(3):
+        vertex = library.vertices[library.triangles[triangle.triangle].corners[corner]]
+        for place in range(vertex.first_neighbour, vertex.first_neighbour + vertex.neighbour_count):
+            edge = library.vertices[library.neighbours[place]].position - vertex.position
+            if dot(unit(edge), up) < -_STEEP:
+                return False
+    return True
+
+
+@subroutine
 def touch_sides(a: Convex, b: Convex, normal: Vec3, reach: float, out: Touches) -> None:
     """Find where the two sides that face each other along a normal overlap."""
     side_a, side_b = scratch(Vec3, _CLIP_ROOM), scratch(Vec3, _CLIP_ROOM)
@@ -108,7 +125,9 @@ def touch_sides(a: Convex, b: Convex, normal: Vec3, reach: float, out: Touches) 
             abs(dot(axis, unit(side_b[1] - side_b[0]))) > _PARALLEL and abs(dot(axis, normal)) < 0.1
         )
         normal_a = unit(flattened(normal, axis))
-    if lying_together or facing_a > max(facing_b, 0.5):
+    # A plane has no corners to clip, so it is the reference even where the other side ties with it.
+    a_leads = a.solid.kind == "plane" or (b.solid.kind != "plane" and facing_a > max(facing_b, 0.5))
+    if lying_together or a_leads:
         for i in range(_clip_to(side_a, count_a, normal, side_b, count_b)):
             height = dot(side_b[i] - side_a[0], normal_a) / dot(normal, normal_a)
             _add_distinct(out, side_b[i] - normal * radius_of(b), height - radii, reach)

@@ -9,11 +9,13 @@ from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import beam_of
 from sim.jit import Span, inline, minimum, subroutine
 from sim.maths.rotation import conjugate
-from sim.maths.vector import ZERO, Vec3, dot, length
+from sim.maths.vector import ZERO, Vec3, cross, dot, length
 from sim.state.contacts import MESH_PATCHES, Touches
 from sim.state.world import World
 
 _SAME_PATCH = 0.9995  # Normals within about 2 degrees.
+_IN_LINE = 2e-3  # As a share of the line's length.
+_DEEPER = 1e-5  # m
 
 
 @subroutine
@@ -93,4 +95,31 @@ def _add_points(group: Touches, new: Touches) -> None:
         if is_new:
             group.points[group.count] = new.points[k]
             group.count += 1
+    _drop_between_ends(group)
     thin_out(group)
+
+
+@inline
+def _drop_between_ends(group: Touches) -> None:
+    """Drop what lies on the line between the two furthest points, unless it is deeper than both.
+
+    A wheel or a capsule that lies across many triangles then stands on its two ends, steadily.
+    """
+    points = group.points
+    start, end, longest = points[0], points[0], 0.0
+    for i in range(group.count):
+        for k in range(i):
+            span = points[i].position - points[k].position
+            if dot(span, span) > longest:
+                start, end, longest = points[k], points[i], dot(span, span)
+    if group.count < 3 or longest == 0.0:
+        return
+    span, floor = end.position - start.position, minimum(start.separation, end.separation)
+    kept = 0
+    for i in range(group.count):
+        aside = length(cross(points[i].position - start.position, span))
+        if aside > _IN_LINE * longest or points[i].separation < floor - _DEEPER:
+            points[kept] = points[i]
+            kept += 1
+    points[kept], points[kept + 1] = start, end
+    group.count = kept + 2

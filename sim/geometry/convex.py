@@ -16,7 +16,9 @@ from sim.maths.vector import (
     basis,
     cross,
     dot,
+    flattened,
     greatest_axis,
+    length,
     perpendicular,
     times,
     unit,
@@ -27,7 +29,9 @@ from sim.state.library import Library
 MAX_FACE_CORNERS = 12
 PRISM_SIDES = 64  # As many as PhysX gives a swept wheel, so that kerbs meet the same facets.
 _RIM = tuple(sin_cos(k * math.tau / MAX_FACE_CORNERS) for k in range(MAX_FACE_CORNERS))
-_PROBE_TILT = 0.03  # A custom solid's flat side is found by asking in slightly tilted directions.
+# A custom solid's sides are found by asking for its furthest points in tilted directions.
+_LEAST_TILT, _SLIGHT_TILT, _WIDE_TILT = 1e-4, 0.03, 0.6
+_LEVEL, _LEAST_SIDE = 1e-3, 0.1  # As shares of its size.
 
 
 class Convex(NamedTuple):
@@ -187,23 +191,59 @@ def _side_of_hull(convex: Convex, direction: Vec3, corners: Span[Vec3]) -> tuple
 
 @subroutine
 def _side_of_custom(convex: Convex, direction: Vec3, corners: Span[Vec3]) -> tuple[int, Vec3]:
-    """Points that the tilts hardly move belong to a curved side, and count as one."""
-    u = perpendicular(direction)
-    v, apart, count = (
-        cross(direction, u),
-        0.01 * dot(convex.solid.half_extents, convex.solid.half_extents),
-        0,
-    )
-    for i in range(0, MAX_FACE_CORNERS, 2):
-        point = _furthest_local(convex, direction + (u * _RIM[i][1] + v * _RIM[i][0]) * _PROBE_TILT)
+    """Look for a flat side, then for a straight edge, even one that is not yet square on.
+
+    A solid that rocks would otherwise pivot on one point, and drive the rest of its side deep.
+    """
+    tip, size = _furthest_local(convex, direction), length(convex.solid.half_extents)
+    far = tip
+    for tilt in (_SLIGHT_TILT, _WIDE_TILT):
+        count, normal = _probe(convex, direction, perpendicular(direction) * tilt, corners), ZERO
+        for i in range(count):
+            area = cross(corners[i] - corners[0], corners[(i + 1) % count] - corners[0])
+            normal = area if length(area) > length(normal) else normal
+            far = corners[i] if length(corners[i] - tip) > length(far - tip) else far
+        normal = unit(normal) * side(dot(normal, direction))
+        if dot(normal, direction) > 0.7 and _lie_level(convex, normal, corners, count):
+            lowest = flattened(direction, normal)
+            first = unit(lowest) if length(lowest) > 1e-6 else perpendicular(normal)
+            count = _probe(convex, normal, first * _LEAST_TILT, corners)
+            if count > 2:
+                return count, normal
+
+    corners[0], corners[1], normal = tip, far, direction
+    if length(far - tip) > _LEAST_SIDE * size:
+        for _ in range(3):  # Each round brings the ends nearer to the edge, if there is one.
+            along = unit(corners[1] - corners[0])
+            normal = unit(flattened(direction, along))
+            corners[1] = _furthest_local(convex, normal + along * _SLIGHT_TILT)
+        if length(corners[1] - tip) > _LEAST_SIDE * size and _lie_level(convex, normal, corners, 2):
+            return 2, normal
+    return 1, direction
+
+
+@subroutine
+def _probe(convex: Convex, direction: Vec3, tilt: Vec3, corners: Span[Vec3]) -> int:
+    """Fill in the distinct furthest points as a tilt goes round a direction, and count them."""
+    count, apart = 0, _LEVEL * length(convex.solid.half_extents)
+    for i in range(MAX_FACE_CORNERS):
+        point = _furthest_local(
+            convex, direction + tilt * _RIM[i][1] + cross(direction, tilt) * _RIM[i][0]
+        )
         is_new = True
         for k in range(count):
-            is_new &= dot(point - corners[k], point - corners[k]) > apart
+            is_new &= length(point - corners[k]) > apart
         if is_new:
             corners[count] = point
             count += 1
-    if count == 1:
-        corners[0] = _furthest_local(convex, direction)
-    if count < 3:
-        return count, direction
-    return count, unit(cross(corners[1] - corners[0], corners[count - 1] - corners[0]))
+    return count
+
+
+@subroutine
+def _lie_level(convex: Convex, normal: Vec3, corners: Span[Vec3], count: int) -> bool:
+    """Tell whether some points are all as far along a normal as the solid goes."""
+    top = dot(_furthest_local(convex, normal), normal) - _LEVEL * length(convex.solid.half_extents)
+    level = True
+    for i in range(count):
+        level &= dot(corners[i], normal) > top
+    return level

@@ -17,6 +17,7 @@ from sim.parameters.paths import ParameterError, unknown_name
 from sim.state.library import Support
 
 _SAMPLES = 1000
+_SHORTFALL = 1e-3  # How far a point may be from the furthest, as a share of the solid's size.
 _registered: dict[str, Callable[[Any], None]] = {}
 
 
@@ -59,9 +60,16 @@ def outline_of(geometry: Custom) -> Polyhedron:
     for support.direction in directions:
         _registered[geometry.name](support)
         points.append(support.point)
-    if not np.all(abs(np.array(points)) <= LARGEST):
-        raise ParameterError("", f"the kernel {geometry.name!r} gives points that are not finite")
-    return polyhedron_around(outer_points(np.array(points), len(points), 0.0))
+    cloud, source = np.array(points), f"the kernel {geometry.name!r}, with {geometry.parameters},"
+    if not np.all(abs(cloud) <= LARGEST):
+        raise ParameterError("", f"{source} gives points that are not finite")
+    heights = np.array(directions) @ cloud.T
+    if (heights.max(1) - heights.diagonal()).max() > _SHORTFALL * np.ptp(cloud, axis=0).max():
+        raise ParameterError("", f"{source} gives points that are not the furthest")
+    try:
+        return polyhedron_around(outer_points(cloud, len(cloud), 0.0))
+    except ParameterError:
+        raise ParameterError("", f"{source} gives a solid with no volume") from None
 
 
 @kernel
