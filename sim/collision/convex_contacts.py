@@ -37,7 +37,7 @@ def touch_convex(a: Convex, b: Convex, reach: float, out: Touches) -> float:
         normal = b.pose.rotation @ triangle_normal(b.library, b.triangle)
         normal *= side(dot(normal, centre_of(b) - centre_of(a)))
         if gap_along(a, b, normal) > gap.distance - reach or (
-            gap.distance < 0.0 and _is_open_ground(b, -normal)
+            gap.distance < 0.0 and _is_open_ground(b)
         ):
             touch_sides(a, b, normal, reach, out)
         return gap.distance
@@ -93,14 +93,15 @@ def _is_internal(triangle: Convex, gap: Gap) -> bool:
 
 
 @subroutine
-def _is_open_ground(triangle: Convex, up: Vec3) -> bool:
-    """Tell whether no edge from any of a triangle's corners falls away steeply."""
-    library, up = triangle.library, conjugate(triangle.pose.rotation) @ up
+def _is_open_ground(triangle: Convex) -> bool:
+    """Tell whether no edge from any of a triangle's corners leaves its plane steeply."""
+    library = triangle.library
+    up = triangle_normal(library, triangle.triangle)
     for corner in range(3):
         vertex = library.vertices[library.triangles[triangle.triangle].corners[corner]]
         for place in range(vertex.first_neighbour, vertex.first_neighbour + vertex.neighbour_count):
             edge = library.vertices[library.neighbours[place]].position - vertex.position
-            if dot(unit(edge), up) < -_STEEP:
+            if abs(dot(unit(edge), up)) > _STEEP:
                 return False
     return True
 

@@ -12,9 +12,9 @@ from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import beam_of
 from sim.geometry.tree import first_leaf, next_leaf
 from sim.jit import inline, kernel, maximum, minimum, subroutine
-from sim.maths.rotation import Transform, turned
+from sim.maths.rotation import NO_TURN, Transform, turned
 from sim.maths.vector import Y_AXIS, dot, length
-from sim.state.bodies import Bounds, Collider
+from sim.state.bodies import Body, Bounds, Collider
 from sim.state.solver import Motion
 from sim.state.world import World
 
@@ -67,10 +67,24 @@ def _check_pair(world: World, shape: Collider, other: Collider, bounds: Bounds) 
             node = next_met(nodes, node + 1, end, beam, 0.0)
     else:
         share = _time_of_impact(world, shape, other, -1, share)
-    for body in (world.bodies[shape.body], world.bodies[other.body]):
-        if share < 1.0 and body.slot and body.motion == "dynamic":
-            linear, angular = world.solver.travels[body.slot]
-            world.solver.travels[body.slot] = Motion(linear * share, angular * share)
+    if share < 1.0:
+        _cut_short(world, world.bodies[shape.body], world.bodies[other.body], share)
+
+
+@inline
+def _cut_short(world: World, body: Body, other: Body, share: float) -> None:
+    """Stop two bodies part way. A kinematic one cannot stop, and so takes the other along."""
+    travels = world.solver.travels
+    own, others = travels[body.slot], travels[other.slot]
+    linear, angular = own.linear * share, own.angular * share
+    if other.slot and other.motion == "dynamic":
+        travels[other.slot] = Motion(others.linear * share, others.angular * share)
+    elif other.slot:
+        arm = body.pose.position + linear - other.pose.position - others.linear * share
+        rest = others.angular * (1.0 - share)
+        linear += others.linear * (1.0 - share) + turned(NO_TURN, rest) @ arm - arm
+        angular += rest
+    travels[body.slot] = Motion(linear, angular)
 
 
 @inline

@@ -1,6 +1,7 @@
 """The corners and faces of a convex hull. Qhull says which points make faces, and no more."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,6 +95,17 @@ def polyhedron_around(array: Floats) -> Polyhedron:
 def mean_of(points: list[Vec3]) -> Vec3:
     """Return the mean of some points."""
     return sum(points, ZERO) * (1.0 / len(points))
+
+
+def centroid_of(polyhedron: Polyhedron) -> Vec3:
+    """Return the centre of its volume, which is well inside wherever its corners crowd."""
+    apex, volume, moment = mean_of(polyhedron.points), 0.0, ZERO
+    for _, corners in polyhedron.faces:
+        first, *rest = (corner - apex for corner in corners)
+        for second, third in pairwise(rest):
+            piece = dot(first, cross(second, third))
+            volume, moment = volume + piece, moment + (first + second + third) * piece
+    return apex + moment * (0.25 / volume)
 
 
 def _face(corners: list[Vec3], inside: Vec3) -> tuple[Vec3, list[Vec3]]:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from sim.geometry.custom import outline_of, support_of
-from sim.geometry.hulls import Polyhedron, mean_of, polyhedron_of
+from sim.geometry.hulls import Polyhedron, centroid_of, polyhedron_of
 from sim.geometry.meshes import surface_of
 from sim.geometry.shapes import (
     Box,
@@ -63,7 +63,7 @@ def _append(table: Table[Any], count: int) -> tuple[int, Any]:
 
 
 def _enclose(solid: Solid, polyhedron: Polyhedron) -> None:
-    solid.centre = mean_of(polyhedron.points)
+    solid.centre = centroid_of(polyhedron)
     solid.half_extents = Vec3(*abs(np.array(polyhedron.points) - solid.centre).max(0).tolist())
 
 

@@ -149,6 +149,17 @@ def test_what_overhangs_the_top_of_a_mesh_is_not_pushed_off_by_its_wall(upper):
     assert body.position == pytest.approx((-0.1, 0.2, 0.02), abs=0.005)
 
 
+@pytest.mark.parametrize("upper", UPPER)
+def test_nothing_that_is_thrown_at_rough_terrain_falls_through(upper):
+    rng, across = np.random.default_rng(2), np.linspace(-5, 5, 41)
+    bowl = 0.1 * (across[:, None] ** 2 + across**2) + rng.uniform(-0.08, 0.08, (41, 41))
+    terrain = sim.cook_heightfield(bowl, (0.25, 0.25))
+    for _ in range(8):
+        throw = {"velocity": (1, -6, 0), "spin": tuple(rng.normal(size=3) * 5)}
+        body = drop(UPPER[upper], [terrain], (0, 1.5, 0), random_rotation(rng), 180, **throw)
+        assert 0 < body.position.y < 1
+
+
 def test_a_ball_rests_on_both_sides_of_a_valley():
     valley = sim.cook_heightfield(np.abs(np.arange(-3, 4))[:, None] * np.ones(7))
     ball = drop(UPPER["sphere"], [valley], (0.3, 1, 0.4), steps=400)

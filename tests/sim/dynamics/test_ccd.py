@@ -1,4 +1,4 @@
-"""Contacts already look ahead along a body's velocity, so a plain shot needs no CCD.
+"""Contacts look ahead along a body's velocity, so a plain shot needs no CCD.
 
 What they cannot foresee is a turn, and speed that is gained within the step.
 """
