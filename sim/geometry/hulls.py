@@ -34,7 +34,8 @@ def _qhull(points: Floats) -> Any:
 
 
 def _heights(points: Floats, direction: Vec3) -> Floats:
-    return np.asarray((points * direction).sum(1))
+    x, y, z = direction
+    return points[:, 0] * x + points[:, 1] * y + points[:, 2] * z
 
 
 def outer_points(points: Floats, most: int, min_thickness: float) -> Floats:
