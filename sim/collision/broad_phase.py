@@ -3,7 +3,7 @@
 from sim.collision.filtering import may_meet
 from sim.collision.pairs import add_pair, next_pair, other_shape, remove_pair
 from sim.collision.proxies import fit_leaf, follow_body, swing, tree_of
-from sim.geometry.bounds import overlap, reaches_plane
+from sim.geometry.bounds import overlap, padded, reaches_plane
 from sim.geometry.tree import first_leaf, next_leaf
 from sim.jit import inline, kernel, push, reserve, resize, subroutine
 from sim.maths.vector import ZERO
@@ -62,7 +62,7 @@ def _leaf_bounds(world: World, shape: Collider) -> Bounds:
 def _are_near(world: World, moving: Collider, other: Collider) -> bool:
     bounds = world.moving_tree.nodes[moving.leaf].bounds
     if other.solid.kind == "plane":
-        return reaches_plane(bounds, other.pose)
+        return reaches_plane(padded(bounds, other.contact_offset), other.pose)
     return overlap(bounds, _leaf_bounds(world, other))
 
 

@@ -16,7 +16,7 @@ JOINT_DAMPING_RATIO = 1.0
 # PGS removes a share of an error in each step, and gives a little. With less give, or a greater
 # share in contacts, warm starting feeds the sway of a stack until it rattles.
 BAUMGARTE, PGS_FIRMNESS = 0.05, 0.99
-JOINT_BAUMGARTE, JOINT_PGS_FIRMNESS = 0.2, 0.97
+JOINT_BAUMGARTE, JOINT_PGS_FIRMNESS = 0.2, 0.997
 
 
 class Softness(NamedTuple):

@@ -26,5 +26,5 @@ class EventRow(Record):
     first: Annotated[int, about("", "The id of the actor concerned, or 0.")]
     second: Annotated[int, about("", "The id of the other actor, or 0.")]
     joint: Annotated[int, about("", "The id of the joint that broke, or 0.")]
-    position: Annotated[Vec3, about("m", "Where a contact began.")]
+    position: Annotated[Vec3, about("m", "Where a contact began, or a joint broke.")]
     impulse: Annotated[Vec3, about("N s", "What it gave the first actor in that substep.")]

@@ -213,7 +213,7 @@ def test_shapes_rest_the_sum_of_their_rest_offsets_apart(upper, lower, above, be
     assert body.position.y == pytest.approx(0.2 + above + below, abs=0.002)
 
 
-@pytest.mark.parametrize("lower", ["box", "hull", "mesh"])
+@pytest.mark.parametrize("lower", ["plane", "box", "hull", "mesh"])
 @pytest.mark.parametrize(("gap", "begins"), [(0.14, True), (0.16, False)])
 def test_contact_begins_within_the_sum_of_the_contact_offsets(lower, gap, begins):
     scene, (floor,) = sim.Scene(sim.Settings(gravity=(0, 0, 0))), FLAT[lower]

@@ -374,10 +374,7 @@ def test_a_ragdoll_falls_in_one_piece_and_comes_to_rest(solver, seed):
     assert all(0 < part.position.y < 0.5 and not part.awake for part in parts.values())
 
 
-GIVES = pytest.mark.xfail(strict=True, reason="PGS joints give as much as its contacts do.")
-
-
-@pytest.mark.parametrize("solver", ["tgs", pytest.param("pgs", marks=GIVES)])
+@pytest.mark.parametrize("solver", ["tgs", "pgs"])
 def test_a_ragdoll_rests_with_its_joints_closed_and_within_their_limits(solver):
     jointed = [(name, limb) for name, limb in limbs_of(sim.Ragdoll()).items() if limb.joint]
     for seed in range(3):
