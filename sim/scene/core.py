@@ -151,7 +151,9 @@ class Core:
             world.carried_time += dt - due * timing.substep
             world.substeps, world.dt = min(due, timing.max_substeps), timing.substep
             self.pipeline.run(world.substeps)
-            world.steps += not due
+            if not due:  # Its forces end with it, or those given at every step would pile up.
+                world.steps += 1
+                world.bodies.array["force"] = world.bodies.array["torque"] = 0.0
 
     def new_id(self) -> int:
         """Return an id that nothing has had."""
