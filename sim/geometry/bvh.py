@@ -18,7 +18,7 @@ from sim.state.bodies import Bounds
 from sim.state.library import BvhNode
 
 # Takes the number of a box. It returns False to stop, or a shorter reach, or nothing to go on.
-Visit = Callable[[int], float | bool | None]
+Visit = Callable[[int], float | bool | np.bool_ | None]
 
 
 class _Nodes(Record):
@@ -81,11 +81,14 @@ class Bvh:
         )
         if not any(search.direction):
             raise ParameterError("direction", "it cannot be zero")
+        if any(start > end for start, end in zip(given.low, given.high, strict=True)):
+            raise ParameterError("high", "it cannot be below the low corner")
         row, rows, reach = -1, self._nodes.rows, given.reach
         while (row := _search_on(self._nodes, search, row + 1, reach)) < len(rows):
             answer = visit(rows[row].item)
-            if answer is False:
-                return False
-            if answer is not None and answer is not True:
+            if isinstance(answer, bool | np.bool_):
+                if not answer:
+                    return False
+            elif answer is not None:
                 reach = min(reach, float(answer))
         return True

@@ -21,9 +21,9 @@ _LARGEST_BUFFER = 10**7
 class BatchQuery:
     """Its two buffers are made once, and ``execute`` fills them in place.
 
-    A row of ``results`` has a query's ``nearest`` hit, whose actor is 0 if it has none. A query for
-    all hits also gets ``count`` rows of ``touches`` from ``first`` on, nearest first. If some did
-    not fit, it has ``overflow``.
+    A row of ``results`` has a query's ``nearest`` hit; a miss has ``actor`` 0 and an infinite
+    ``distance``. A query for all hits also gets ``count`` rows of ``touches`` from ``first`` on,
+    nearest first. If some did not fit, it has ``overflow``.
     """
 
     def __init__(self, scene: Scene, max_queries: int, max_touches: int = 0) -> None:
@@ -46,14 +46,16 @@ class BatchQuery:
     def execute(self) -> npt.NDArray[Any]:
         """Answer the queued queries, empty the queue, and return their rows of ``results``."""
         with self._scene._gate as core:
-            hits = run_queries(core, self._queries)
-        queries, self._queries = self._queries, []
+            queries, self._queries = self._queries, []  # Even if one of them is then refused.
+            hits = run_queries(core, queries)
         self.results[:], used = np.zeros((), _RESULT), 0
         ends = np.searchsorted(hits["query"], np.arange(len(queries) + 1))
         for row, query in enumerate(queries):
             own, result = hits[ends[row] : ends[row + 1]], self.results[row]
             if len(own):
                 result["nearest"] = own[0]
+            else:
+                result["nearest"]["query"], result["nearest"]["distance"] = row, np.inf
             if query.hits == "all":
                 count = min(len(own), len(self.touches) - used)
                 self.touches[used : used + count] = own[:count]

@@ -157,19 +157,27 @@ def run_rays(
         raise ParameterError(
             "", "an array of rays gives one hit each, and has no geometry; use a batch"
         )
-    starts, ways = (
-        checked_array(name, np.atleast_2d(it), 3)
-        for name, it in (("origins", origins), ("directions", directions))
-    )
-    if len(starts) != len(ways) and min(len(starts), len(ways)) > 1:
+    starts, ways = _vectors("origins", origins), _vectors("directions", directions)
+    if len(starts) != len(ways) and 1 not in (len(starts), len(ways)):
         raise ParameterError("directions", f"there are {len(ways)} for {len(starts)} origins")
     if (zero := np.flatnonzero(np.square(ways).sum(1) == 0.0)).size:
         raise ParameterError(f"directions.{zero[0]}", "it cannot be zero")
     asking = _asking([query])
+    if not (len(starts) and len(ways)):
+        return np.zeros(0, _HIT_ROW)
     asking.rays.add(max(len(starts), len(ways)))
     asking.rays.array[:, 0], asking.rays.array[:, 1] = starts, ways
     call_with_room(_answer_rays, core.world, asking)
     return read_channels(asking.found, Candidate)
+
+
+def _vectors(name: str, values: npt.ArrayLike) -> npt.NDArray[np.float64]:
+    """Return one vector, or any number of them, as checked rows."""
+    try:
+        rows = np.atleast_2d(values)
+    except ValueError:
+        raise ParameterError(name, "expected rows of 3 numbers") from None
+    return np.zeros((0, 3)) if rows.shape == (0, 3) else checked_array(name, rows, 3)
 
 
 def hits_from(gate: Gate, rows: npt.NDArray[Any]) -> list[Hit]:
