@@ -19,7 +19,7 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_library_page_runs_from_top_to_bottom():
-    examples, names = blocks_of(ROOT / "docs" / "library.md", "python"), {}
+    examples, names = blocks_of(ROOT / "docs" / "library.md", "python"), {"__name__": "library"}
     assert any("assert" in example for example in examples)
     for example in examples:
         exec(example, names)
