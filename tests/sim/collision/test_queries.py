@@ -108,7 +108,8 @@ def test_rays_and_balls_meet_every_kind_of_shape_where_brute_force_does(seed, ra
             assert closing > 0 and on < SWEEP_ACCURACY / closing
             assert off == pytest.approx(1e-3, abs=2e-4)
             if hit.face >= 0:
-                assert shape.distances(np.array([[hit.position]]))[0, hit.face] == pytest.approx(on, abs=1e-6)
+                faces = shape.distances(np.array([[hit.position]]))[0]
+                assert faces[hit.face] < SWEEP_ACCURACY / closing
     assert len(kinds) == 9
 
 

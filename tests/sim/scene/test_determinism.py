@@ -1,8 +1,10 @@
+from collections import Counter
+
 import numpy as np
 
 import sim
 from sim.jit.tables import tables_in
-from tests.helpers import python
+from tests.helpers import DT, python
 from tests.sim.scene import chaos
 
 
@@ -17,6 +19,20 @@ def test_a_storm_of_edits_leaves_everything_finite_and_above_the_ground():
     assert len(set(hashes)) == 400
     assert np.isfinite(actors.view(float)).all()
     assert actors["position"][:, 1].min() > -0.5
+
+
+def test_a_storm_ends_each_contact_and_trigger_that_it_begins():
+    scene, lasting = chaos.begin(), Counter()
+    events = [event for seed in range(200) for event in chaos.disturb(scene, seed).events]
+    scene.configure("timing", sim.Timing())
+    for number in scene.read_actors()["id"]:
+        scene.actor(int(number)).remove()
+    for kind, first, second, *_ in events + scene.step(DT).events:
+        if kind.startswith(("contact", "trigger")):
+            pair = kind.partition("_")[0], first, second
+            lasting[pair] += 1 if kind.endswith(("begin", "enter")) else -1
+            assert lasting[pair] >= 0
+    assert {pair[0] for pair in lasting} == {"contact", "trigger"} and not any(lasting.values())
 
 
 def test_capacity_never_changes_a_result():
