@@ -24,7 +24,7 @@ def touch_mesh(world: World, row: int, travel: Vec3, reach: float) -> None:
     pair, groups, library = world.pairs[row], world.mesh_touches, world.library
     shape, mesh = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
     for i in range(MESH_PATCHES):
-        groups[i].count = 0
+        groups[i].count, groups[i].material, groups[i].normal = 0, 0, ZERO
     beam = beam_of(
         seen_from(mesh.pose, padded(shape.bounds, reach)), conjugate(mesh.pose.rotation) @ -travel
     )

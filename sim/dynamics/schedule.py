@@ -15,7 +15,8 @@ JOINT_FREQUENCY = 0.32
 JOINT_DAMPING_RATIO = 1.0
 # PGS removes a share of an error in each step, and gives a little. With less give, or a greater
 # share in contacts, warm starting feeds the sway of a stack until it rattles.
-BAUMGARTE, PGS_FIRMNESS = 0.05, 0.99
+BAUMGARTE = 0.05
+PGS_GIVE = 0.04  # Shared among the iterations: the better they converge, the less is needed.
 JOINT_BAUMGARTE, JOINT_PGS_FIRMNESS = 0.2, 0.997
 
 
@@ -56,7 +57,7 @@ def schedule_of(solver: Solver, dt: float) -> Schedule:
     """TGS spends each position iteration on a substep. PGS spends them all on one."""
     iterations, relaxations = solver.position_iterations, solver.velocity_iterations
     if solver.type == "pgs":
-        contacts = Softness(BAUMGARTE / dt, PGS_FIRMNESS)
+        contacts = Softness(BAUMGARTE / dt, 1.0 - PGS_GIVE / iterations)
         joints = Softness(JOINT_BAUMGARTE / dt, JOINT_PGS_FIRMNESS)
         return Schedule(1, dt, iterations, relaxations, contacts, contacts, joints)
     substep = dt / iterations

@@ -63,7 +63,8 @@ class KernelCache(NullCache):
     def __init__(self, function: Callable[..., object]) -> None:
         self._name = f"{function.__module__}.{function.__name__}"
         # The source says nothing about the values a closure captured, so those are not cached.
-        self._sources = None if function.__closure__ else source_digest(function.__module__)
+        module = function.__module__ or ""  # Under ``exec`` there may be none.
+        self._sources = None if function.__closure__ else source_digest(module)
         self._line = function.__code__.co_firstlineno
 
     def _path(self, signature: object) -> Path:

@@ -195,10 +195,12 @@ def test_half_a_physx_vehicle_is_refused():
         import_physx(HATCHBACK[0])
 
 
-@pytest.mark.parametrize("solver", ["tgs", "pgs"])
-def test_the_playgrounds_crates_stand_and_fall_asleep(solver):
+@pytest.mark.parametrize(
+    ("solver", "iterations"), [("tgs", 4), ("pgs", 4), ("pgs", 8), ("pgs", 20)]
+)
+def test_the_playgrounds_crates_stand_and_fall_asleep(solver, iterations):
     scene = overridden(load_scene("playground"), "vehicles.0.script=[]")
-    run = Run(overridden(scene, f"solver.type={solver}"))
+    run = Run(overridden(scene, f"solver={{type='{solver}', position_iterations={iterations}}}"))
     start = run.frame().actors["position"]
     run.advance(300)
     assert run.frame().actors["position"] == pytest.approx(start, abs=0.02)

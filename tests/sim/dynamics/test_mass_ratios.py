@@ -7,15 +7,15 @@ import pytest
 import sim
 from tests.helpers import FREE
 
-SINKS = pytest.mark.xfail(
-    strict=True, reason="Under PGS it sinks about 90 mm, and with tiny offsets it topples."
+SINKS = pytest.mark.xfail(strict=True, reason="Under PGS the top box sinks about 13 mm.")
+
+
+@pytest.mark.parametrize(
+    ("solver", "allowed"), [("tgs", 0.005), pytest.param("pgs", 0.005, marks=SINKS), ("pgs", 0.02)]
 )
-
-
-@pytest.mark.parametrize("solver", ["tgs", pytest.param("pgs", marks=SINKS)])
 @pytest.mark.parametrize("masses", [(0.1, 10), (10, 0.1)])
 @pytest.mark.parametrize("offsets", [(0.01, 0), (0.0002, 0.0001)])
-def test_a_stack_of_light_and_heavy_boxes_stands_still(solver, masses, offsets):
+def test_a_stack_of_light_and_heavy_boxes_stands_still(solver, allowed, masses, offsets):
     scene = sim.Scene(sim.Settings(solver=sim.Solver(solver, 40, 10)))
     scene.add_static(sim.Plane())
     box = sim.Shape(sim.Box((0.2, 0.2, 0.2)), contact_offset=offsets[0], rest_offset=offsets[1])
@@ -25,4 +25,4 @@ def test_a_stack_of_light_and_heavy_boxes_stands_still(solver, masses, offsets):
     )
     for _ in range(300):
         scene.step(0.01, 10)
-        assert math.dist(top.position, (0, 1.8, 0)) < 0.005
+        assert math.dist(top.position, (0, 1.8, 0)) < allowed

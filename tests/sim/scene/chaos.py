@@ -103,6 +103,17 @@ def add_solids(scene, rng):
     add(*shapes, position=_place(rng), rotation=_rotation(rng), options=options)
 
 
+def add_surface(scene, rng):
+    materials = sim.Material(0.1, 0.1), sim.Material(restitution=0.5)
+    if rng.integers(2):
+        heights = rng.uniform(-0.3, 0.3, (4, 4))
+        surface = sim.cook_heightfield(heights, (0.6, 0.6), materials, rng.integers(2, size=9))
+    else:
+        fan = [(0, k, k + 1) for k in range(1, 5)]
+        surface = sim.cook_triangle_mesh(rng.uniform(-0.8, 0.8, (6, 3)), fan)
+    _pick(rng, (scene.add_static, scene.add_kinematic))(surface, position=_place(rng))
+
+
 def remove(scene, rng):
     if actors := [actor for actor in _actors(scene) if actor.id > 2]:
         _pick(rng, actors).remove()
@@ -180,7 +191,7 @@ def drive(scene, rng):
 
 
 EDITS = (
-    *(add_solids, add_solids, add_solids, add_solids, add_solids, add_solids, remove, remove),
+    *(add_solids, add_solids, add_solids, add_solids, add_solids, add_surface, remove, remove),
     *(teleport, move_kinematics, change_actor, change_actor, add_joint, add_joint, change_joint),
     *(ask, configure, add_car, tune, drive),
 )
