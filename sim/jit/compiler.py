@@ -7,12 +7,14 @@
 All of them stay ordinary Python when Python calls them.
 """
 
+import copy
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from numba import njit, types
 from numba.core import config
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 
@@ -52,11 +54,35 @@ class _Implementation(NamedTuple):
 _undeclared: list[_Implementation] = []
 
 
+class _DeferredLibrary(JITCodeLibrary):
+    """A subroutine's code, which is only ever linked into kernels and is optimised with them.
+
+    Numba would optimise it and make machine code of it, with all that it calls, at every level.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _SubroutineCompiler(Compiler):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        codegen = copy.copy(self.state.targetctx.codegen())
+        codegen.set_env = lambda *_: None  # It would write into machine code that is not there.
+        self.state.library = _DeferredLibrary(codegen, "subroutine")
+
+
 def _declare(implementation: _Implementation) -> None:
     """Do what ``numba.extending.overload`` does, but compile once whatever the caller's options."""
     targets, function, inlined, owner = implementation
     options: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": inlined, **OPTIONS}
-    dispatcher: Any = njit(**options)(function)
+    dispatcher: Any = njit(pipeline_class=_SubroutineCompiler, **options)(function)
 
     def generic(template: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if owner and getattr(args[0], "instance_class", None) is not owner:

@@ -370,7 +370,7 @@ def drop_ragdoll(solver, seed):
 def test_a_ragdoll_falls_in_one_piece_and_comes_to_rest(solver, seed):
     scene, parts = drop_ragdoll(solver, seed)
     assert sum(part.mass for part in parts.values()) == pytest.approx(75)
-    assert trace(scene, 300, lambda: widest_gap(scene)).max() < 0.04
+    assert trace(scene, 600, lambda: widest_gap(scene)).max() < 0.04
     assert all(0 < part.position.y < 0.5 and not part.awake for part in parts.values())
 
 
