@@ -1,9 +1,11 @@
 """Gathers the subcommands, and turns a user's mistake into a message and an exit status."""
 
 import difflib
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import typer
 
@@ -53,6 +55,7 @@ def spelled_out(arguments: Sequence[str]) -> list[str]:
 def main() -> None:
     """Run the command line."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(spelled_out(sys.argv[1:]), prog_name="jounce")
     except InputError as error:

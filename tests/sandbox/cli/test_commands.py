@@ -132,3 +132,10 @@ def test_without_opengl_a_shot_names_the_packages_and_a_run_still_works(tmp_path
     done = python("-X", "importtime", "-m", "sandbox", "run", "--seconds", 0.1, **no_driver)
     assert done.returncode == 0
     assert not any(library in done.stderr for library in ("moderngl", "pyglet", "imgui"))
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped():
+    done = python(
+        "-m", "sandbox", "run", "--seconds", 0.1, "--set", "name=Zoë", PYTHONIOENCODING="ascii"
+    )
+    assert (done.returncode, "Zo\\xeb" in done.stdout) == (0, True), done.stderr
