@@ -3,6 +3,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCENE ?= playground
+# pip leaves this out of an editable install, and Python may be told not to do it on import.
+BYTE_COMPILE := $(BIN)/python -m compileall -q sim sandbox
 
 GRAPHICS_PACKAGES := libgl1 libegl1 libgl1-mesa-dri libxrender1
 TEST_PACKAGES := xvfb xdotool
@@ -49,9 +51,11 @@ $(BIN)/pip:
 .venv/installed: pyproject.toml | $(BIN)/pip
 	@echo "Installing Jounce and its libraries into .venv"
 	$(BIN)/pip install --quiet -e .
+	$(BYTE_COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	@echo "Installing Jounce, its libraries and its test tools into .venv"
 	$(BIN)/pip install --quiet -e ".[dev]"
+	$(BYTE_COMPILE)
 	@touch $@ .venv/installed
