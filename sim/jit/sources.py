@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import importlib.util
+import re
 import sys
 import sysconfig
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 
 _ENGINE = __name__.partition(".")[0]
 _STARTED = time.time()
+_DEFINITION = re.compile(rb"^(@|def |class )", re.MULTILINE)
 _LIBRARY_ROOTS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
@@ -29,13 +31,22 @@ def _imported_names(block: ast.AST, package: str | None) -> Iterator[str]:
             yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
+def _parse_imports(source: bytes) -> ast.Module:
+    """Parse no further than the first definition after the last import, which speeds each start."""
+    definition = _DEFINITION.search(source, max(source.rfind(b"import"), 0))
+    try:
+        return ast.parse(source[: definition.start()] if definition else source)
+    except SyntaxError:  # The cut fell inside a string, or after a decorator.
+        return ast.parse(source)
+
+
 @cache
 def _read_module(name: str) -> tuple[bytes, list[str]]:
     """Return the digest of a module's source and the names that it imports."""
     module = sys.modules[name]
     path = Path(str(module.__file__))
     source = path.read_bytes()
-    imports = list(_imported_names(ast.parse(source), module.__package__))
+    imports = list(_imported_names(_parse_imports(source), module.__package__))
     if _STARTED < path.stat().st_mtime <= time.time():
         source += uuid.uuid4().bytes  # Edited since the start: it may not be what was imported.
     return hashlib.sha256(source).digest(), imports

@@ -1,10 +1,13 @@
+import ast
 import os
 import time
 
 import pytest
 
 from sim.jit import cache
+from sim.jit.sources import _imported_names, _parse_imports
 from tests.helpers import python
+from tests.places import ROOT
 
 KERNELS = """
 from middle import scaled
@@ -110,3 +113,17 @@ def test_pruning_drops_the_idle_then_the_least_recently_used_and_nothing_else(tm
     assert {it.name for it in tmp_path.iterdir()} == set(days) - {"idle.kernel-partial"}
     cache.prune(tmp_path, max_bytes=250)
     assert {it.name for it in tmp_path.iterdir()} == {"new.kernel", "recent.kernel", "notes.txt"}
+
+
+def test_parsing_stops_early_without_missing_an_import():
+    sources = [path.read_bytes() for path in (ROOT / "sim").rglob("*.py")]
+    sources += [
+        b"def f(): ...\nimport late\n",
+        b'import a\ntext = """\ndef f(): ...\n"""\n',
+        b"import a\n@important\ndef f(): ...\n",
+    ]
+    for source in sources:
+        found, whole = (
+            list(_imported_names(parse(source), "sim")) for parse in (_parse_imports, ast.parse)
+        )
+        assert found == whole
