@@ -17,7 +17,7 @@ from sim.maths.rotation import normalised
 from sim.maths.vector import basis
 from sim.parameters.declare import Rotation
 from sim.parameters.validation import validated
-from sim.vehicle.drive_params import MAX_WHEELS
+from sim.vehicle.parameters.drive import MAX_WHEELS
 
 Entry = TypeVar("Entry", bound=ForWheel)
 Table = dict[str, Any]
@@ -152,6 +152,7 @@ def _base_of(base: Base, legacy_springs: bool) -> Table:
             "forward": forward,
             "up": up,
         },
+        "behaviour": "physx",
         "axles": axles,
         "wheels": [_wheel_of(base, wheel, metres, legacy_springs) for wheel in range(count)],
         "brake": _response_of(base.brake_command_response_params, "torque", metres, count),

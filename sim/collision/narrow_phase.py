@@ -8,6 +8,7 @@ from sim.collision.mesh_contacts import touch_mesh
 from sim.collision.pairs import end_of
 from sim.collision.proxies import swing
 from sim.collision.swept_contacts import touch_along
+from sim.collision.treads import rolls_on_plane
 from sim.collision.waking import join_awake, wake
 from sim.geometry.convex import whole
 from sim.jit import inline, kernel, minimum, push, reserve, resize, subroutine
@@ -101,6 +102,9 @@ def _update_pair(world: World, row: int) -> None:
     pair, manifold = world.pairs[row], world.manifolds[row]
     a, b = world.bodies[pair.bodies[0]], world.bodies[pair.bodies[1]]
     shape_a, shape_b = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
+    if rolls_on_plane(world, shape_a, shape_b):
+        pair.point_count = 0
+        return
     offsets = shape_a.contact_offset + shape_b.contact_offset
     travel = (b.velocity - a.velocity) * world.dt
     swings = swing(shape_a, a, world.dt)
@@ -110,6 +114,7 @@ def _update_pair(world: World, row: int) -> None:
     else:
         swings += swing(shape_b, b, world.dt)
     slow = length(travel) + swings < 0.5 * offsets
+    slow &= shape_a.tread.cosine + shape_b.tread.cosine == 0.0  # A wheel moves within its body.
     pose, tolerance = relative(a.pose, b.pose), minimum(world.settings.contacts.tolerance, offsets)
     if (
         slow

@@ -3,6 +3,7 @@
 from sim.collision.convex_contacts import touch_sides
 from sim.collision.pairs import next_pair
 from sim.collision.shape_tests import touch
+from sim.collision.treads import drop_carried
 from sim.geometry.convex import Convex, shifted, whole
 from sim.geometry.distance import gap_along
 from sim.jit import inline, minimum, subroutine
@@ -45,6 +46,9 @@ def touch_along(world: World, row: int, b: Convex, travel: Vec3, reach: float) -
         if floor != ZERO:
             touch_sides(a, b, floor, reach, touches)
             advance = 0.0
+    if shape.tread.cosine + other.tread.cosine > 0.0:
+        drop_carried(world, shape, a.pose.position, other, 1.0)
+        drop_carried(world, other, b.pose.position + travel * advance, shape, -1.0)
     shift = dot(travel, touches.normal) * advance + shape.rest_offset + other.rest_offset
     for i in range(touches.count):
         touches.points[i] = Touch(touches.points[i].position, touches.points[i].separation - shift)

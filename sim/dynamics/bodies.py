@@ -11,7 +11,8 @@ from sim.state.world import World
 
 @kernel
 def aim_kinematics(world: World) -> None:
-    """Give each kinematic body the motion that takes it to its target by the end of the step."""
+    """Begin a step. Each kinematic body gets the motion that takes it to its target by the end."""
+    world.body_rows.count = 0
     rate = 1.0 / (world.dt * (world.substeps - world.substeps_done))
     for slot in range(1, len(world.awake)):
         body = world.bodies[world.awake[slot]]

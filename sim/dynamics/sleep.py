@@ -80,7 +80,7 @@ def _join(world: World, first: int, second: int) -> None:
 
 @inline
 def _find_islands(world: World) -> None:
-    """Join the dynamic bodies that touch or are jointed."""
+    """Join the dynamic bodies that touch, are jointed or share a row."""
     islands = world.islands
     for slot in range(len(islands)):
         islands[slot], world.restless[slot] = slot, False
@@ -90,6 +90,8 @@ def _find_islands(world: World) -> None:
     for i in range(len(world.awake_joints)):
         joint = world.joints[world.awake_joints[i]]
         _join(world, joint.bodies[0], joint.bodies[1])
+    for i in range(len(world.body_rows)):
+        _join(world, world.body_rows[i].body, world.body_rows[i].other)
     for slot in range(1, len(islands)):
         if world.bodies[world.awake[slot]].wake_counter > 0.0:
             world.restless[_island_of(islands, slot)] = True

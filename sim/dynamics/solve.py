@@ -5,7 +5,7 @@ from sim.dynamics.contact_rows import bounce, follow_travel, sweep_contacts, war
 from sim.dynamics.joint_rows import build_joint_rows
 from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.schedule import Schedule, schedule_of
-from sim.jit import inline, kernel, resize, subroutine
+from sim.jit import inline, kernel, subroutine
 from sim.state.solver import Motion, SolverMemory
 from sim.state.world import World
 
@@ -14,7 +14,7 @@ from sim.state.world import World
 def solve(world: World) -> None:
     """Find every awake body's travel over the step, and its motion at the end."""
     schedule = schedule_of(world.settings.solver, world.dt)
-    prepare_body_rows(world)
+    prepare_body_rows(world, schedule.substeps)
     build_joint_rows(world)
     for _ in range(schedule.substeps):
         _fall(world.solver)
@@ -27,7 +27,6 @@ def solve(world: World) -> None:
         build_joint_rows(world)
         _sweep(world, schedule, schedule.relaxations, False)
     bounce(world.solver)
-    resize(world.body_rows, 0)
 
 
 @subroutine

@@ -7,12 +7,13 @@ from sim.jit.lanes import WIDTH, Lanes, Real, maximum, minimum, sqrt, where
 from sim.jit.layout import Float32, Int32
 from sim.jit.packed import Packed, gather, scatter
 from sim.jit.pipeline import Component, Pipeline, Stage, invoke, link
-from sim.jit.records import Record
+from sim.jit.records import UNSTORED, Record
 from sim.jit.snapshot import Scratch, State
 from sim.jit.spans import Array, Span, clear, part_of, scratch
 from sim.jit.tables import Table, call_with_room, push, reserve, resize
 
 __all__ = [
+    "UNSTORED",
     "WIDTH",
     "Array",
     "Component",

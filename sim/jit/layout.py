@@ -28,6 +28,7 @@ CACHE_LINE = 64
 # Numbers that are stored in four bytes. They are read as 64 bits, and overflow wraps in kernels.
 Int32: TypeAlias = Annotated[int, np.int32]
 Float32: TypeAlias = Annotated[float, np.float32]
+MAX_WORD = 16
 
 
 class Memory:
@@ -255,8 +256,23 @@ class Tuple(Compound, Value):
             part.store(context, builder, offset_by(builder, address, at), part.numba_type, item)
 
 
+class Word(Tuple):
+    """Text of up to ``MAX_WORD`` bytes. All that a kernel can do with two is to compare them."""
+
+    def __init__(self) -> None:
+        super().__init__(tuple, [("head", int), ("tail", int)])
+
+    def read(self, memory: Memory, offset: int) -> Any:
+        return str(memory.bytes[offset : offset + MAX_WORD], "utf-8").rstrip("\0")
+
+    def write(self, memory: Memory, offset: int, value: Any) -> None:
+        memory.bytes[offset : offset + MAX_WORD] = value.encode().ljust(MAX_WORD, b"\0")
+
+
 @layout_rule
 def _numbers_and_tuples(hint: Any, notes: tuple[Any, ...]) -> Layout | None:
+    if hint is str:
+        return Word()
     if hint in (float, int, bool, np.float32):
         return Number(next((note for note in notes if note in (np.int32, np.float32)), hint))
     if get_origin(hint) is tuple:

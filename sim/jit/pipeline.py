@@ -14,6 +14,7 @@ from numba.extending import lower_builtin, type_callable
 
 from sim.jit.kernels import Kernel, all_kernels, kernel
 from sim.jit.records import Record
+from sim.jit.spans import Span, SpanType, retyped
 from sim.jit.tables import Table, TableFullError, grow_full_tables
 
 _records_by_address: weakref.WeakValueDictionary[int, Record] = weakref.WeakValueDictionary()
@@ -40,9 +41,15 @@ def link(stage: Callable[..., None], *parameters: type) -> int:
 
 
 def invoke(address: int, arguments: tuple[Any, ...]) -> None:
-    """Call a linked kernel. An integer among the arguments is the address of a record."""
-    resolved = [_records_by_address[it] if isinstance(it, int) else it for it in arguments]
-    all_kernels()[address](*resolved)
+    """Call a linked kernel. An integer or a span among the arguments is where a record lies."""
+    stage = all_kernels()[address]
+    stage(*map(_resolved, arguments, stage.parameters))
+
+
+def _resolved(argument: Any, kind: Any) -> Any:
+    if isinstance(argument, Span):
+        return retyped(kind, argument)[0]
+    return _records_by_address[argument] if isinstance(argument, int) else argument
 
 
 type_callable(invoke)(lambda _: lambda address, arguments: types.none)
@@ -54,6 +61,8 @@ def _lower_invoke(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     for i, kind in enumerate(kinds):
         if isinstance(kind, types.Integer):
             kinds[i], values[i] = types.voidptr, builder.inttoptr(values[i], cgutils.voidptr_t)
+        elif isinstance(kind, SpanType):
+            kinds[i], values[i] = types.voidptr, builder.extract_value(values[i], 0)
     convention = context.call_conv
     callee = builder.inttoptr(args[0], convention.get_function_type(types.none, kinds).as_pointer())
     status, _ = convention.call_function(builder, callee, types.none, kinds, values)

@@ -9,7 +9,7 @@ the memory, and a kernel gets a plain pointer to a C struct::
     world.bodies[i].velocity += gravity * dt
 
 A ``msgspec.Struct`` of parameters may be a field too. Python stores and reads it whole, as an
-immutable value, and kernels read its fields in place.
+immutable value, and kernels read its fields in place, apart from those marked ``UNSTORED``.
 """
 
 import zlib
@@ -38,7 +38,10 @@ from sim.jit.layout import (
     layout_of,
     layout_rule,
     offset_by,
+    split_notes,
 )
+
+UNSTORED = "unstored"  # A note on a parameter that only Python reads. It needs a default.
 
 
 class Record:
@@ -105,7 +108,8 @@ class RecordLayout(Compound):
     """The layout of a ``Record`` class."""
 
     def __init__(self, hint: Any) -> None:
-        super().__init__(field_hints(hint).items())
+        hints = field_hints(hint).items()
+        super().__init__(it for it in hints if UNSTORED not in split_notes(it[1])[1])
         self.cls = get_origin(hint) or hint
         parts = [(name, at, part.numba_type.name) for name, (at, part, _) in self.fields.items()]
         checksum = zlib.crc32(repr((parts, self.dtype)).encode())  # Classes may share a name.

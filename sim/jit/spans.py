@@ -66,6 +66,12 @@ def clear(items: Span[Item], index: int) -> None:
     part_of(items, index, 1).bytes[:] = bytes(items.item.size)
 
 
+def retyped(kind: type[Item], room: Span[Any]) -> Span[Item]:
+    """Return the start of some room as one item of another kind. Kernels cannot call this."""
+    hint: Any = kind
+    return Span(layout_of(hint), room.memory, room._offset, 1)
+
+
 def scratch(item: type[Item], length: int) -> Span[Item]:
     """Return zeroed values on the stack. The length is a constant. Never return the result."""
     hint: Any = item

@@ -50,7 +50,9 @@ def reading_dtype(channels: Iterable[Channel]) -> np.dtype[Any]:
 
 @cache
 def _conversion(record: Any) -> tuple[np.dtype[Any], np.dtype[Any]]:
-    channels, formats, offsets = zip(*_find_channels(record, 0), strict=True)
+    found = list(_find_channels(record, 0))
+    channels, formats = [it for it, _, _ in found], [it for _, it, _ in found]
+    offsets = [it for _, _, it in found]
     names, size = [channel.name for channel in channels], layout_of(record).size
     stored = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
     return stored, reading_dtype(channels)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from sim.jit.layout import split_notes
+from sim.jit.layout import MAX_WORD, split_notes
 
 LARGEST = 1e9  # Every number has bounds, which also refuses NaN and infinity.
 
@@ -44,6 +44,13 @@ Moment: TypeAlias = Annotated[float, msgspec.Meta(ge=1e-12, le=1e15)]
 Inertia: TypeAlias = tuple[Moment, Moment, Moment]
 Rotation: TypeAlias = tuple[Finite, Finite, Finite, Finite]  # A quaternion: x, y, z, w.
 Curve: TypeAlias = tuple[tuple[Finite, Finite], ...]
+Word: TypeAlias = Annotated[
+    str,
+    msgspec.Meta(
+        pattern=rf"^[A-Za-z0-9_ -]{{0,{MAX_WORD}}}\Z",
+        extra={"form": f"a name of up to {MAX_WORD} plain letters, digits, spaces, - or _"},
+    ),
+]
 
 ORIGIN: Vector = (0.0, 0.0, 0.0)
 UNROTATED: Rotation = (0.0, 0.0, 0.0, 1.0)

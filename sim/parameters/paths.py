@@ -76,9 +76,9 @@ def with_value(data: Any, path: str, value: Any, done: str = "") -> Any:
         return value
     key, _, rest = path.partition(".")
     if isinstance(data, dict):
-        if key not in data:
+        if rest and key not in data:  # Otherwise it may be a new entry, which validation judges.
             raise ParameterError(done, unknown_name(key, data))
-        return data | {key: with_value(data[key], rest, value, join(done, key))}
+        return data | {key: with_value(data.get(key), rest, value, join(done, key))}
     if not isinstance(data, list | tuple):
         raise ParameterError(done, f"is a single value, and has no part {key!r}")
     if key != "*" and not (key.isdecimal() and int(key) < len(data)):

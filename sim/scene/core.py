@@ -67,8 +67,11 @@ class System:
         """Tell whether an actor's shapes and mass are this system's to change."""
         return False
 
-    def restored(self) -> None:
-        """Rebuild whatever Python derives from ``root``, which a snapshot has just replaced."""
+    def saved(self) -> Any:
+        """Return, as an immutable value, what a snapshot needs besides ``root``."""
+
+    def restored(self, saved: Any) -> None:
+        """Rebuild whatever is derived from that and from ``root``, which has just been replaced."""
 
 
 SystemType = TypeVar("SystemType", bound=System)
@@ -80,6 +83,7 @@ class Snapshot:
 
     steps: int
     _systems: tuple[type[System], ...] = field(repr=False)
+    _saved: tuple[Any, ...] = field(repr=False)
     _contents: tuple[bytes, ...] = field(repr=False)
     _specs: dict[int, ActorSpec | JointSpec] = field(repr=False)
     _geometries: tuple[Geometry, ...] = field(repr=False)
@@ -169,6 +173,7 @@ class Core:
         return Snapshot(
             self.world.steps,
             tuple(self.systems),
+            tuple(system.saved() for system in self.systems.values()),
             self.state.save(),
             dict(self.specs),
             self.shelf.geometries,
@@ -183,8 +188,8 @@ class Core:
         self.shelf.restore(snapshot._geometries)
         self.specs, self.rows = dict(snapshot._specs), _rows_by_id(self.world.bodies)
         self.index_joints()
-        for system in self.systems.values():
-            system.restored()
+        for system, saved in zip(self.systems.values(), snapshot._saved, strict=True):
+            system.restored(saved)
 
 
 def _rows_by_id(table: Table[Any]) -> dict[int, int]:

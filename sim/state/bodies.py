@@ -63,6 +63,15 @@ class Body(Record):
     id: int  # Stable, and never used again; 0 marks a spare row.
 
 
+class Tread(Record):
+    """Makes a cylinder a wheel, which leaves to its suspension what that can carry."""
+
+    cosine: float  # Of the steepest road, from the direction of droop. 0 in any other shape.
+    down: Vec3  # The direction of droop, in the world.
+    road_mask: int
+    on_dynamic: bool  # Whether dynamic bodies are road.
+
+
 class Collider(Record):
     """A shape on a body."""
 
@@ -83,6 +92,7 @@ class Collider(Record):
     swing_radius: float  # How far its surface can move as the body turns through a radian.
     local_pose: Transform  # Within the mass frame.
     material: Material
+    tread: Tread
 
 
 class Node(Record):

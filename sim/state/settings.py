@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from sim.parameters.declare import Params, Vector, about, quantity
+from msgspec.structs import force_setattr
+
+from sim.parameters.declare import Params, Vector, Word, about, quantity
 
 
 class Solver(Params, frozen=True):
@@ -102,7 +104,7 @@ class Material(Params, frozen=True):
         float, quantity("", "The share of an impact's speed that is returned.", 0, 1)
     ] = 0.0
     tire_friction: Annotated[
-        float, quantity("", "The friction coefficient for a tire on this surface.", 0, 100, (0, 2))
+        float, quantity("", "That for a tire, unless the tire lists its surface.", 0, 100, (0, 2))
     ] = 1.0
     friction_combine: Annotated[Combine, about("", "How two frictions make one.")] = "average"
     restitution_combine: Annotated[Combine, about("", "Likewise for restitution.")] = "average"
@@ -112,6 +114,10 @@ class Material(Params, frozen=True):
             "", "If both are false, a patch of several points grips twice as hard, as in PhysX 4."
         ),
     ] = True
+    surface: Annotated[Word, about("", 'A name for tires to know it by, such as "ice".')] = ""
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "surface", str(self.surface).lower())
 
 
 class Ccd(Params, frozen=True):

@@ -65,22 +65,29 @@ class Batch(Record):
 
 
 class BodyRow(Record):
-    """A constraint between one body and the fixed world, which a system adds for one step.
+    """A constraint between a body and another, or the fixed world, that a system adds for a step.
 
     A damper slows the body along the row. A limit only pushes, until ``error`` is no longer
-    negative. The system sets the fields down to ``restitution``, and the solver the rest.
+    negative. A load pushes the first body alone, with ``force``, until it reaches ``speed``.
+    Both bodies sleep and wake together. The system sets the fields down to ``restitution``.
     """
 
-    kind: Literal["damper", "limit"]
+    kind: Literal["damper", "limit", "load"]
     body: Int32
+    other: Int32
     direction: Vec3
     lever: Vec3  # The arm crossed with the direction.
+    other_lever: Vec3
     damping: float  # 1/s
-    surface_speed: float  # What a damper slows the body to, in m/s.
+    speed: float  # m/s; for a damper or a limit, that of the fixed world's surface.
+    force: float  # N
     error: float  # m
+    max_push_speed: float  # m/s
     restitution: float
     slot: Int32
+    other_slot: Int32
     push: Motion  # The change of motion per unit of impulse.
+    other_push: Motion
     mass: float
     impulse: float
     bounce_speed: float

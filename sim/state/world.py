@@ -53,7 +53,7 @@ class World(Record):
     touches: Scratch[Touches]
     mesh_touches: Scratch[Array[Touches, Literal[4]]]  # One for each of MESH_PATCHES.
 
-    query: Scratch[QueryState]  # For stages to ask with. It has no filter kernels.
+    query: Scratch[QueryState]  # For stages to ask with. They leave it without filter kernels.
     hits: Scratch[Table[Candidate]]
 
     joints: Table[JointState]

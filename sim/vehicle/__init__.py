@@ -1,7 +1,27 @@
 """Vehicles, after the model of PhysX 5. They plug into a Scene's step on first use."""
 
-from sim.vehicle.commands import Commands
-from sim.vehicle.drive_params import (
+from sim.parameters.scaling import rescaled
+from sim.vehicle import components as components  # Importing it registers them.
+from sim.vehicle.commands import Commands, Road, WheelCommands
+from sim.vehicle.edits import (
+    AddVehicle,
+    Drive,
+    DriveWheel,
+    Follow,
+    Restart,
+    SetRoad,
+    ShiftAtOnce,
+    Tune,
+)
+from sim.vehicle.handles import (
+    VEHICLE_CHANNELS,
+    WHEEL_CHANNELS,
+    Vehicle,
+    add_vehicle,
+    read_vehicles,
+    vehicle_of,
+)
+from sim.vehicle.parameters.drive import (
     Ackermann,
     Autobox,
     Clutch,
@@ -12,16 +32,9 @@ from sim.vehicle.drive_params import (
     SteerResponse,
     TorqueResponse,
 )
-from sim.vehicle.edits import AddVehicle, Drive, Restart, Tune
-from sim.vehicle.handles import (
-    VEHICLE_CHANNELS,
-    WHEEL_CHANNELS,
-    Vehicle,
-    add_vehicle,
-    read_vehicles,
-    vehicle_of,
-)
-from sim.vehicle.params import (
+from sim.vehicle.parameters.layout import sprung_masses
+from sim.vehicle.parameters.sequence import Group
+from sim.vehicle.parameters.vehicle import (
     AntiRollBar,
     Chassis,
     ChassisBox,
@@ -29,9 +42,11 @@ from sim.vehicle.params import (
     SuspensionModel,
     TireModel,
     VehicleParams,
+    WheelShapes,
 )
+from sim.vehicle.parameters.wheel import SurfaceFriction, Suspension, Tire, WheelParams
+from sim.vehicle.plans import running_order
 from sim.vehicle.start import Start
-from sim.vehicle.wheel_params import Suspension, Tire, WheelParams
 
 __all__ = [
     "VEHICLE_CHANNELS",
@@ -46,13 +61,20 @@ __all__ = [
     "Commands",
     "Differential",
     "Drive",
+    "DriveWheel",
     "Engine",
+    "Follow",
     "Gearbox",
+    "Group",
     "Restart",
+    "Road",
+    "SetRoad",
+    "ShiftAtOnce",
     "SlipLimit",
     "Start",
     "SteerResponse",
     "Sticking",
+    "SurfaceFriction",
     "Suspension",
     "SuspensionModel",
     "Tire",
@@ -61,8 +83,13 @@ __all__ = [
     "Tune",
     "Vehicle",
     "VehicleParams",
+    "WheelCommands",
     "WheelParams",
+    "WheelShapes",
     "add_vehicle",
     "read_vehicles",
+    "rescaled",
+    "running_order",
+    "sprung_masses",
     "vehicle_of",
 ]

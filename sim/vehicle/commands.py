@@ -1,10 +1,19 @@
-"""What the driver asks of a vehicle."""
+"""What the driver, or a program, asks of a vehicle."""
 
+import math
 from typing import Annotated, Any, Self
 
-from sim.parameters.declare import Params, about, quantity
+from sim.parameters.declare import (
+    LARGEST,
+    ORIGIN,
+    Params,
+    Vector,
+    about,
+    quantity,
+    require_unit_length,
+)
 from sim.parameters.validation import plain, validated
-from sim.vehicle.drive_params import MAX_GEARS
+from sim.vehicle.parameters.drive import MAX_GEARS
 
 
 class Commands(Params, frozen=True):
@@ -32,3 +41,25 @@ class Commands(Params, frozen=True):
         elif gear is not None:
             controls |= {"automatic": False, "gear_request": gear}
         return validated(plain(self) | controls, type(self))
+
+
+class WheelCommands(Params, frozen=True):
+    """What one wheel is given instead of its response to the controls, wherever it is set."""
+
+    drive_torque: (
+        Annotated[float, quantity("N m", "An engine's torque comes on top.", -LARGEST)] | None
+    ) = None
+    brake_torque: Annotated[float, quantity("N m", "For both brakes.")] | None = None
+    steer: Annotated[float, quantity("rad", "Positive is left.", -math.pi, math.pi)] | None = None
+
+
+class Road(Params, frozen=True):
+    """An endless plane for a wheel to stand on."""
+
+    point: Annotated[Vector, about("m", "Any point of it.")] = ORIGIN
+    normal: Annotated[Vector, about("", "The way that it faces.")] = (0.0, 1.0, 0.0)
+    friction: Annotated[float, quantity("", "For the tire.", 0, 100)] = 1.0
+    velocity: Annotated[Vector, about("m/s", "That of its surface, as on a belt.")] = ORIGIN
+
+    def __post_init__(self) -> None:
+        require_unit_length("normal", self.normal)

@@ -1,13 +1,20 @@
 """The edits that concern vehicles. ``RemoveActor`` removes one."""
 
-from typing import Any
+from typing import Annotated, Any
 
+from sim.maths.vector import ZERO, Vec3, dot, unit
+from sim.parameters.declare import quantity
+from sim.parameters.paths import ParameterError
 from sim.parameters.validation import changed
+from sim.scene.actors import wake_actor
 from sim.scene.core import Core, UnknownActorError
 from sim.scene.edits import Edit
-from sim.vehicle.commands import Commands
-from sim.vehicle.params import VehicleParams
+from sim.vehicle.commands import Commands, Road, WheelCommands
+from sim.vehicle.parameters.drive import MAX_GEARS, WheelIndex
+from sim.vehicle.parameters.layout import require_wheel
+from sim.vehicle.parameters.vehicle import VehicleParams
 from sim.vehicle.start import Start
+from sim.vehicle.state import Wheel
 from sim.vehicle.system import VehicleSystem
 
 
@@ -16,6 +23,13 @@ def existing_vehicles(core: Core) -> VehicleSystem:
     if VehicleSystem not in core.systems:
         raise UnknownActorError("the scene has no vehicles")
     return core.system(VehicleSystem)
+
+
+def _woken_wheel(core: Core, vehicle: int, wheel: int) -> Wheel:
+    vehicles = existing_vehicles(core)
+    require_wheel(vehicles.params_of(vehicle), wheel)
+    wake_actor(core, vehicle)
+    return vehicles.wheels_of(vehicle)[wheel]
 
 
 class AddVehicle(Edit, frozen=True):
@@ -38,7 +52,78 @@ class Drive(Edit, frozen=True):
     commands: Commands
 
     def apply(self, core: Core) -> None:
-        existing_vehicles(core).state_of(self.vehicle).commands = self.commands
+        vehicles = existing_vehicles(core)
+        state, behaviour = (
+            vehicles.state_of(self.vehicle),
+            vehicles.params_of(self.vehicle).behaviour,
+        )
+        if behaviour == "corrected" and state.commands != self.commands:
+            wake_actor(core, self.vehicle)
+        state.commands = self.commands
+
+
+class DriveWheel(Edit, frozen=True):
+    """Write one wheel's torques and angle. They hold until they are written again."""
+
+    vehicle: int
+    wheel: WheelIndex
+    commands: WheelCommands
+
+    def apply(self, core: Core) -> None:
+        wheel = _woken_wheel(core, self.vehicle, self.wheel)
+        for written, value in (
+            (wheel.written_drive, self.commands.drive_torque),
+            (wheel.written_brake, self.commands.brake_torque),
+            (wheel.written_steer, self.commands.steer),
+        ):
+            written.is_set, written.value = value is not None, value or 0.0
+
+
+class SetRoad(Edit, frozen=True):
+    """Give a wheel its road, or none, where ``suspension_model.query`` is "given"."""
+
+    vehicle: int
+    wheel: WheelIndex
+    road: Road | None
+
+    def apply(self, core: Core) -> None:
+        if existing_vehicles(core).params_of(self.vehicle).suspension_model.query != "given":
+            raise ParameterError("suspension_model.query", 'must be "given" to set a road')
+        wheel, road = _woken_wheel(core, self.vehicle, self.wheel), self.road or Road()
+        wheel.road_found, wheel.road_friction = bool(self.road), road.friction
+        wheel.road_normal = unit(Vec3(*road.normal)) if self.road else ZERO
+        wheel.road_point, wheel.road_velocity = Vec3(*road.point), Vec3(*road.velocity)
+        wheel.road_level = dot(wheel.road_normal, wheel.road_point)
+
+
+class ShiftAtOnce(Edit, frozen=True):
+    """Engage a gear without passing through neutral. The autobox, if it is on, stays on."""
+
+    vehicle: int
+    gear: Annotated[int, quantity("", "0 is neutral.", -MAX_GEARS, MAX_GEARS)]
+
+    def apply(self, core: Core) -> None:
+        vehicles = existing_vehicles(core)
+        state, gearbox = vehicles.state_of(self.vehicle), vehicles.params_of(self.vehicle).gearbox
+        if not -len(gearbox.reverse) <= self.gear <= len(gearbox.forward):
+            raise ParameterError("gear", f"the gearbox has no gear {self.gear}")
+        state.gear = state.target_gear = self.gear
+        state.commands = state.commands.changed(gear_request=self.gear)
+        state.autobox_timer, state.autobox_shifting = 0.0, False
+        wake_actor(core, self.vehicle)
+
+
+class Follow(Edit, frozen=True):
+    """Have a trailer's brake and handbrake follow those of another vehicle; or with 0, of none."""
+
+    vehicle: int
+    leader: int
+
+    def apply(self, core: Core) -> None:
+        vehicles = existing_vehicles(core)
+        state = vehicles.state_of(self.vehicle)
+        state.leader_row = vehicles.index_of(self.leader) if self.leader else 0
+        state.leader = self.leader
 
 
 class Tune(Edit, frozen=True):

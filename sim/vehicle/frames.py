@@ -2,18 +2,42 @@
 
 from collections.abc import Sequence
 
-from sim.jit import inline
-from sim.maths.rotation import Quat, quat, turn_about
-from sim.maths.vector import Vec3, cross, vec3
-from sim.vehicle.params import Chassis
-from sim.vehicle.state import VehicleState
-from sim.vehicle.wheel_params import Suspension
+from sim.jit import inline, part_of
+from sim.maths.rotation import Mat3, Quat, along, quat, rotation_of, turn_about
+from sim.maths.trigonometry import sin_cos
+from sim.maths.vector import Vec3, cross, dot, times, vec3
+from sim.state.bodies import Body
+from sim.state.world import World
+from sim.vehicle.parameters.vehicle import Chassis
+from sim.vehicle.parameters.wheel import Suspension
+from sim.vehicle.state import Car, Fleet
+
+
+@inline
+def car_at(world: World, fleet: Fleet, index: int, dt: float) -> Car:
+    """Gather what the stages need to know of one vehicle."""
+    state = fleet.vehicles[index]
+    model = fleet.models[state.model]
+    wheels = part_of(fleet.wheels, state.first_wheel, len(model.params.wheels))
+    return Car(world, model, model.params, state, wheels, dt)
+
+
+@inline
+def is_corrected(car: Car) -> bool:
+    """Tell the two behaviours apart. The manual has a table of every difference."""
+    return car.params.behaviour == "corrected"
 
 
 @inline
 def left_of(chassis: Chassis) -> Vec3:
     """Return the lateral axis of the chassis frame, about which wheels roll forward."""
     return cross(vec3(chassis.up), vec3(chassis.forward))
+
+
+@inline
+def axle_rotation(chassis: Chassis) -> Quat:
+    """Return the rotation that lays a cylinder along the axle, with x ahead and z above."""
+    return rotation_of(Mat3(vec3(chassis.forward), left_of(chassis), vec3(chassis.up)))
 
 
 @inline
@@ -33,13 +57,26 @@ def wheel_centre(suspension: Suspension, carrier: Quat, jounce: float) -> Vec3:
 
 
 @inline
-def push_chassis(state: VehicleState, force: Vec3, arm: Vec3) -> None:
-    """Add a force for this substep, at an arm from the centre of mass."""
-    state.force += force
-    state.torque += cross(arm, force)
+def push_chassis(car: Car, force: Vec3, arm: Vec3) -> None:
+    """Apply a force for ``car.dt``, at an arm from the centre of mass. Both are in the world."""
+    car.state.impulse += force * car.dt
+    car.state.angular_impulse += cross(arm, force) * car.dt
 
 
 @inline
 def share_of(shares: Sequence[float], wheel: int) -> float:
     """Read a list by wheel, which may be empty."""
     return shares[wheel] if wheel < len(shares) else 0.0
+
+
+@inline
+def mobility_of(body: Body, axes: Mat3, arm: Vec3, direction: Vec3) -> float:
+    """Return the speed that a point of a body gains in a direction, per unit of impulse."""
+    lever = along(axes, cross(arm, direction))
+    return body.inverse_mass + dot(lever, times(lever, body.inverse_inertia))
+
+
+@inline
+def steepest_cosine(car: Car) -> float:
+    """Return how squarely a surface must face a strut to be road, rather than wall."""
+    return sin_cos(car.params.suspension_model.steepest_road)[1]

@@ -6,12 +6,25 @@ import numpy as np
 import numpy.typing as npt
 
 from sim.jit import part_of
+from sim.jit.spans import retyped
 from sim.parameters.channels import channels_of, read_channels, reading_dtype
+from sim.parameters.paths import ParameterError, unknown_name
+from sim.parameters.validation import validated
 from sim.scene.handles import Actor
 from sim.scene.scene import Scene
-from sim.vehicle.commands import Commands
-from sim.vehicle.edits import AddVehicle, Drive, Restart, Tune, existing_vehicles
-from sim.vehicle.params import VehicleParams
+from sim.vehicle.commands import Commands, Road, WheelCommands
+from sim.vehicle.edits import (
+    AddVehicle,
+    Drive,
+    DriveWheel,
+    Follow,
+    Restart,
+    SetRoad,
+    ShiftAtOnce,
+    Tune,
+    existing_vehicles,
+)
+from sim.vehicle.parameters.vehicle import VehicleParams
 from sim.vehicle.start import Start
 from sim.vehicle.state import VehicleState, Wheel
 from sim.vehicle.system import VehicleSystem
@@ -39,6 +52,25 @@ class Vehicle(Actor):
         """Change some controls, as in ``drive(throttle=1.0, gear="auto")``. The rest hold."""
         self._gate.apply(Drive(self.id, self.commands.changed(**controls)))
 
+    def drive_wheel(self, wheel: int, **values: float | None) -> None:
+        """Write a wheel's ``drive_torque``, ``brake_torque`` or ``steer``, and release the rest."""
+        self._gate.apply(DriveWheel(self.id, wheel, validated(values, WheelCommands)))
+
+    def shift_at_once(self, gear: int) -> None:
+        """Engage a gear now, where ``drive(gear=...)`` would take the gearbox's shift time."""
+        self._gate.apply(ShiftAtOnce(self.id, gear))
+
+    def set_road(self, road: Road | None, wheel: int | None = None) -> None:
+        """Give one wheel, or all, a plane to stand on. ``suspension_model.query`` is "given"."""
+        for each in range(len(self.params.wheels)) if wheel is None else [wheel]:
+            self._gate.apply(SetRoad(self.id, each, road))
+
+    def follow(self, leader: "Vehicle | None") -> None:
+        """Brake whenever another vehicle does, as a trailer should. A joint does the towing."""
+        if leader is not None and getattr(leader, "_gate", None) is not self._gate:
+            raise ParameterError("leader", "must be a vehicle of the same scene")
+        self._gate.apply(Follow(self.id, leader.id if leader else 0))
+
     def tune(self, path: str, value: Any) -> None:
         """Change a parameter, as in ``tune("engine.peak_torque", 420.0)``."""
         self._gate.apply(Tune(self.id, path, value))
@@ -58,6 +90,16 @@ class Vehicle(Actor):
         """Return its wheels' channels by name, as in ``read_wheels()["load"]``."""
         with self._gate as core:
             return read_channels(existing_vehicles(core).wheels_of(self.id), Wheel)
+
+    def read_component(self, name: str) -> Any:
+        """Return the channels of a component's memory by name."""
+        with self._gate as core:
+            vehicles = existing_vehicles(core)
+            memories = vehicles.plan_of(self.id).memories
+            if name not in memories:
+                raise ParameterError("", unknown_name(name, memories, "component with a memory"))
+            record = memories[name].record
+            return read_channels(retyped(record, vehicles.memory_of(self.id, name)), record)[0]
 
 
 def add_vehicle(scene: Scene, params: VehicleParams, start: Start | None = None) -> Vehicle:

@@ -1,62 +1,64 @@
-"""The order of a vehicle's stages.
+"""Takes each vehicle through its sequence.
 
-Each vehicle goes through all its stages before the next begins. Its records thus stay in the
-nearest cache, and every vehicle can have its own number of substeps.
+One goes through all its components before the next begins. Its records thus stay in the nearest
+cache, and every vehicle can have its own components and substeps.
 """
 
-from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple
 
-from sim.jit import inline, invoke, kernel, link
+from sim.jit import Span, inline, invoke, kernel, part_of, scratch
 from sim.state.world import World
-from sim.vehicle.actor_link import car_at
-from sim.vehicle.controls import respond_to_commands
-from sim.vehicle.differentials import share_torque
-from sim.vehicle.drivetrain import spin_drivetrain
-from sim.vehicle.gears import select_gear
-from sim.vehicle.motion import move_chassis, roll_wheels
-from sim.vehicle.road import find_road
-from sim.vehicle.slip import measure_slip
-from sim.vehicle.state import Car, Fleet
-from sim.vehicle.suspension import compress_suspension
-from sim.vehicle.tires import apply_tire_forces
+from sim.vehicle.frames import car_at
+from sim.vehicle.parameters.sequence import MAX_DEPTH
+from sim.vehicle.state import Car, Fleet, Instruction
 
-Stages: TypeAlias = tuple[Callable[[Car], None], ...]
-
-BEFORE: Stages = (select_gear, respond_to_commands, share_torque, find_road)
-SUBSTEP_GROUP: Stages = (
-    compress_suspension,
-    measure_slip,
-    apply_tire_forces,
-    spin_drivetrain,
-    move_chassis,
-)
-AFTER: Stages = (roll_wheels,)
+_LEVELS = MAX_DEPTH + 1
 
 
-def link_sequence(fleet: Fleet) -> None:
-    """Store the addresses of the stages in a new fleet."""
-    for stage in BEFORE + SUBSTEP_GROUP + AFTER:
-        fleet.calls[fleet.calls.add()] = link(stage, Car)
-    fleet.substep_calls = len(BEFORE), len(BEFORE + SUBSTEP_GROUP)
+class _Loop(NamedTuple):
+    start: int
+    rounds_left: int
+    dt: float
 
 
 @kernel
 def run_sequences(world: World, fleet: Fleet) -> None:
-    """Take every vehicle that is awake through its stages."""
-    first, end = fleet.substep_calls
+    """Run the instructions of every vehicle that is awake."""
+    loops = scratch(_Loop, _LEVELS)
+    loops[0] = _Loop(0, 1, world.dt)
     for i in range(len(fleet.vehicles)):
         car = car_at(world, fleet, i, world.dt)
-        if car.state.asleep:
-            continue
-        _run(fleet, 0, first, car)
-        substepping = car_at(world, fleet, i, world.dt / car.params.substeps)
-        for _ in range(car.params.substeps):
-            _run(fleet, first, end, substepping)
-        _run(fleet, end, len(fleet.calls), car)
+        slow, at, depth = abs(car.state.speed) <= car.params.slow_speed, 0, 0
+        while at < car.model.instruction_count and not car.state.asleep:
+            instruction, (start, rounds_left, dt) = car.model.instructions[at], loops[depth]
+            if instruction.kind == "call":
+                _call(
+                    instruction,
+                    Car(world, car.model, car.params, car.state, car.wheels, dt),
+                    fleet.memories,
+                )
+            elif instruction.kind == "begin":
+                rounds, depth = (
+                    instruction.slow_substeps if slow else instruction.substeps,
+                    depth + 1,
+                )
+                loops[depth] = _Loop(at, rounds, dt / rounds)
+            elif rounds_left > 1:
+                loops[depth], at = _Loop(start, rounds_left - 1, dt), start
+            else:
+                depth -= 1
+            at += 1
 
 
 @inline
-def _run(fleet: Fleet, first: int, end: int, car: Car) -> None:
-    for call in range(first, end):
-        invoke(fleet.calls[call], (car,))
+def _call(call: Instruction, car: Car, memories: Span[int]) -> None:
+    parameters = part_of(car.model.words, call.parameters, 0)
+    memory = part_of(memories, car.state.first_word + call.memory, 0)
+    if call.parameters < 0 and call.memory < 0:
+        invoke(call.code, (car,))
+    elif call.memory < 0:
+        invoke(call.code, (car, parameters))
+    elif call.parameters < 0:
+        invoke(call.code, (car, memory))
+    else:
+        invoke(call.code, (car, parameters, memory))

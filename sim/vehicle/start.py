@@ -14,8 +14,8 @@ from sim.parameters.declare import (
     require_unit_length,
 )
 from sim.parameters.paths import ParameterError
-from sim.vehicle.drive_params import MAX_GEARS, MAX_WHEELS
-from sim.vehicle.params import VehicleParams
+from sim.vehicle.parameters.drive import MAX_GEARS, MAX_WHEELS
+from sim.vehicle.parameters.vehicle import VehicleParams
 
 
 class Start(Params, frozen=True):

@@ -3,23 +3,48 @@
 Wheel values are those of the step's last substep. Vectors are in the world unless they say not.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from sim.jit import Float32, Int32, Record, Scratch, Span, Table
-from sim.maths.rotation import Quat
+from sim.jit import Array, Float32, Int32, Record, Scratch, Span, Table
+from sim.maths.rotation import Quat, Transform
 from sim.maths.vector import Vec3
 from sim.parameters.declare import about
 from sim.state.world import World
 from sim.vehicle.commands import Commands
-from sim.vehicle.params import VehicleParams
+from sim.vehicle.parameters.vehicle import VehicleParams
+
+
+class Written(Record):
+    """A value that a program has written for one wheel."""
+
+    is_set: bool
+    value: float
+
+
+class Traction(Record):
+    """If corrected, the force along a tire is ``force + rate * (rim speed gained)``."""
+
+    force: float
+    rate: float
+    limit: float  # Of its size.
+    model_force: float  # The two that the tire's model gave.
+    model_lateral_force: float
+    own: float  # The speed that it takes its patch to gain per unit of force, lengthwise.
+    lateral_own: float
 
 
 class Wheel(Record):
     """One wheel."""
 
+    enabled: Annotated[bool, about("", "Whether it is on an axle.")]
     steer: Annotated[float, about("rad", "The steer angle, without toe.")]
-    brake_torque: Annotated[float, about("N m", "From the brake and the handbrake.")]
+    brake_torque: Annotated[float, about("N m", "The most that the brake and handbrake can give.")]
     drive_torque: Annotated[float, about("N m", "From the drivetrain.")]
+    direct_torque: float  # The part of that which passes no clutch.
+    resisting_torque: Annotated[float, about("N m", "Dry friction that components add.")]
+    written_steer: Written
+    written_brake: Written
+    written_drive: Written
     driven: bool
     braked: bool
     torque_share: float
@@ -32,10 +57,15 @@ class Wheel(Record):
         float, about("m", "From the wheel's top at full compression to the road.")
     ]
     road_normal: Annotated[Vec3, about("", "The normal of the road, a plane for the whole step.")]
-    road_actor: Int32
+    road_actor: Annotated[int, about("", "The id of the actor under it, or 0.")]
+    road_body: Int32
     road_level: float  # That plane is where dot(road_normal, point) equals this.
-    road_friction: float
+    road_friction: Annotated[float, about("", "The friction coefficient there.")]
     road_velocity: Vec3
+    road_point: Annotated[Vec3, about("m", "Where the query hit.")]
+    road_mark: Vec3  # That point in the frame of the road's body.
+    hub_height: float  # Over the plane, when the query touched it.
+    road_impulse: Vec3  # What a dynamic road has given the chassis in this step.
 
     jounce_known: bool
     jounce: Annotated[float, about("m", "Compression, from full droop.")]
@@ -44,6 +74,7 @@ class Wheel(Record):
     on_ground: Annotated[bool, about("", "Whether the tire touches the road.")]
     toe: Annotated[float, about("rad", "Toe from compliance.")]
     camber: Annotated[float, about("rad", "Camber from compliance.")]
+    bar_force: Annotated[float, about("N", "What anti-roll bars add to the spring.")]
     load: Annotated[float, about("N", "The suspension's force along the road's normal.")]
     down: Vec3  # The direction of droop.
     hub_rotation: Quat  # In the chassis frame, without spin.
@@ -59,11 +90,19 @@ class Wheel(Record):
     slip_angle: Annotated[float, about("rad", "Between the tire and its path.")]
     lean: Annotated[float, about("rad", "Camber against the road, with body roll.")]
     filtered_load: float
+    cornering_stiffness: Annotated[
+        float, about("N/rad", "Side force per slip angle, at this load.")
+    ]
     grip: Annotated[float, about("N", "The most force that the tire can give.")]
     longitudinal_crawl: Float32  # s; timers are single precision, to tick as PhysX's do.
     lateral_crawl: Float32
     sticks_lengthwise: bool
     sticks_sideways: bool
+    longitudinal_rate: float  # N s/m; roughly how much more force a faster slip would give.
+    lateral_rate: float
+    longitudinal_creep: float  # m; how far a crawling tire has slipped from where it took hold.
+    lateral_creep: float
+    traction: Traction
     longitudinal_force: Annotated[float, about("N", "The tire's force along itself.")]
     lateral_force: Annotated[float, about("N", "The tire's force to its left.")]
 
@@ -86,6 +125,10 @@ class VehicleState(Record):
     body: Int32
     model: Int32  # Its row of ``Fleet.models``.
     first_wheel: Int32
+    first_word: Int32  # Of its components' memories.
+    leader: int  # The id of a vehicle whose brakes its own follow, or 0.
+    leader_row: Int32
+    led_brakes: tuple[float, float]  # The brake and the handbrake of that vehicle.
     asleep: Annotated[bool, about("", "Whether it sleeps.")]
     commands: Commands
     last_steer: float
@@ -94,9 +137,13 @@ class VehicleState(Record):
     rotation: Annotated[Quat, about("", "The rotation of the chassis.")]
     velocity: Annotated[Vec3, about("m/s", "The velocity of the centre of mass.")]
     angular_velocity: Annotated[Vec3, about("rad/s", "The spin of the chassis.")]
-    force: Vec3  # Stages add to these two, and each substep ends by using them up.
-    torque: Vec3
+    impulse: Vec3  # Stages add to these two, and moving the chassis uses them up.
+    angular_impulse: Vec3
+    elapsed: float  # How far into the step the working copy is.
+    start_pose: Transform
     start_velocity: Vec3
+    outer_force: Vec3  # What the actor was given by others.
+    outer_torque: Vec3
 
     speed: Annotated[float, about("m/s", "The forward speed; negative in reverse.")]
     yaw_rate: Annotated[float, about("rad/s", "The rate of turning to the left.")]
@@ -107,6 +154,7 @@ class VehicleState(Record):
     engine_speed: Annotated[float, about("rad/s", "The engine's speed.")]
     engine_torque: Annotated[float, about("N m", "The engine's torque, before its damping.")]
     clutch_slip: Annotated[float, about("rad/s", "How much faster the engine is than the gearbox.")]
+    drive_work: Annotated[float, about("J", "All that the engine or direct drive has put in.")]
     gear: Annotated[int, about("", "The gear engaged: 0 in neutral and during a shift.")]
     target_gear: Annotated[int, about("", "The gear that a shift will end in.")]
     shift_timer: Float32  # Negative until the first substep of a shift.
@@ -114,21 +162,44 @@ class VehicleState(Record):
     autobox_shifting: bool
 
 
+class Instruction(Record):
+    """Calls a component, or begins or ends a group."""
+
+    kind: Literal["call", "begin", "end"]
+    code: int
+    parameters: Int32  # Its first word in ``Model.words``, or -1.
+    memory: Int32  # Its first word among the vehicle's memories, or -1.
+    substeps: Int32
+    slow_substeps: Int32
+
+
+class Model(Record):
+    """A vehicle's parameters as kernels need them."""
+
+    instruction_count: int
+    pre_filter: int
+    post_filter: int
+    params: VehicleParams
+    instructions: Array[Instruction, Literal[64]]
+    words: Array[int, Literal[1024]]  # The parameters of its components.
+
+
 class Fleet(Record):
     """All the vehicles of a scene. Vehicles with equal parameters share one model."""
 
-    models: Table[VehicleParams]
+    models: Scratch[Table[Model]]  # They hold addresses, and are made anew from a snapshot.
+    digests: Table[int]  # Of each model's parameters, for the state's hash.
     vehicles: Table[VehicleState]
     wheels: Table[Wheel]
-    calls: Scratch[Table[int]]  # The address of each stage.
-    substep_calls: Scratch[tuple[int, int]]  # The first call of the group, and the one after it.
+    memories: Table[int]
 
 
 class Car(NamedTuple):
-    """The one argument of a vehicle stage."""
+    """The first argument of a component."""
 
     world: World
+    model: Model
     params: VehicleParams
     state: VehicleState
     wheels: Span[Wheel]
-    dt: float  # The step, or within the substep group the substep.
+    dt: float  # The step, or within a group its substep.

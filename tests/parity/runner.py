@@ -101,18 +101,17 @@ def build_vehicle(scene, folder, case, metres):
 
 
 def tuning_of(case, metres):
-    """Return, by our paths, all that the case says and the vehicle's JSON does not.
-
-    ``write_back`` needs no entry: for a body that touches nothing, both modes are the same.
-    """
+    """Return, by our paths, all that the case says and the vehicle's JSON does not."""
     spec, body = case["vehicle"], case["body"]
     tuning = {
         "substeps": case["substeps"],
         "chassis.boxes": [],
+        "chassis.update_mode": case["write_back"],
         "chassis.options": sim.BodyOptions(
             linear_damping=body["linear_damping"],
             angular_damping=body["angular_damping"],
             max_angular_speed=body["max_angular_speed"],
+            gyroscopic=body["gyroscopic_forces"],
             sleep_threshold=case["sleep"]["threshold"] * metres**2,
         ),
         "chassis.keep_awake_below": case["sleep"]["keep_awake_below"],

@@ -10,7 +10,7 @@ from sandbox.ui.desk import Desk
 from sandbox.ui.wheel_names import axle_names, side_of, wheel_colour
 from sandbox.ui.widgets import explain
 from sim.vehicle import Tune
-from sim.vehicle.wheel_params import MAX_CURVE_POINTS
+from sim.vehicle.parameters.wheel import MAX_CURVE_POINTS
 
 _AXES = {"toe": ("° toe-in", 1.0), "camber": ("° camber", 4.0)}  # With the least range shown.
 

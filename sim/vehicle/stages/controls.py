@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
-from sim.jit import inline, kernel, subroutine
+from sim.jit import inline, kernel, maximum, subroutine
 from sim.maths.scalar import side, sign
 from sim.maths.trigonometry import atan2, sin_cos
-from sim.vehicle.drive_params import Ackermann, Response
-from sim.vehicle.frames import share_of
-from sim.vehicle.state import Car
+from sim.vehicle.frames import is_corrected, share_of
+from sim.vehicle.parameters.drive import Ackermann, Response
+from sim.vehicle.state import Car, Written
 
 
 @kernel
 def respond_to_commands(car: Car) -> None:
     """Give each wheel its share of every response."""
     params, commands, speed = car.params, car.state.commands, car.state.speed
-    brake = params.brake.torque * _response(params.brake, commands.brake, speed)
-    handbrake = params.handbrake.torque * _response(params.handbrake, commands.handbrake, speed)
+    pedal, lever = car.state.led_brakes
+    pedal, lever = maximum(commands.brake, pedal), maximum(commands.handbrake, lever)
+    brake = params.brake.torque * _response(params.brake, pedal, speed)
+    handbrake = params.handbrake.torque * _response(params.handbrake, lever, speed)
     steer = params.steer.angle * _response(params.steer, abs(commands.steer), speed)
     drive = 0.0
     if params.drive == "direct":
@@ -26,13 +28,23 @@ def respond_to_commands(car: Car) -> None:
         wheel = car.wheels[i]
         wheel.brake_torque = brake * share_of(params.brake.wheels, i)
         wheel.brake_torque += handbrake * share_of(params.handbrake.wheels, i)
-        wheel.braked = wheel.brake_torque != 0.0
         wheel.steer = side(commands.steer) * steer * share_of(params.steer.wheels, i)
-        wheel.drive_torque = (
+        wheel.direct_torque = (
             sign(float(car.state.gear)) * drive * share_of(params.direct_drive.wheels, i)
         )
     for i in range(len(params.ackermann)):
         _correct_steering(car, params.ackermann[i])
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
+        if wheel.enabled:
+            wheel.steer = _unless_written(wheel.steer, wheel.written_steer)
+            wheel.brake_torque = _unless_written(wheel.brake_torque, wheel.written_brake)
+            wheel.direct_torque = _unless_written(wheel.direct_torque, wheel.written_drive)
+
+
+@inline
+def _unless_written(response: float, written: Written) -> float:
+    return written.value if written.is_set else response
 
 
 @inline
@@ -61,11 +73,13 @@ def _nonlinear(points: Sequence[tuple[float, float, float]], command: float, spe
 
 @inline
 def _correct_steering(car: Car, pair: Ackermann) -> None:
-    """As in PhysX, this starts from the linear response, and so overrides a nonlinear one."""
+    """In PhysX this starts from the linear response, and so overrides a nonlinear one."""
     right, left = pair.wheels
     steer = car.params.steer
     shares = 0.5 * (share_of(steer.wheels, right) + share_of(steer.wheels, left))
     mean = car.state.commands.steer * steer.angle * shares
+    if is_corrected(car):
+        mean = 0.5 * (car.wheels[right].steer + car.wheels[left].steer)
     if pair.strength == 0.0 or mean == 0.0:
         return
     inner = abs(mean)

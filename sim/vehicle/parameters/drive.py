@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 import msgspec
 
 from sim.parameters.declare import Curve, Finite, Params, about, quantity, require_rising
-from sim.vehicle.wheel_params import curve, require_no_negatives
+from sim.vehicle.parameters.wheel import curve, require_no_negatives
 
 MAX_WHEELS = 20
 MAX_GEARS = 31
@@ -31,7 +31,7 @@ class Response(Params, frozen=True):
     wheels: Annotated[tuple[Finite, ...], per_wheel("Each wheel's share of the response.")] = ()
     nonlinear: Annotated[
         tuple[tuple[Finite, Finite, Finite], ...],
-        curve("", "Points of (command, speed in m/s, response). Empty means linear.", most=64),
+        curve("1, m/s, 1", "Points of (command, speed, response). Empty means linear.", most=64),
     ] = ()
 
     def __post_init__(self) -> None:
@@ -98,11 +98,15 @@ class Clutch(Params, frozen=True):
         10.0
     )
     accuracy: Annotated[
-        Literal["exact", "estimate"], about("", "How the coupled speeds are solved.")
+        Literal["exact", "estimate"], about("", "PhysX only: how the coupled speeds are solved.")
     ] = "exact"
     iterations: Annotated[
         int, quantity("", "The most sweeps of an estimate.", 1, 1000, (1, 20))
     ] = 5
+    creep: Annotated[
+        float,
+        quantity("", "Corrected only: the share of peak torque that idling gives.", 0, 1, (0, 0.3)),
+    ] = 0.05
 
 
 class Gearbox(Params, frozen=True):
@@ -143,7 +147,9 @@ class SlipLimit(Params, frozen=True):
     bias: Annotated[
         float, quantity("", "The ratio above which it acts; below 1 it never does.", slider=(0, 3))
     ] = 0.0
-    target: Annotated[float, quantity("", "The ratio that it pulls towards.", slider=(1, 3))] = 0.0
+    target: Annotated[
+        float, quantity("", "PhysX only: the ratio that it pulls towards.", slider=(1, 3))
+    ] = 0.0
     split: Annotated[float, quantity("", "Legacy only: the first side's share.", 0, 1)] = 0.5
 
 
@@ -158,7 +164,7 @@ class Differential(Params, frozen=True):
         tuple[Finite, ...], per_wheel("Each wheel's share of the torque; 0 disconnects it.")
     ] = ()
     speed_ratios: Annotated[
-        tuple[Share, ...], per_wheel("Each wheel's weight in the speed that the clutch feels.")
+        tuple[Share, ...], per_wheel("PhysX only: each wheel's weight in the clutch's speed.")
     ] = ()
     front_wheels: Annotated[WheelPair, about("", "The front pair of a four-wheel type.")] = (0, 1)
     rear_wheels: Annotated[WheelPair, about("", "Its rear pair.")] = (2, 3)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from sim.jit import inline, kernel
-from sim.vehicle.drive_params import Gearbox
+from sim.vehicle.parameters.drive import Gearbox
 from sim.vehicle.state import Car
 
 

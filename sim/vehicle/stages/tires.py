@@ -4,26 +4,24 @@ import math
 
 from sim.jit import inline, kernel, minimum, sqrt
 from sim.maths.trigonometry import sin_cos, tan
-from sim.vehicle.frames import push_chassis
+from sim.vehicle.parameters.wheel import Tire
 from sim.vehicle.state import Car, Wheel
-from sim.vehicle.wheel_params import Tire
 
 _NEGLIGIBLE = 1e-5
 
 
 @kernel
-def apply_tire_forces(car: Car) -> None:
-    """Push the chassis with each tire's force."""
+def find_tire_forces(car: Car) -> None:
+    """Set each tire's two forces, which ``spin_drivetrain`` then applies."""
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
-        along, across = _brush_force(wheel, car.params.wheels[i].tire)
-        wheel.longitudinal_force, wheel.lateral_force = along, across
-        wheel.tire_force = wheel.ahead * along + wheel.leftward * across
-        push_chassis(car.state, wheel.tire_force, wheel.tire_arm)
+        wheel.longitudinal_force, wheel.lateral_force = _brush_force(
+            wheel, car.params.wheels[i].tire
+        )
 
 
 @inline
-def _saturate(demand: float) -> float:
+def saturate(demand: float) -> float:
     """Rise with slope 1, and level off at 1 near 3. The rounded constants are PhysX's."""
     return minimum(demand * (1.0 - demand * (0.33333 - 0.037037 * demand)), 1.0)
 
@@ -37,11 +35,7 @@ def _significant(value: float) -> float:
 def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float]:
     if wheel.grip <= 0.0:
         return 0.0, 0.0
-    lengthwise, sideways = tire.longitudinal_stiffness, tire.lateral_stiffness
-    if tire.lateral_saturation > 0.0:
-        sideways *= _saturate(
-            3.0 * wheel.filtered_load / (tire.rest_load * tire.lateral_saturation)
-        )
+    lengthwise, sideways = tire.longitudinal_stiffness, wheel.cornering_stiffness
     slip = _significant(wheel.longitudinal_slip)
     drift = tan(
         _significant(wheel.slip_angle) + _significant(wheel.lean) * tire.camber_stiffness / sideways
@@ -55,5 +49,5 @@ def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float]:
     if demand <= math.tau:
         ratio = sideways / lengthwise
         drift *= 0.5 * (1.0 + ratio - (1.0 - ratio) * sin_cos(0.5 * demand)[1])
-    scale = wheel.grip * _saturate(demand) / sqrt(slip * slip + drift * drift)
+    scale = wheel.grip * saturate(demand) / sqrt(slip * slip + drift * drift)
     return slip * scale, -drift * scale

@@ -5,6 +5,8 @@ Positions are in the chassis frame, whose origin is the centre of mass.
 
 from typing import Annotated, TypeAlias
 
+from msgspec.structs import force_setattr
+
 from sim.parameters.declare import (
     ORIGIN,
     UNROTATED,
@@ -13,6 +15,7 @@ from sim.parameters.declare import (
     Params,
     Rotation,
     Vector,
+    Word,
     about,
     quantity,
     require_rising,
@@ -24,7 +27,7 @@ VectorCurve: TypeAlias = tuple[tuple[Finite, Finite, Finite, Finite], ...]
 
 
 def curve(unit: str, meaning: str, most: int = MAX_CURVE_POINTS, least: int = 0) -> object:
-    """Describe a list of points, whose values have a unit."""
+    """Describe a list of points. If they have units, there is one for each column: "1, rad"."""
     return about(unit, meaning, most=most, least=least)
 
 
@@ -44,21 +47,24 @@ class Suspension(Params, frozen=True):
     stiffness: Annotated[float, quantity("N/m", "The spring rate.", slider=(5e3, 2e5))]
     damping: Annotated[float, quantity("N s/m", "The damper rate.", slider=(0, 2e4))]
     sprung_mass: Annotated[
-        float, quantity("kg", "This wheel's share of the mass.", slider=(50, 2000))
-    ]
+        float,
+        quantity("kg", "Its share of the mass; 0 works it out from the layout.", slider=(0, 2000)),
+    ] = 0.0
     direction: Annotated[Vector, about("", "The way in which the wheel droops.")] = (0.0, -1.0, 0.0)
     attachment_rotation: Annotated[Rotation, about("", "The frame that steers.")] = UNROTATED
     wheel_offset: Annotated[Vector, about("m", "The wheel's centre in that frame.")] = ORIGIN
     wheel_rotation: Annotated[Rotation, about("", "The wheel's rotation in that frame.")] = (
         UNROTATED
     )
-    toe: Annotated[Curve, curve("rad", "Turn about up, against jounce / travel.")] = ()
-    camber: Annotated[Curve, curve("rad", "Turn about forward, against jounce / travel.")] = ()
+    toe: Annotated[Curve, curve("1, rad", "Turn about up, against jounce / travel.")] = ()
+    camber: Annotated[Curve, curve("1, rad", "Turn about forward, against jounce / travel.")] = ()
     force_point: Annotated[
         VectorCurve,
-        curve("m", "Where the spring acts, from the attachment, against jounce / travel."),
+        curve("1, m, m, m", "Where the spring acts, from force_origin, against jounce / travel."),
     ] = ()
-    tire_force_point: Annotated[VectorCurve, curve("m", "Likewise, where the tire acts.")] = ()
+    tire_force_point: Annotated[
+        VectorCurve, curve("1, m, m, m", "Likewise, where the tire acts.")
+    ] = ()
     rest_distance: Annotated[
         float, quantity("m", "Legacy force only: the compression left at rest.", slider=(0, 0.5))
     ] = 0.0
@@ -68,6 +74,16 @@ class Suspension(Params, frozen=True):
             require_unit_length(name, getattr(self, name))
         for name in ("toe", "camber", "force_point", "tire_force_point"):
             require_rising(name, getattr(self, name))
+
+
+class SurfaceFriction(Params, frozen=True):
+    """A tire's friction on the materials that have some name."""
+
+    surface: Annotated[Word, about("", "A material's surface.")]
+    friction: Annotated[float, quantity("", "Instead of its tire_friction.", 0, 100, (0, 2))]
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "surface", str(self.surface).lower())
 
 
 class Tire(Params, frozen=True):
@@ -96,6 +112,9 @@ class Tire(Params, frozen=True):
         Curve,
         curve("", "The load that counts, against the true load; both in rest loads.", least=1),
     ] = ((0.0, 0.0), (3.0, 3.0))
+    surfaces: Annotated[
+        tuple[SurfaceFriction, ...], about("", "Where it has a friction of its own.", most=16)
+    ] = ()
 
     def __post_init__(self) -> None:
         for name in ("friction_vs_slip", "load_filter"):

@@ -1,7 +1,11 @@
 """``VehicleParams``: everything that makes one vehicle what it is."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+from msgspec.structs import force_setattr
+
+from sim.geometry.shapes import ALL_GROUPS, Groups
+from sim.jit import UNSTORED
 from sim.maths.vector import Vec3, dot
 from sim.parameters.declare import (
     ORIGIN,
@@ -14,7 +18,7 @@ from sim.parameters.declare import (
     require_unit_length,
 )
 from sim.state.settings import BodyOptions, Material
-from sim.vehicle.drive_params import (
+from sim.vehicle.parameters.drive import (
     MAX_WHEELS,
     Ackermann,
     Autobox,
@@ -27,7 +31,14 @@ from sim.vehicle.drive_params import (
     WheelList,
     WheelPair,
 )
-from sim.vehicle.wheel_params import WheelParams
+from sim.vehicle.parameters.sequence import (
+    MAX_ENTRIES,
+    MAX_SUBSTEPS,
+    STANDARD_SEQUENCE,
+    Entries,
+    Fittings,
+)
+from sim.vehicle.parameters.wheel import WheelParams
 
 
 class ChassisBox(Params, frozen=True):
@@ -50,7 +61,13 @@ class Chassis(Params, frozen=True):
         0.0,
     )
     material: Material = Material(static_friction=0.3, dynamic_friction=0.3)
+    group: Annotated[Groups, about("", "The groups that its shapes are in, as bits.")] = 1
+    mask: Annotated[Groups, about("", "The groups that they meet.")] = ALL_GROUPS
     options: BodyOptions = BodyOptions()
+    update_mode: Annotated[
+        Literal["velocity", "acceleration"],
+        about("", "The actor takes the new velocity at once, or a force that leads to it."),
+    ] = "velocity"
     keep_awake_below: Annotated[
         float,
         quantity("s", "Throttle or turning wheels renew a wake counter below this.", slider=(0, 1)),
@@ -67,14 +84,35 @@ class SuspensionModel(Params, frozen=True):
     """How all the wheels find the road and lean on it."""
 
     query: Annotated[
-        Literal["raycast", "sweep"], about("", "Find the road with a ray, or with the whole wheel.")
+        Literal["raycast", "sweep", "given"],
+        about("", "Find the road with a ray or the whole wheel, or leave it to set_road."),
     ] = "raycast"
     surfaces: Annotated[
         Literal["fixed", "all"], about("", "Static and kinematic actors are road, or all are.")
     ] = "fixed"
+    mask: Annotated[Groups, about("", "The groups that are road, as bits.")] = ALL_GROUPS
+    pre_filter: Annotated[
+        str, about("", "A registered kernel that is asked about each shape."), UNSTORED
+    ] = ""
+    post_filter: Annotated[str, about("", "One that is asked about each hit."), UNSTORED] = ""
+    steepest_road: Annotated[
+        float,
+        quantity(
+            "rad", "Corrected, or with wheel shapes: steeper to the strut is a wall.", 0.05, 1.5
+        ),
+    ] = 1.05
+    push_back: Annotated[bool, about("", "Whether a dynamic road feels the wheels.")] = True
     jounce: Annotated[
-        Literal["cylinder", "ray"], about("", "The shape that is set down on the road's plane.")
+        Literal["cylinder", "ray", "query"],
+        about("", "The shape that is set down on the road's plane, or the query's own result."),
     ] = "cylinder"
+    force_origin: Annotated[
+        Literal["attachment", "contact"],
+        about("", "What the graphs of force points are measured from."),
+    ] = "attachment"
+    project_force: Annotated[
+        bool, about("", "Whether the load depends on the angle between the strut and the road.")
+    ] = True
     force: Annotated[
         Literal["standard", "legacy"], about("", "PhysX 5's spring, or PhysX 4's.")
     ] = "standard"
@@ -88,12 +126,23 @@ class SuspensionModel(Params, frozen=True):
     limit_restitution: Annotated[float, quantity("", "The bump stop's bounce.", 0, 1)] = 0.0
 
 
+class WheelShapes(Params, frozen=True):
+    """A cylinder for each wheel, which hits what is too steep or too high to drive onto."""
+
+    enabled: Annotated[bool, about("", "Whether the wheels collide.")] = False
+    material: Material = Material(
+        static_friction=0.1, dynamic_friction=0.1, friction_combine="minimum"
+    )
+
+
 class Sticking(Params, frozen=True):
-    """At a crawl, a damper takes over from the tire's force in one direction."""
+    """At a crawl a tire holds on in one direction. PhysX has a damper take over."""
 
     speed: Annotated[float, quantity("m/s", "Below this is a crawl.", slider=(0, 1))] = 0.2
-    time: Annotated[float, quantity("s", "How long it must last.", slider=(0, 2))] = 1.0
-    damping: Annotated[float, quantity("1/s", "The damper's rate.", slider=(0, 1000))] = 1.0
+    time: Annotated[float, quantity("s", "PhysX only: how long it must last.", slider=(0, 2))] = 1.0
+    damping: Annotated[
+        float, quantity("1/s", "PhysX only: the damper's rate.", slider=(0, 1000))
+    ] = 1.0
 
 
 class TireModel(Params, frozen=True):
@@ -132,11 +181,24 @@ class VehicleParams(Params, frozen=True):
     chassis: Chassis
     wheels: Annotated[tuple[WheelParams, ...], about("", "Its wheels.", most=MAX_WHEELS, least=1)]
     axles: Annotated[
-        tuple[WheelList, ...], about("", "The wheels of each axle, front first.", most=MAX_WHEELS)
+        tuple[WheelList, ...],
+        about("", "The wheels of each axle, front first. Any other is disabled.", most=MAX_WHEELS),
     ]
+    behaviour: Annotated[
+        Literal["physx", "corrected"], about("", "As PhysX 5, quirks and all; or without them.")
+    ] = "corrected"
     substeps: Annotated[
-        int, quantity("", "Suspension, tire and drivetrain updates in each step.", 1, 1000, (1, 40))
+        int,
+        quantity(
+            "", "Suspension, tire and drivetrain updates in a step.", 1, MAX_SUBSTEPS, (1, 40)
+        ),
     ] = 3
+    slow_substeps: Annotated[
+        int, quantity("", "Likewise up to slow_speed; 0 is the same.", 0, MAX_SUBSTEPS, (0, 40))
+    ] = 0
+    slow_speed: Annotated[
+        float, quantity("m/s", "Forward or back, as the step begins.", slider=(0, 30))
+    ] = 5.0
     drive: Annotated[
         Literal["engine", "direct"],
         about("", "Through engine and gears, or straight to the wheels."),
@@ -154,11 +216,19 @@ class VehicleParams(Params, frozen=True):
     differential: Differential = Differential()
     suspension_model: SuspensionModel = SuspensionModel()
     tire_model: TireModel = TireModel()
+    wheel_shapes: WheelShapes = WheelShapes()
+    components: Annotated[
+        dict[str, Any],
+        about("", "The parameters of each added component, by its name.", most=MAX_ENTRIES),
+        UNSTORED,
+    ] = {}  # noqa: RUF012 - msgspec gives each instance its own
+    sequence: Annotated[
+        Entries, about("", "Components and groups, in order.", most=MAX_ENTRIES), UNSTORED
+    ] = STANDARD_SEQUENCE
 
     def __post_init__(self) -> None:
+        force_setattr(self, "components", Fittings(self.components))
         count, differential = len(self.wheels), self.differential
-        if sorted(wheel for axle in self.axles for wheel in axle) != list(range(count)):
-            raise ValueError(f"axles must name each of the {count} wheels once")
         for name, values in (
             ("brake.wheels", self.brake.wheels),
             ("handbrake.wheels", self.handbrake.wheels),
@@ -170,7 +240,7 @@ class VehicleParams(Params, frozen=True):
             if len(values) not in (0, count):
                 raise ValueError(f"{name} has {len(values)} numbers for {count} wheels")
 
-        groups: list[tuple[str, tuple[int, ...]]] = []
+        groups = [("axles", tuple(wheel for axle in self.axles for wheel in axle))]
         groups += [("an ackermann pair", pair.wheels) for pair in self.ackermann]
         groups += [("an anti-roll bar", bar.wheels) for bar in self.anti_roll_bars]
         if differential.type == "tank":

@@ -1,37 +1,50 @@
 """Gives each wheel its share of the torque, and ties wheel speeds together where needed."""
 
 from sim.jit import inline, kernel, maximum, minimum, subroutine
-from sim.vehicle.drive_params import SlipLimit
-from sim.vehicle.frames import share_of
-from sim.vehicle.gears import clutch_engagement
+from sim.vehicle.frames import is_corrected, share_of
+from sim.vehicle.parameters.drive import SlipLimit
+from sim.vehicle.stages.gears import clutch_engagement
 from sim.vehicle.state import Car, Wheel
 
 
 @kernel
 def share_torque(car: Car) -> None:
-    """Run the differential, then mark the wheels that are driven."""
+    """Run the differential, then mark the wheels that are driven or braked."""
     differential, has_engine = car.params.differential, car.params.drive == "engine"
     for i in range(len(car.wheels)):
-        wheel = car.wheels[i]
-        connected = has_engine and share_of(differential.torque_ratios, i) != 0.0
-        # As in PhysX, the size of a torque ratio is not used; the speed ratio stands in for it.
-        wheel.torque_share = wheel.speed_weight = (
-            share_of(differential.speed_ratios, i) if connected else 0.0
-        )
+        wheel, ratio = car.wheels[i], share_of(differential.torque_ratios, i) if has_engine else 0.0
+        wheel.speed_weight = share_of(differential.speed_ratios, i) if ratio else 0.0
+        # PhysX does not use the size of a torque ratio; the speed ratio stands in for it.
+        wheel.torque_share = ratio if is_corrected(car) else wheel.speed_weight
         wheel.leader, wheel.speed_ratio = i, 1.0
     if has_engine:
-        if differential.type == "four_wheel" and differential.rate > 0.0:
+        if differential.type == "four_wheel" and differential.rate > 0.0 and not is_corrected(car):
             _limit_slip(car)
         elif differential.type == "tank":
             _drive_tracks(car)
         elif differential.type == "legacy_four_wheel":
             _split_by_speed(car)
+        if is_corrected(car):
+            _share_all_torque(car)
 
     power = car.state.engine_throttle * clutch_engagement(car) * car.params.clutch.strength
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
+        wheel.braked = wheel.brake_torque != 0.0
         by_engine = power * wheel.torque_share != 0.0 and not wheel.braked
-        wheel.driven = by_engine or wheel.drive_torque != 0.0
+        wheel.driven = by_engine or wheel.direct_torque != 0.0
+
+
+@inline
+def _share_all_torque(car: Car) -> None:
+    """Make the shares add up to 1. A tank's greater thrust then scales its throttle."""
+    state, total = car.state, 0.0
+    for i in range(len(car.wheels)):
+        total += abs(car.wheels[i].torque_share)
+    for i in range(len(car.wheels) if total else 0):
+        car.wheels[i].torque_share /= total
+    if car.params.differential.type == "tank" and len(car.params.differential.tracks):
+        state.engine_throttle *= maximum(abs(state.commands.thrust_0), abs(state.commands.thrust_1))
 
 
 @inline

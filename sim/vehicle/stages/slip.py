@@ -1,20 +1,22 @@
 """What each tire meets: its slip, its grip, and whether it is slow enough to stick."""
 
-from sim.jit import inline, kernel, maximum
+from sim.jit import inline, kernel, maximum, minimum, sqrt
 from sim.maths.rotation import Mat3, along, axes_of, conjugate, quat, turn_about
 from sim.maths.scalar import curve_at
 from sim.maths.trigonometry import asin, atan2
 from sim.maths.vector import ZERO, cross, dot, flattened, unit, vec3
-from sim.vehicle.frames import left_of
-from sim.vehicle.params import TireModel
+from sim.vehicle.frames import is_corrected, left_of
+from sim.vehicle.parameters.vehicle import TireModel
+from sim.vehicle.parameters.wheel import Tire, WheelParams
+from sim.vehicle.stages.creep import holding_speeds
+from sim.vehicle.stages.tires import saturate
 from sim.vehicle.state import Car, Wheel
-from sim.vehicle.wheel_params import WheelParams
 
 
 @kernel
 def measure_slip(car: Car) -> None:
     """Find each tire's directions, speeds, slips, grip and sticking."""
-    state, model = car.state, car.params.tire_model
+    state, model, corrected = car.state, car.params.tire_model, is_corrected(car)
     axes, going, stopping = axes_of(state.rotation), False, False
     for i in range(len(car.wheels)):
         going |= car.wheels[i].driven
@@ -22,23 +24,25 @@ def measure_slip(car: Car) -> None:
     for i in range(len(car.wheels)):
         wheel, params = car.wheels[i], car.params.wheels[i]
         _orient(car, axes, wheel, params)
-        velocity = (
-            state.velocity + cross(state.angular_velocity, wheel.patch_arm) - wheel.road_velocity
-        )
+        # Friction only ever takes energy away if slip is measured where the force acts.
+        arm = wheel.tire_arm if corrected else wheel.patch_arm
+        velocity = state.velocity + cross(state.angular_velocity, arm) - wheel.road_velocity
         wheel.longitudinal_speed = dot(velocity, wheel.ahead)
         wheel.lateral_speed = dot(velocity, wheel.leftward)
-        _slip(wheel, params, model)
+        _take_load(wheel, params.tire)
+        _slip(car, wheel, params)
+        if corrected:
+            wheel.sticks_lengthwise = wheel.sticks_sideways = False
+        else:
+            _stick(wheel, params, model, going, stopping, car.dt)
 
-        tire, wheel.filtered_load, wheel.grip = params.tire, 0.0, 0.0
-        if wheel.on_ground:
-            wheel.filtered_load = tire.rest_load * curve_at(
-                tire.load_filter, wheel.load / tire.rest_load
-            )
-            friction = wheel.road_friction * curve_at(
-                tire.friction_vs_slip, abs(wheel.longitudinal_slip)
-            )
-            wheel.grip = friction * wheel.filtered_load
-        _stick(wheel, params, model, going, stopping, car.dt)
+
+@inline
+def _take_load(wheel: Wheel, tire: Tire) -> None:
+    share = curve_at(tire.load_filter, wheel.load / tire.rest_load) if wheel.on_ground else 0.0
+    wheel.filtered_load, wheel.cornering_stiffness = share * tire.rest_load, tire.lateral_stiffness
+    if tire.lateral_saturation > 0.0:
+        wheel.cornering_stiffness *= saturate(3.0 * share / tire.lateral_saturation)
 
 
 @inline
@@ -66,23 +70,37 @@ def _orient(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
 
 
 @inline
-def _slip(wheel: Wheel, params: WheelParams, model: TireModel) -> None:
+def _slip(car: Car, wheel: Wheel, params: WheelParams) -> None:
+    """Divide the speeds of slipping by that of travel, kept away from zero by an offset."""
+    model, tire = car.params.tire_model, params.tire
     road, rim = wheel.longitudinal_speed, wheel.spin * params.radius
-    active = wheel.driven or wheel.braked
+    active, lateral_scale = wheel.driven or wheel.braked, abs(road) + model.lateral_offset
     if model.slip == "standard":
         scale = abs(road) + (model.active_offset if active else model.passive_offset)
     else:
         faster = maximum(abs(road), abs(rim))
         scale = faster + model.active_offset if active else maximum(faster, model.passive_offset)
-    wheel.longitudinal_slip = (rim - road) / scale
-    wheel.slip_angle = atan2(wheel.lateral_speed, abs(road) + model.lateral_offset)
+    lengthwise, sideways = rim - road, wheel.lateral_speed
+    if is_corrected(car):
+        ahead, leftward = holding_speeds(car, wheel, params, scale, lateral_scale)
+        lengthwise, sideways = lengthwise - ahead, sideways + leftward
+    slip = wheel.longitudinal_slip = lengthwise / scale
+    wheel.slip_angle = atan2(sideways, lateral_scale)
+    friction = wheel.road_friction * curve_at(tire.friction_vs_slip, abs(slip))
+    wheel.grip = friction * wheel.filtered_load
+
+    if is_corrected(car):  # Any tire's force per slip is at most its stiffness, and grip / slip.
+        drift = sideways / lateral_scale
+        sliding = wheel.grip / maximum(sqrt(slip * slip + drift * drift), 1e-12)
+        wheel.longitudinal_rate = minimum(tire.longitudinal_stiffness, sliding) / scale
+        wheel.lateral_rate = minimum(wheel.cornering_stiffness, sliding) / lateral_scale
 
 
 @inline
 def _stick(
     wheel: Wheel, params: WheelParams, model: TireModel, going: bool, stopping: bool, dt: float
 ) -> None:
-    """Hand a direction over to a solver row once the tire has crawled for long enough."""
+    """As PhysX does, hand a direction to a solver row once the tire has crawled for long enough."""
     lengthwise, sideways = model.longitudinal_sticking, model.lateral_sticking
     resting = wheel.grip > 0.0 and not going
     slow = abs(wheel.longitudinal_speed) < lengthwise.speed

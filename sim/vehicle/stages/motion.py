@@ -10,15 +10,16 @@ from sim.vehicle.state import Car
 
 @kernel
 def move_chassis(car: Car) -> None:
-    """Take a semi-implicit Euler step under gravity and the forces that the stages added."""
+    """Take a semi-implicit Euler step under gravity and the impulses that components added."""
     state, body = car.state, car.world.bodies[car.state.body]
     axes = axes_of(state.rotation)
-    state.velocity += (vec3(car.world.settings.gravity) + state.force * body.inverse_mass) * car.dt
-    state.angular_velocity += axes @ times(along(axes, state.torque), body.inverse_inertia) * car.dt
+    state.velocity += vec3(car.world.settings.gravity) * car.dt + state.impulse * body.inverse_mass
+    state.angular_velocity += axes @ times(along(axes, state.angular_impulse), body.inverse_inertia)
     state.position += state.velocity * car.dt
     x, y, z = state.angular_velocity * (0.5 * car.dt)
     state.rotation = normalised(Quat(x, y, z, 1.0) * state.rotation)
-    state.force = state.torque = ZERO
+    state.impulse = state.angular_impulse = ZERO
+    state.elapsed += car.dt
 
 
 @kernel

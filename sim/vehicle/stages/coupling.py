@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sim.jit import Span, inline, scratch, subroutine
-from sim.vehicle.drive_params import MAX_WHEELS
+from sim.vehicle.parameters.drive import MAX_WHEELS
 from sim.vehicle.state import Wheel
 
 MAX_ROTORS = MAX_WHEELS + 1

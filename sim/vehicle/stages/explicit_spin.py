@@ -1,18 +1,25 @@
-"""Advances the spin of the engine and the wheels."""
+"""PhysX's spin: explicit in tires and brakes, implicit in the clutch and all damping."""
 
-from sim.jit import inline, kernel, part_of, scratch
-from sim.maths.scalar import clamp, curve_at, sign
-from sim.vehicle.coupling import MAX_ROTORS, Rotor, estimate, fit_tied, slip_of, solve_exactly
-from sim.vehicle.gears import advance_shift, clutch_engagement, overall_ratio
+from sim.jit import inline, maximum, part_of, scratch, subroutine
+from sim.maths.scalar import clamp, sign
+from sim.vehicle.stages.coupling import (
+    MAX_ROTORS,
+    Rotor,
+    estimate,
+    fit_tied,
+    slip_of,
+    solve_exactly,
+)
+from sim.vehicle.stages.engine import engine_damping, fire_engine
+from sim.vehicle.stages.gears import clutch_engagement, overall_ratio
 from sim.vehicle.state import Car
 
 
-@kernel
-def spin_drivetrain(car: Car) -> None:
-    """Take a substep: explicit in tires and brakes, implicit in the clutch and all damping."""
+@subroutine
+def spin_explicitly(car: Car) -> None:
+    """Take a substep of the engine and the wheels."""
     params, state, count = car.params, car.state, len(car.wheels)
     has_engine = params.drive == "engine"
-    advance_shift(car)
     ratio = overall_ratio(params.gearbox, state.gear)
     strength = clutch_engagement(car) * params.clutch.strength if has_engine else 0.0
 
@@ -36,18 +43,20 @@ def spin_drivetrain(car: Car) -> None:
         wheel = car.wheels[i]
         # As in PhysX, any brake holds a wheel that has stopped or would turn back.
         wheel.spin = 0.0 if wheel.braked and wheel.spin * speeds[i] <= 0.0 else speeds[i]
-        if has_engine:
-            wheel.drive_torque = ratio * wheel.torque_share * strength * state.clutch_slip
+        geared = ratio * wheel.torque_share * strength * state.clutch_slip
+        wheel.drive_torque = wheel.direct_torque + geared
     if has_engine:
-        state.engine_speed = clamp(speeds[count], params.engine.idle_speed, params.engine.max_speed)
+        free, engine = speeds[count], params.engine
+        held = state.engine_speed = clamp(free, engine.idle_speed, engine.max_speed)
+        idling = 0.5 * engine.inertia * maximum(held * held - free * free, 0.0)
+        state.drive_work += state.engine_torque * free * car.dt + idling
 
 
 @inline
 def _wheel_rotor(car: Car, index: int, ratio: float, strength: float) -> Rotor:
     wheel, params = car.wheels[index], car.params.wheels[index]
-    torque = -params.radius * wheel.longitudinal_force - sign(wheel.spin) * wheel.brake_torque
-    if car.params.drive == "direct":
-        torque += wheel.drive_torque
+    friction = sign(wheel.spin) * (wheel.brake_torque + wheel.resisting_torque)
+    torque = wheel.direct_torque - params.radius * wheel.longitudinal_force - friction
     scale = car.dt / params.inertia
     return Rotor(
         1.0 + scale * params.damping,
@@ -59,15 +68,10 @@ def _wheel_rotor(car: Car, index: int, ratio: float, strength: float) -> Rotor:
 
 @inline
 def _engine_rotor(car: Car, strength: float) -> Rotor:
-    engine, state, engagement = car.params.engine, car.state, clutch_engagement(car)
-    available = curve_at(engine.torque_curve, state.engine_speed / engine.max_speed)
-    state.engine_torque = state.engine_throttle * engine.peak_torque * available
-    coasting = engagement * engine.damping_engaged + (1.0 - engagement) * engine.damping_disengaged
-    damping = coasting + state.engine_throttle * (engine.damping_full_throttle - coasting)
-    scale = car.dt / engine.inertia
+    scale, torque = car.dt / car.params.engine.inertia, fire_engine(car)
     return Rotor(
-        1.0 + scale * damping,
+        1.0 + scale * engine_damping(car),
         -scale * strength,
         1.0,
-        state.engine_speed + scale * state.engine_torque,
+        car.state.engine_speed + scale * torque,
     )

@@ -1,0 +1,43 @@
+"""Keeps from the solver those contacts of a wheel's shape that its suspension carries."""
+
+from sim.jit import inline, subroutine
+from sim.maths.vector import Y_AXIS, Vec3, dot, length, vec3
+from sim.state.bodies import Collider
+from sim.state.world import World
+
+
+@inline
+def _is_road(world: World, wheel: Collider, other: Collider) -> bool:
+    tread = wheel.tread
+    if tread.cosine == 0.0 or other.tread.cosine > 0.0 or not other.group & tread.road_mask:
+        return False
+    return tread.on_dynamic or world.bodies[other.body].motion != "dynamic"
+
+
+@inline
+def rolls_on_plane(world: World, wheel: Collider, other: Collider) -> bool:
+    """Tell whether no contact with a shape could count, which spares the commonest test."""
+    if other.solid.kind != "plane" or not _is_road(world, wheel, other):
+        return False
+    return -dot(other.pose.rotation @ Y_AXIS, wheel.tread.down) > wheel.tread.cosine
+
+
+@subroutine
+def drop_carried(world: World, wheel: Collider, hub: Vec3, other: Collider, way: float) -> None:
+    """Drop points of ``world.touches``, whose normal times ``way`` points away from the wheel.
+
+    The suspension carries whatever faces up at it. While upright, it also steps onto whatever is
+    low, such as the side of a kerb that the wheel meets at a glancing angle.
+    """
+    touches, tread, gravity = world.touches, wheel.tread, vec3(world.settings.gravity)
+    if not _is_road(world, wheel, other):
+        return
+    if way * dot(touches.normal, tread.down) > tread.cosine:
+        touches.count = 0
+    elif dot(gravity, tread.down) > tread.cosine * length(gravity):
+        kept, step = 0, tread.cosine * wheel.solid.half_extents.x
+        for i in range(touches.count):
+            if dot(touches.points[i].position - hub, tread.down) <= step:
+                touches.points[kept] = touches.points[i]
+                kept += 1
+        touches.count = kept

@@ -1,0 +1,1 @@
+"""What makes one vehicle what it is. No kernels."""

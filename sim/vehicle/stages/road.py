@@ -1,0 +1,154 @@
+"""Finds the plane of the road under each wheel."""
+
+from sim.collision.materials import material_of
+from sim.collision.queries import run_query
+from sim.geometry.convex import whole
+from sim.geometry.distance import gap_between
+from sim.jit import inline, kernel, subroutine
+from sim.maths.rotation import Transform, quat, to_local
+from sim.maths.vector import ZERO, Vec3, cross, dot, vec3
+from sim.state.queries import QueryState
+from sim.state.settings import Material
+from sim.vehicle.frames import axle_rotation, is_corrected, knuckle, steepest_cosine, wheel_centre
+from sim.vehicle.parameters.wheel import Tire, WheelParams
+from sim.vehicle.state import Car, Wheel
+
+_SQUARE_ON = 0.985  # A road within 10 degrees of square to the strut is taken to be flat.
+
+
+@kernel
+def find_road(car: Car) -> None:
+    """Give each wheel a plane for the whole step."""
+    for i in range(len(car.wheels)):
+        wheel, params = car.wheels[i], car.params.wheels[i]
+        if car.params.suspension_model.query == "given":
+            wheel.road_actor, wheel.road_body, wheel.hub_height = 0, 0, params.radius
+        elif wheel.enabled:
+            _look_down(car, wheel, params)
+        else:
+            _forget_road(wheel)
+
+
+@kernel
+def follow_edges(car: Car) -> None:
+    """If corrected, sweep again where the road is steep.
+
+    That may be the edge of a kerb, whose plane would be a ramp of any height by the step's end.
+    """
+    if is_corrected(car) and car.params.suspension_model.query == "sweep" and car.state.elapsed:
+        for i in range(len(car.wheels)):
+            wheel = car.wheels[i]
+            if wheel.road_found and -dot(wheel.road_normal, wheel.down) < _SQUARE_ON:
+                _look_down(car, wheel, car.params.wheels[i])
+
+
+@subroutine
+def _look_down(car: Car, wheel: Wheel, params: WheelParams) -> None:
+    """Look from where a wheel would be at full compression, steered but without toe."""
+    state, model, query, strut = (
+        car.state,
+        car.params.suspension_model,
+        car.world.query,
+        params.suspension,
+    )
+    query.hits, query.mask, query.ignored_actor = "closest", model.mask, state.id
+    query.with_fixed, query.with_dynamic, query.with_triggers = True, model.surfaces == "all", False
+    query.pre_filter, query.post_filter = car.model.pre_filter, car.model.post_filter
+    query.direction = state.rotation @ vec3(strut.direction)
+    carrier = knuckle(car.params.chassis, strut, wheel.steer, 0.0)
+    top = state.position + state.rotation @ wheel_centre(strut, carrier, strut.travel)
+    top -= wheel.road_velocity * state.elapsed  # The road still stands where the step began.
+
+    found, drop = False, 0.0
+    if model.query == "sweep":
+        turn = state.rotation * carrier * quat(strut.wheel_rotation)
+        drop = _sweep_wheel(
+            car, query, params, Transform(top, turn * axle_rotation(car.params.chassis))
+        )
+        found = _is_road(car, query)
+    if model.query == "raycast" or (query.nearest.actor and not found):
+        drop = _cast_ray(car, query, params, top)
+        found = query.nearest.distance > 0.0 and _is_road(car, query)
+    query.pre_filter = query.post_filter = 0
+    wheel.road_distance = drop + 2.0 * params.radius
+    if found:
+        _take_road(car, wheel, params.tire, top + query.direction * drop)
+    else:
+        _forget_road(wheel)
+
+
+@inline
+def _is_road(car: Car, query: QueryState) -> bool:
+    """To PhysX a wall is road too, unless the wheel has a shape to meet it with."""
+    facing = -dot(query.nearest.normal, query.direction)
+    if not query.nearest.actor or query.nearest.normal == ZERO:
+        return False
+    takes_walls = not (is_corrected(car) or car.params.wheel_shapes.enabled)
+    return takes_walls or facing > 0.999 or facing > steepest_cosine(car)
+
+
+@inline
+def _cast_ray(car: Car, query: QueryState, wheel: WheelParams, top: Vec3) -> float:
+    """Return how far the wheel would drop. As in PhysX, a ray that starts in a solid misses."""
+    query.solid.kind, query.solid.half_extents, query.with_overlaps = "rounded", ZERO, True
+    query.pose = Transform(top - query.direction * wheel.radius, car.state.rotation)
+    query.reach = wheel.suspension.travel + 2.0 * wheel.radius
+    run_query(car.world, query, car.world.hits)
+    return query.nearest.distance - 2.0 * wheel.radius
+
+
+@subroutine
+def _sweep_wheel(car: Car, query: QueryState, wheel: WheelParams, top: Transform) -> float:
+    """Return how far the wheel drops. If it starts in a solid, it backs out the shortest way."""
+    world, hit = car.world, query.nearest
+    query.solid.kind, query.with_overlaps = "prism", True
+    query.solid.half_extents = Vec3(wheel.radius, wheel.half_width, wheel.radius)
+    query.pose, query.reach = top, wheel.suspension.travel
+    run_query(world, query, world.hits)
+    if hit.distance > 0.0:
+        return hit.distance
+    shape = world.shapes[hit.collider]
+    if shape.solid.kind != "mesh":
+        depth, normal, deepest = gap_between(
+            whole(world.library, query.solid, top), whole(world.library, shape.solid, shape.pose)
+        )
+        hit.normal, hit.position = -normal, deepest + normal * depth
+        if _is_road(car, query):
+            slope = dot(normal, query.direction)
+            return depth / slope if slope > 0.1 else 0.0
+
+    # A mesh has no way out, and a wall is to be passed by. So start again, a diameter higher.
+    actor, lift = hit.actor, 2.0 * wheel.radius
+    query.pose = Transform(top.position - query.direction * lift, top.rotation)
+    query.reach, query.with_overlaps = query.reach + lift, False
+    run_query(world, query, world.hits)
+    if not hit.actor:  # One mesh may be both wall and road, which a ray can still find.
+        hit.actor, hit.normal = actor, ZERO
+    return hit.distance - lift
+
+
+@inline
+def _take_road(car: Car, wheel: Wheel, tire: Tire, hub: Vec3) -> None:
+    hit = car.world.query.nearest
+    shape = car.world.shapes[hit.collider]
+    body = car.world.bodies[shape.body]
+    wheel.road_found, wheel.road_actor, wheel.road_body = True, hit.actor, shape.body
+    wheel.road_normal, wheel.road_level = hit.normal, dot(hit.normal, hit.position)
+    wheel.road_point, wheel.road_mark = hit.position, to_local(body.pose, hit.position)
+    wheel.hub_height = dot(hit.normal, hub - hit.position)
+    wheel.road_friction = _friction_on(tire, material_of(car.world, shape, hit.material))
+    wheel.road_velocity = body.velocity + cross(body.spin, hit.position - body.pose.position)
+
+
+@inline
+def _forget_road(wheel: Wheel) -> None:
+    wheel.road_found, wheel.road_actor, wheel.road_body = False, 0, 0
+    wheel.road_normal, wheel.road_level, wheel.road_velocity = ZERO, 0.0, ZERO
+
+
+@inline
+def _friction_on(tire: Tire, material: Material) -> float:
+    for i in range(len(tire.surfaces)):
+        if tire.surfaces[i].surface == material.surface:
+            return tire.surfaces[i].friction
+    return material.tire_friction

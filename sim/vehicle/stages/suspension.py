@@ -1,0 +1,136 @@
+"""Sets each wheel down on its road, and pushes the chassis with its spring."""
+
+from sim.jit import inline, kernel, maximum, sqrt
+from sim.maths.rotation import Mat3, along, axes_of, quat
+from sim.maths.scalar import clamp, curve_at, path_at, side
+from sim.maths.vector import Vec3, dot, flattened, unit, vec3
+from sim.vehicle.frames import is_corrected, knuckle, left_of, push_chassis, wheel_centre
+from sim.vehicle.parameters.wheel import Suspension, WheelParams
+from sim.vehicle.stages.springs import corrected_load, physx_load, twist_bars, twist_chassis
+from sim.vehicle.state import Car, Wheel
+
+_FULL_LEAN = 0.1  # The sine of the lean at which a tire stands on its shoulder.
+
+
+@kernel
+def compress_suspension(car: Car) -> None:
+    """Find each wheel's jounce, then its compliance and its load."""
+    state, axes, grounded = car.state, axes_of(car.state.rotation), 0
+    for i in range(len(car.wheels)):
+        _set_down(car, axes, car.wheels[i], car.params.wheels[i])
+        grounded += car.wheels[i].on_ground
+    twist_bars(car)
+    outer_impulse, outer_angular_impulse = state.impulse, state.angular_impulse
+    for i in range(len(car.wheels)):
+        wheel, suspension = car.wheels[i], car.params.wheels[i].suspension
+        _comply(car, axes, wheel, car.params.wheels[i])
+        wheel.load = 0.0
+        if wheel.on_ground and is_corrected(car):
+            wheel.load = corrected_load(car, axes, wheel, suspension, grounded)
+        elif wheel.on_ground:
+            wheel.load = physx_load(car, wheel, suspension, outer_impulse, outer_angular_impulse)
+        wheel.spring_force = wheel.road_normal * wheel.load
+        wheel.road_impulse += wheel.spring_force * car.dt
+        push_chassis(car, wheel.spring_force, wheel.spring_arm)
+    if not is_corrected(car):
+        twist_chassis(car)
+
+
+@inline
+def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
+    suspension = params.suspension
+    carrier = knuckle(car.params.chassis, suspension, wheel.steer, 0.0)
+    top = axes @ wheel_centre(suspension, carrier, suspension.travel)
+    wheel.down = axes @ vec3(suspension.direction)
+    wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
+
+    jounce, wheel.separation = 0.0, suspension.travel
+    if wheel.road_found and wheel.enabled:
+        clearance = _clearance(car, axes, wheel, params, top)
+        jounce, wheel.separation = _settle(wheel, suspension, clearance)
+    limited, gravity = car.params.suspension_model.limit_expansion, vec3(car.world.settings.gravity)
+    _set_jounce(wheel, params, jounce, limited, gravity, car.dt)
+    wheel.on_ground = wheel.separation <= 0.0
+    wheel.patch_arm = top + wheel.down * (suspension.travel - wheel.jounce + params.radius)
+
+
+@inline
+def _clearance(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
+    """Return the height of the fully drooped wheel's lowest point over the road."""
+    normal = wheel.road_normal
+    drooped = car.state.position + top + wheel.down * params.suspension.travel
+    height = dot(normal, drooped) - wheel.road_level
+    if is_corrected(car) and wheel.road_actor:
+        height -= dot(normal, wheel.road_velocity) * car.state.elapsed
+    if car.params.suspension_model.jounce == "query":
+        return height - wheel.hub_height
+    if car.params.suspension_model.jounce == "ray":
+        return height - params.radius * abs(dot(normal, wheel.down))
+    tilt = dot(normal, axes @ (wheel.hub_rotation @ left_of(car.params.chassis)))
+    return (
+        height
+        - params.radius * sqrt(maximum(1.0 - tilt * tilt, 0.0))
+        - params.half_width * abs(tilt)
+    )
+
+
+@inline
+def _settle(wheel: Wheel, suspension: Suspension, clearance: float) -> tuple[float, float]:
+    """Return the jounce that puts the wheel on the road, and the separation that is left."""
+    slope = dot(wheel.road_normal, wheel.down)
+    if clearance > 0.0:
+        return 0.0, clearance
+    if slope == 0.0:
+        return (wheel.jounce if wheel.jounce_known else suspension.travel), clearance
+    needed = clearance / slope
+    jounce = clamp(needed, 0.0, suspension.travel)
+    return jounce, 0.0 if jounce == needed else clearance - jounce * slope
+
+
+@inline
+def _set_jounce(
+    wheel: Wheel, params: WheelParams, jounce: float, limited: bool, gravity: Vec3, dt: float
+) -> None:
+    rate = (jounce - wheel.jounce) / dt if wheel.jounce_known else 0.0
+    if limited and rate < 0.0:
+        # How fast the spring can push the wheel out. Its damper may stop it, but not pull it in.
+        sprung = dt * params.suspension.stiffness * wheel.jounce / params.mass - wheel.jounce_rate
+        speed = sprung + dt * params.suspension.damping * wheel.jounce_rate / params.mass
+        speed = 0.0 if speed * side(sprung) < 0.0 else speed
+        falling = dt * maximum(dot(gravity, wheel.down), 0.0) if wheel.road_found else 0.0
+        if -rate > speed + falling:
+            lagging = clamp(wheel.jounce - dt * speed, 0.0, params.suspension.travel)
+            if wheel.separation >= 0.0:
+                wheel.separation = lagging - jounce
+            wheel.jounce, wheel.jounce_rate = lagging, -speed
+            return
+    wheel.jounce, wheel.jounce_known = jounce, True
+    wheel.jounce_rate = rate if wheel.road_found else 0.0
+
+
+@inline
+def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
+    """Read the four compliance graphs."""
+    suspension = params.suspension
+    share, origin = wheel.jounce / suspension.travel, vec3(suspension.attachment)
+    if car.params.suspension_model.force_origin == "contact":
+        origin = along(axes, _contact_arm(car, axes, wheel, params))
+    wheel.toe, wheel.camber = curve_at(suspension.toe, share), curve_at(suspension.camber, share)
+    if wheel.toe != 0.0 or wheel.camber != 0.0:
+        carrier = knuckle(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
+        wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
+    turn = quat(suspension.attachment_rotation)
+    wheel.spring_point = origin + turn @ path_at(suspension.force_point, share)
+    wheel.tire_point = origin + turn @ path_at(suspension.tire_force_point, share)
+    wheel.spring_arm, wheel.tire_arm = axes @ wheel.spring_point, axes @ wheel.tire_point
+
+
+@inline
+def _contact_arm(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> Vec3:
+    """Return where the shape that was set down touches the road, from the centre of mass."""
+    if not wheel.on_ground or car.params.suspension_model.jounce == "ray":
+        return wheel.patch_arm
+    axle = axes @ (wheel.hub_rotation @ left_of(car.params.chassis))
+    radial = unit(flattened(wheel.road_normal, axle))
+    shoulder = clamp(dot(wheel.road_normal, axle) / _FULL_LEAN, -1.0, 1.0) * params.half_width
+    return wheel.patch_arm - (wheel.down + radial) * params.radius - axle * shoulder

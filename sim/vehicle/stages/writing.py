@@ -1,0 +1,177 @@
+"""Writes all the vehicles' results to the scene: velocities, wheel shapes and solver rows."""
+
+import math
+
+from sim.collision.proxies import follow_body
+from sim.collision.waking import join_awake
+from sim.jit import inline, kernel, maximum, push, reserve, subroutine
+from sim.maths.rotation import Transform, along, axes_of
+from sim.maths.scalar import sign
+from sim.maths.vector import ZERO, Vec3, capped, cross, dot, length, times, vec3
+from sim.state.solver import BodyRow
+from sim.state.world import World
+from sim.vehicle.frames import axle_rotation, car_at, is_corrected, steepest_cosine
+from sim.vehicle.parameters.wheel import WheelParams
+from sim.vehicle.state import Car, Fleet, Wheel
+
+_ROWS_PER_WHEEL = 5
+_MOST_TRAVEL = 5.0  # In tolerances; how far a wheel's force may take a free body in one step.
+_WHEELS_PER_BLOCK = 4  # PhysX orders its rows within blocks of this many wheels.
+
+
+@kernel
+def write_actors(world: World, fleet: Fleet) -> None:
+    """Hand each working velocity to its actor, and the last substep's rows to the solver.
+
+    The working pose is dropped: the scene moves the actor, so that it can collide.
+    """
+    reserve(world.body_rows, len(world.body_rows) + _ROWS_PER_WHEEL * len(fleet.wheels))
+    reserve(world.awake, len(world.bodies))
+    for i in range(len(fleet.vehicles)):
+        car = car_at(world, fleet, i, world.dt)
+        if car.state.asleep:
+            continue
+        _write_motion(car)
+        body = world.bodies[car.state.body]
+        if body.wake_counter < car.params.chassis.keep_awake_below and _is_busy(car):
+            body.wake_counter = world.settings.wake_time
+        if car.params.wheel_shapes.enabled:
+            _pose_wheel_shapes(car)
+        for k in range(len(car.wheels)):
+            if car.wheels[k].road_impulse != ZERO and _is_pushed(car, car.wheels[k]):
+                _push_road(car, car.wheels[k], car.params.wheels[k])
+        for first in range(0, len(car.wheels), _WHEELS_PER_BLOCK):
+            _add_rows(car, first, min(first + _WHEELS_PER_BLOCK, len(car.wheels)))
+
+
+@inline
+def _write_motion(car: Car) -> None:
+    state, body = car.state, car.world.bodies[car.state.body]
+    state.outer_force, state.outer_torque = body.force, body.torque
+    if car.params.chassis.update_mode == "velocity":
+        body.velocity, body.spin = state.velocity, state.angular_velocity
+        return
+    # The scene damps before it accelerates, so the gains are damped here.
+    axes, options = axes_of(body.pose.rotation), body.options
+    gain = (state.velocity - body.velocity) * maximum(1.0 / car.dt - options.linear_damping, 0.0)
+    spin_up = (state.angular_velocity - body.spin) * maximum(
+        1.0 / car.dt - options.angular_damping, 0.0
+    )
+    body.force += gain * car.params.chassis.mass
+    body.torque += axes @ times(along(axes, spin_up), vec3(car.params.chassis.inertia))
+
+
+@inline
+def _is_busy(car: Car) -> bool:
+    busy = car.state.commands.throttle > 0.0 or car.state.gear != car.state.target_gear
+    threshold = car.params.chassis.options.sleep_threshold
+    for i in range(len(car.wheels)):
+        wheel, params = car.wheels[i], car.params.wheels[i]
+        energy = 0.5 * params.inertia * wheel.shown_spin * wheel.shown_spin
+        busy |= energy / params.mass > threshold or wheel.direct_torque != 0.0
+    return busy
+
+
+@subroutine
+def _pose_wheel_shapes(car: Car) -> None:
+    """Pose the shapes that follow the chassis's boxes, one for each enabled wheel."""
+    shapes, body, model = (
+        car.world.shapes,
+        car.world.bodies[car.state.body],
+        car.params.suspension_model,
+    )
+    row, lying, cosine = body.first_shape, axle_rotation(car.params.chassis), steepest_cosine(car)
+    for _ in range(len(car.params.chassis.boxes)):
+        row = shapes[row].next_shape
+    for i in range(len(car.wheels)):
+        wheel, shape = car.wheels[i], shapes[row]
+        if wheel.enabled:
+            shape.local_pose = Transform(wheel.centre, wheel.hub_rotation * lying)
+            shape.swing_radius = length(wheel.centre) + length(shape.solid.half_extents)
+            follow_body(shape, body)
+            shape.tread.cosine, shape.tread.down = cosine, wheel.down
+            shape.tread.road_mask, shape.tread.on_dynamic = model.mask, model.surfaces == "all"
+            row = shape.next_shape
+
+
+@inline
+def _is_pushed(car: Car, wheel: Wheel) -> bool:
+    road = car.world.bodies[wheel.road_body]
+    return road.motion == "dynamic" and car.params.suspension_model.push_back
+
+
+@subroutine
+def _push_road(car: Car, wheel: Wheel, params: WheelParams) -> None:
+    """Give a dynamic road the wheel's force, but no more speed than the wheel could give it.
+
+    A heavy body thus gets the whole reaction, while a pebble is not fired away. Nor is that pressed
+    into the ground: contacts are as stiff as their bodies are heavy, so acceleration is capped too.
+    """
+    state, strut = car.state, params.suspension
+    join_awake(car.world, wheel.road_body)
+    fastest = _MOST_TRAVEL * car.world.settings.contacts.tolerance / (car.dt * car.dt)
+    strongest = fastest / car.world.bodies[wheel.road_body].inverse_mass
+    force = capped(wheel.road_impulse * (-1.0 / car.dt), strongest)
+    downward = maximum(dot(force, wheel.down), 0.0)
+    sideways = force - wheel.down * downward
+    carrier = state.velocity + cross(state.angular_velocity, wheel.patch_arm)
+    slack = 2.0 * length(vec3(car.world.settings.gravity)) * car.dt
+    if downward > 0.0:
+        resistance = strut.damping + strut.stiffness * car.dt
+        extension = downward / resistance - wheel.jounce_rate if resistance > 0.0 else 0.0
+        speed = dot(carrier, wheel.down) + maximum(extension, 0.0) + slack
+        _add_load(car, wheel, wheel.down, downward, speed)
+    if length(sideways) > 0.0:
+        direction = sideways * (1.0 / length(sideways))
+        tread = carrier - wheel.ahead * (wheel.spin * params.radius)
+        _add_load(car, wheel, direction, length(sideways), dot(tread, direction) + slack)
+
+
+@inline
+def _add_load(car: Car, wheel: Wheel, direction: Vec3, force: float, speed: float) -> None:
+    row = car.world.body_rows[push(car.world.body_rows)]
+    row.kind, row.body, row.other = "load", wheel.road_body, car.state.body
+    row.direction, row.force, row.speed = direction, force, speed
+    row.lever = _road_lever(car, wheel, direction)
+
+
+@inline
+def _road_lever(car: Car, wheel: Wheel, direction: Vec3) -> Vec3:
+    return cross(wheel.road_point - car.world.bodies[wheel.road_body].pose.position, direction)
+
+
+@subroutine
+def _add_rows(car: Car, first: int, end: int) -> None:
+    tires, suspension = car.params.tire_model, car.params.suspension_model
+    for i in range(first, end):
+        wheel = car.wheels[i]
+        if wheel.sticks_lengthwise:
+            _add_row(car, wheel, wheel.ahead).damping = tires.longitudinal_sticking.damping
+    for i in range(first, end):
+        wheel = car.wheels[i]
+        if wheel.sticks_sideways:
+            _add_row(car, wheel, wheel.leftward).damping = tires.lateral_sticking.damping
+    for i in range(first, end):
+        wheel = car.wheels[i]
+        if wheel.separation < 0.0 and suspension.limit != "none":
+            direction = wheel.road_normal
+            if suspension.limit == "suspension":
+                direction = wheel.down * sign(dot(direction, wheel.down))
+            if dot(direction, direction) > 0.0:
+                row, fastest = (
+                    _add_row(car, wheel, direction),
+                    car.world.settings.contacts.max_push_speed,
+                )
+                row.kind, row.max_push_speed = "limit", fastest if is_corrected(car) else math.inf
+                row.error, row.restitution = wheel.separation, suspension.limit_restitution
+
+
+@subroutine
+def _add_row(car: Car, wheel: Wheel, direction: Vec3) -> BodyRow:
+    row = car.world.body_rows[push(car.world.body_rows)]
+    row.body, row.direction, row.lever = car.state.body, direction, cross(wheel.tire_arm, direction)
+    if _is_pushed(car, wheel) or car.world.bodies[wheel.road_body].motion == "kinematic":
+        row.other, row.other_lever = wheel.road_body, _road_lever(car, wheel, direction)
+    else:
+        row.speed = dot(wheel.road_velocity, direction)
+    return row
