@@ -154,6 +154,48 @@ def _resist_twisting(row: Row, limit: Lanes, a: Motion[Lanes], b: Motion[Lanes])
 
 
 @subroutine
+def note_impulses(solver: SolverMemory) -> None:
+    """Start the momentum from rest."""
+    for i in range(len(solver.batches)):
+        batch, earlier = solver.batches[i], solver.earlier_impulses[i]
+        for k in range(batch.point_count):
+            earlier.points[k] = batch.points[k].impulse
+        earlier.along, earlier.across = batch.along.impulse, batch.across.impulse
+        earlier.twist = batch.twist.impulse
+
+
+@subroutine
+def carry_on(solver: SolverMemory, momentum: float) -> None:
+    """Add a share of each impulse's change since the sweep before. A sweep must follow.
+
+    No point may pull, but friction is left for that sweep to cut to its limit.
+    """
+    for i in range(len(solver.batches)):
+        batch, earlier = solver.batches[i], solver.earlier_impulses[i]
+        a, b = _load(solver, batch)
+        for k in range(batch.point_count):
+            row = batch.points[k]
+            ahead = row.impulse + (row.impulse - earlier.points[k]) * momentum
+            earlier.points[k] = row.impulse
+            a, b = _set_support(batch, row, maximum(ahead, 0.0), a, b)
+        earlier.along, along = _carry_row_on(batch.along, earlier.along, momentum)
+        earlier.across, across = _carry_row_on(batch.across, earlier.across, momentum)
+        earlier.twist, twist = _carry_row_on(batch.twist, earlier.twist, momentum)
+        a, b = _apply_sliding(batch, along, across, a, b)
+        a, b = _turn(batch.twist, twist, a, b)
+        _store(solver, batch, a, b)
+
+
+@inline
+def _carry_row_on(row: Row, earlier: Lanes, momentum: float) -> tuple[Lanes, Lanes]:
+    """Return the impulse that the sweep left, and what has now been added to it."""
+    swept = row.impulse
+    added = (swept - earlier) * momentum
+    row.impulse += added
+    return swept, added
+
+
+@subroutine
 def follow_travel(solver: SolverMemory) -> None:
     """Update each separation, to first order, from how far the bodies have moved and turned."""
     for i in range(len(solver.batches)):

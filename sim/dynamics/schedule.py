@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sim.jit import inline
+from sim.jit import inline, sqrt
 from sim.state.settings import Solver
 
 # TGS contacts are stiff springs. Their frequency is a share of the substep rate, at which they
@@ -18,6 +18,9 @@ JOINT_DAMPING_RATIO = 1.0
 BAUMGARTE = 0.05
 PGS_GIVE = 0.04  # Shared among the iterations: the better they converge, the less is needed.
 JOINT_BAUMGARTE, JOINT_PGS_FIRMNESS = 0.2, 0.997
+# A sweep passes on only a little of a heavy load through a light body, and the next much the same
+# again. So beyond a few sweeps, PGS carries on a share of each one's change (Nesterov's momentum).
+PLAIN_SWEEPS, MAX_MOMENTUM = 4, 0.95
 
 
 class Softness(NamedTuple):
@@ -37,6 +40,7 @@ class Schedule(NamedTuple):
     softness: Softness
     fixed_softness: Softness
     joint_softness: Softness
+    momentum: float  # The share of a sweep's change to the contacts that is added again.
 
 
 @inline
@@ -57,11 +61,14 @@ def schedule_of(solver: Solver, dt: float) -> Schedule:
     """TGS spends each position iteration on a substep. PGS spends them all on one."""
     iterations, relaxations = solver.position_iterations, solver.velocity_iterations
     if solver.type == "pgs":
-        contacts = Softness(BAUMGARTE / dt, 1.0 - PGS_GIVE / iterations)
+        momentum = min(max(1.0 - PLAIN_SWEEPS / iterations, 0.0), MAX_MOMENTUM)
+        # Momentum repeats the give too. To undo all of that would let tall columns sway.
+        give = PGS_GIVE / iterations * sqrt(1.0 - momentum)
+        contacts = Softness(BAUMGARTE / dt, 1.0 - give)
         joints = Softness(JOINT_BAUMGARTE / dt, JOINT_PGS_FIRMNESS)
-        return Schedule(1, dt, iterations, relaxations, contacts, contacts, joints)
+        return Schedule(1, dt, iterations, relaxations, contacts, contacts, joints, momentum)
     substep = dt / iterations
     moving = _spring(SPRING_FREQUENCY, SPRING_DAMPING_RATIO, substep)
     fixed = _spring(FIXED_SPRING_FREQUENCY, SPRING_DAMPING_RATIO, substep)
     joints = _spring(JOINT_FREQUENCY, JOINT_DAMPING_RATIO, substep)
-    return Schedule(iterations, substep, 1, relaxations, moving, fixed, joints)
+    return Schedule(iterations, substep, 1, relaxations, moving, fixed, joints, 0.0)

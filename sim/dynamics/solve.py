@@ -1,7 +1,14 @@
 """The solver's loop. ``schedule.py`` makes it either TGS or PGS."""
 
 from sim.dynamics.body_rows import prepare_body_rows, restart_body_rows, sweep_body_rows
-from sim.dynamics.contact_rows import bounce, follow_travel, sweep_contacts, warm_start
+from sim.dynamics.contact_rows import (
+    bounce,
+    carry_on,
+    follow_travel,
+    note_impulses,
+    sweep_contacts,
+    warm_start,
+)
 from sim.dynamics.joint_rows import build_joint_rows
 from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.schedule import Schedule, schedule_of
@@ -9,11 +16,15 @@ from sim.jit import inline, kernel, resize, subroutine
 from sim.state.solver import Motion, SolverMemory
 from sim.state.world import World
 
+_SETTLING_SWEEPS = 2  # The last ones have no momentum, which would leave light bodies shaking.
+
 
 @kernel
 def solve(world: World) -> None:
     """Find every awake body's travel over the step, and its motion at the end."""
     schedule = schedule_of(world.settings.solver, world.dt)
+    if schedule.momentum > 0.0:
+        resize(world.solver.earlier_impulses, len(world.solver.batches))
     prepare_body_rows(world)
     build_joint_rows(world)
     for _ in range(schedule.substeps):
@@ -32,7 +43,12 @@ def solve(world: World) -> None:
 
 @subroutine
 def _sweep(world: World, schedule: Schedule, count: int, pushing: bool) -> None:
-    for _ in range(count):
+    hastened = count - _SETTLING_SWEEPS if schedule.momentum > 0.0 else 0
+    if hastened > 1:
+        note_impulses(world.solver)
+    for sweep in range(count):
+        if 0 < sweep < hastened:
+            carry_on(world.solver, schedule.momentum)
         sweep_joints(world, schedule, pushing)
         sweep_body_rows(world, schedule.substep, pushing)
         sweep_contacts(world.solver, schedule, world.settings.contacts.max_push_speed, pushing)

@@ -64,6 +64,15 @@ class Batch(Record):
     points: Array[PointRow, Literal[4]]
 
 
+class Impulses(Record):
+    """Those of a batch's rows, as an earlier sweep left them."""
+
+    points: Array[Lanes, Literal[4]]
+    along: Lanes
+    across: Lanes
+    twist: Lanes
+
+
 class BodyRow(Record):
     """A constraint between one body and the fixed world, which a system adds for one step.
 
@@ -109,4 +118,5 @@ class SolverMemory(Record):
     colours_taken: Table[int]  # A bit for each colour.
     sort_keys: Table[Int32]  # One for each of ``World.touching``.
     batches: Table[Batch]
+    earlier_impulses: Table[Impulses]  # One for each batch, if the sweeps have momentum.
     joint_rows: Table[JointRow]  # One for each of ``World.rules``.
