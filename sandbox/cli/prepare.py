@@ -8,6 +8,7 @@ from msgspec.structs import replace
 import sim
 from sandbox.documents.advice import advice_on
 from sandbox.documents.inputs_csv import read_inputs
+from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import SceneDocument, load_scene
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
@@ -44,6 +45,8 @@ def prepare_scene(
     for entrant in scene.vehicles:
         for advice in advice_on(entrant):
             tell(f"{entrant.document.name}: {advice}")
+    for advice in advice_on_masses(scene):
+        tell(f"{scene.name}: {advice}")
     return scene
 
 
