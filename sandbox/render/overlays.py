@@ -8,7 +8,13 @@ import numpy as np
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.render.arrays import Floats, Rgb, cross, rotate
 from sandbox.render.palette import GREEN, GREY, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
-from sandbox.render.scene_overlays import Stage, draw_joints, draw_probes, draw_triggers
+from sandbox.render.scene_overlays import (
+    Stage,
+    draw_colliders,
+    draw_joints,
+    draw_probes,
+    draw_triggers,
+)
 from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
 
@@ -60,6 +66,7 @@ class Overlay(NamedTuple):
     draw_wheels: Callable[[Sketch, Corners], None] | None
     draw_scene: Callable[[Sketch, Moment, Stage], None] | None = None
     needs: Callable[[Stage], object] = lambda _: True
+    starts_on: bool = True
 
     def applies(self, stage: Stage, has_vehicle: bool) -> bool:
         """Tell whether a scene has anything for it to show."""
@@ -172,6 +179,14 @@ OVERLAYS = (
         None,
         draw_probes,
         lambda stage: stage.probes,
+    ),
+    Overlay(
+        "Colliders",
+        "The shapes that really collide, whatever an actor or a vehicle looks like.",
+        ((WHITE, "outline"),),
+        None,
+        draw_colliders,
+        starts_on=False,
     ),
 )
 

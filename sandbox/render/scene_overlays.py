@@ -1,18 +1,25 @@
-"""The overlays of joints, triggers and probes."""
+"""The overlays of joints, colliders, triggers and probes."""
+
+from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 
-from sandbox.documents.cast import Cast
+from sandbox.documents.cast import Cast, PlacedActor
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.render.arrays import Floats, Rgb, compose, rotate, unit
 from sandbox.render.palette import GREEN, ORANGE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
+from sim import Box, Heightfield, Plane, Shape, TriangleMesh
+from sim.geometry.meshes import triangles_of
 from sim.geometry.shapes import Geometry
+from sim.vehicle import ChassisBox
 
 AXIS_LENGTH = 0.18
 LONGEST_MISS = 200.0
+MOST_COLLIDER_LINES = 200_000
 
 
 class Stage:
@@ -23,6 +30,40 @@ class Stage:
         self.triggers = [
             (it.id - 1, shape) for it in cast.actors for shape in it.spec.shapes if shape.trigger
         ]
+        self.vehicles, self._actors = cast.vehicles, cast.actors
+
+    @cached_property
+    def colliders(self) -> list[tuple[list[int], Floats]]:
+        """The rows of a prop's copies, and the lines of one of its shapes in their frame.
+
+        Past a number of lines, only what is drawn unlike its shapes has any.
+        """
+        copies: defaultdict[int, list[PlacedActor]] = defaultdict(list)
+        for actor in self._actors:
+            copies[id(actor.prop)].append(actor)
+        found, room = [], MOST_COLLIDER_LINES
+        for actors in copies.values():
+            rows, disguised = [it.id - 1 for it in actors], actors[0].prop.look == "cone"
+            for shape in actors[0].spec.shapes:
+                if shape.trigger or not (disguised or _may_fit(shape.geometry, room)):
+                    continue
+                lines = _lines_of(shape)
+                if kept := rows if disguised else rows[: room // len(lines)]:
+                    found.append((kept, lines))
+                    room = max(room - len(kept) * len(lines), 0)
+        return found
+
+
+def _may_fit(geometry: Geometry, room: int) -> bool:
+    """Tell whether its edges are worth finding. A plane has none."""
+    if isinstance(geometry, TriangleMesh | Heightfield):
+        return len(triangles_of(geometry)[1]) < room
+    return room > 0 and not isinstance(geometry, Plane)
+
+
+def _lines_of(shape: Shape) -> Floats:
+    turned = rotate(unit(np.array(shape.rotation)), outline_lines(shape.geometry))
+    return np.asarray(turned + shape.position)
 
 
 def _outline(
@@ -40,6 +81,22 @@ def draw_joints(sketch: Sketch, moment: Moment, _: Stage) -> None:
     sketch.dots(first, SKY_BLUE, 0.035)
     sketch.lines(first, first + axes, SKY_BLUE, 1.4)
     sketch.lines(first, second, VERMILLION, 3.0)
+
+
+def draw_colliders(sketch: Sketch, moment: Moment, stage: Stage) -> None:
+    """Outline the solid shapes of the actors, and the boxes of each chassis as it is now tuned."""
+    fleets: defaultdict[tuple[ChassisBox, ...], list[int]] = defaultdict(list)
+    for vehicle in stage.vehicles:
+        fleets[moment.frame.tuning.params_of(vehicle).chassis.boxes].append(vehicle.id - 1)
+    chassis = [
+        (rows, _lines_of(Shape(Box(box.half_extents), box.position)))
+        for boxes, rows in fleets.items()
+        for box in boxes
+    ]
+    positions, rotations = moment.blend("actors", "position"), moment.blend("actors", "rotation")
+    for rows, lines in (*stage.colliders, *chassis):
+        points = positions[rows, None] + rotate(rotations[rows, None], lines.reshape(-1, 3))
+        sketch.lines(points[:, ::2].reshape(-1, 3), points[:, 1::2].reshape(-1, 3), WHITE, 1.2)
 
 
 def draw_triggers(sketch: Sketch, moment: Moment, stage: Stage) -> None:

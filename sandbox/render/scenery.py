@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -15,8 +15,24 @@ from sandbox.render.car_mesh import body_mesh, wheel_mesh
 from sandbox.render.meshes import Surface, instances
 from sandbox.render.shape_meshes import mesh_of
 from sandbox.timeline.frame import Moment, Tuning
-from sim import Box, Capsule, Cylinder, Plane, Quat, Shape, Sphere, Vec3, geometry_bounds
+from sim import (
+    Box,
+    Capsule,
+    ConvexHull,
+    Custom,
+    Cylinder,
+    Heightfield,
+    Plane,
+    Quat,
+    Shape,
+    Sphere,
+    TriangleMesh,
+    Vec3,
+    geometry_bounds,
+)
 from sim.scene.actors import transform
+
+_Names: TypeAlias = dict[ConvexHull | Custom | TriangleMesh | Heightfield, str]
 
 _LOOKS = {  # The default colour, and the pattern.
     "plain": ("#a9b0ba", Surface.PLAIN),
@@ -58,11 +74,13 @@ class Scenery:
         self._vehicles = cast.vehicles
         placed: defaultdict[str, list[tuple[int, Floats]]] = defaultdict(list)
         parts: dict[int, list[tuple[str, Floats]]] = {}  # Copies of a prop share these.
+        names: _Names = {}
         for actor in cast.actors:
             if id(actor.prop) not in parts:
-                parts[id(actor.prop)] = list(_instances_of(actor.prop, self.meshes))
+                parts[id(actor.prop)] = list(_instances_of(actor.prop, names))
             for mesh, row in parts[id(actor.prop)]:
                 placed[mesh].append((actor.id - 1, row))
+        self.meshes |= {name: mesh_of(geometry) for geometry, name in names.items()}
         for vehicle in cast.vehicles:
             mesh = f"body {id(vehicle.entrant)}"
             if mesh not in self.meshes:
@@ -115,7 +133,7 @@ def _wheel_instances(vehicle: PlacedVehicle, tuning: Tuning) -> Floats:
     return instances(np.zeros((len(scales), 3)), chassis_axes(params.chassis), scales)
 
 
-def _instances_of(prop: Prop, known: dict[str, Floats]) -> Iterator[tuple[str, Floats]]:
+def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:
     colour, surface = _LOOKS[prop.look]
     parts = [part for shape in prop.shapes if not shape.trigger for part in _parts_of(shape, known)]
     if prop.look == "cone" and parts:
@@ -125,8 +143,8 @@ def _instances_of(prop: Prop, known: dict[str, Floats]) -> Iterator[tuple[str, F
         yield mesh, instances(position, rotation, scale, albedo(prop.colour or colour), pattern)
 
 
-def _parts_of(shape: Shape, known: dict[str, Floats]) -> Iterator[_Part]:
-    """Yield what stands for a shape. A geometry with its own data adds its mesh to those known."""
+def _parts_of(shape: Shape, known: _Names) -> Iterator[_Part]:
+    """Yield what stands for a shape. A geometry with its own data adds a name to those known."""
     pose = transform(shape.position, shape.rotation)
     match shape.geometry:
         case Box(half_extents):
@@ -144,9 +162,9 @@ def _parts_of(shape: Shape, known: dict[str, Floats]) -> Iterator[_Part]:
         case Plane():
             yield _Part("plane", *pose, (1.0, 1.0, 1.0))
         case geometry:
-            if (name := f"shape {hash(geometry)}") not in known:
-                known[name] = mesh_of(geometry)
-            yield _Part(name, *pose, (1.0, 1.0, 1.0))
+            if geometry not in known:
+                known[geometry] = f"shape {len(known)}"
+            yield _Part(known[geometry], *pose, (1.0, 1.0, 1.0))
 
 
 def _cone_around(shapes: tuple[Shape, ...]) -> _Part:

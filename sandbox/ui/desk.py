@@ -21,7 +21,7 @@ class Desk:
         self.traces = Traces(source)
         self.stage = Stage(source.document, source.cast)
         self.overlays = [it for it in OVERLAYS if it.applies(self.stage, self.player is not None)]
-        self.overlays_on = {overlay.name: True for overlay in self.overlays}
+        self.overlays_on = {overlay.name: overlay.starts_on for overlay in self.overlays}
         self.show_keys = True
         self.quitting = False
         self.moment, self.elapsed = source.moment(0.0), 0.0

@@ -23,7 +23,7 @@ def test_the_picture_matches_its_reference(name, tmp_path):
     ), found
 
 
-@pytest.mark.parametrize("overlay", OVERLAYS, ids=lambda it: it.name)
+@pytest.mark.parametrize("overlay", [it for it in OVERLAYS if it.starts_on], ids=lambda it: it.name)
 def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overlay):
     name = "cornering" if overlay.draw_wheels else "machines"
     with hands_on(source_of(*PICTURES[name]), SIZE) as hands:
@@ -38,3 +38,13 @@ def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overl
             )
     assert differences[0] > 2 * MOST_PIXELS
     assert differences[1] <= MOST_PIXELS
+
+
+def test_the_colliders_appear_only_once_they_are_switched_on():
+    with hands_on(source_of(*PICTURES["cornering"]), SIZE) as hands:
+        view, before = hands.desk.spots["viewport"], hands.screen.image()
+        hands.wait = lambda pictures=2: hands.screen.draw(pictures)
+        assert not hands.desk.overlays_on["Colliders"]
+        hands.click("Colliders")
+        hands.click_at(640, 10)
+        assert strong_differences(hands.screen.image().crop(view), before.crop(view)) > 500
