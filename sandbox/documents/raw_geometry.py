@@ -21,10 +21,11 @@ def with_geometry_cooked(data: Any, path: str = "") -> Any:
         return [with_geometry_cooked(item, join(path, i)) for i, item in enumerate(data)]
     if not isinstance(data, dict):
         return data
-    if not path.endswith("geometry") or str(data.get("type")) not in _COOKS:
+    cook = _COOKS.get(str(data.get("type")).lower())
+    if not (cook and path.endswith("geometry")):
         return {key: with_geometry_cooked(value, join(path, key)) for key, value in data.items()}
     try:
-        return _cooked(_COOKS[data["type"]], {key: it for key, it in data.items() if key != "type"})
+        return _cooked(cook, {key: it for key, it in data.items() if key != "type"})
     except ParameterError as error:
         raise ParameterError(join(path, error.path), error.reason) from None
 
@@ -36,7 +37,7 @@ def _cooked(cook: Callable[..., object], given: dict[str, Any]) -> object:
         if key not in parameters:
             raise ParameterError("", unknown_name(key, parameters, "key"))
         if type(default := parameters[key].default) in (int, float, tuple):
-            hint: Any = {"materials": list[sim.Material], "spacing": list[float]}.get(
+            hint: Any = {"materials": tuple[sim.Material, ...], "spacing": list[float]}.get(
                 key, type(default)
             )
             try:

@@ -26,7 +26,7 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path}: this is not valid TOML: {error}") from None
     found, version = data.pop("format", None), data.pop("version", None)
-    if found != kind:
+    if str(found).lower() != kind:
         problem = "is missing" if found is None else f"is {found!r}"
         raise InputError(f'{path}: format: {problem}, but this file must say format = "{kind}"')
     if type(version) is not int or version < 1:

@@ -43,17 +43,51 @@ def plain(value: Any) -> Any:
 
 
 def validated(value: Any, annotation: type[Checked]) -> Checked:
-    """Return parameters, or plain data, as a checked ``annotation``; or raise ParameterError."""
+    """Return parameters, or plain data, as a checked ``annotation``; or raise ParameterError.
+
+    The word of a choice, or of a ``type``, may be in any letter case.
+    """
     data = plain(value)
     try:
         return msgspec.convert(data, annotation)
     except msgspec.ValidationError as error:
-        raise _explained(str(error), data, annotation) from None
+        message = str(error)
+    if message.startswith("Invalid"):  # Only an unknown word pays for a walk through the data.
+        data = _respelt(data, annotation)
+        try:
+            return msgspec.convert(data, annotation)
+        except msgspec.ValidationError as error:
+            message = str(error)
+    raise _explained(message, data, annotation)
 
 
 def changed(params: Checked, path: str, value: Any) -> Checked:
     """Return a checked copy of some parameters, with the one at ``path`` replaced."""
     return validated(with_value(plain(params), path, value), type(params))
+
+
+def _respelt(data: Any, annotation: Any) -> Any:
+    """Return plain data with each word in the letter case in which it is declared."""
+    if isinstance(data, str):
+        return _as_declared(data, _choices(annotation))
+    if isinstance(data, list | tuple):
+        return [_respelt_part(data, annotation, str(i), item) for i, item in enumerate(data)]
+    if not isinstance(data, dict):
+        return data
+    for config in _configs(annotation):
+        if isinstance(tag := data.get(config.tag_field), str):
+            data = data | {config.tag_field: _as_declared(tag, [config.tag])}
+    return {key: _respelt_part(data, annotation, key, item) for key, item in data.items()}
+
+
+def _respelt_part(data: Any, annotation: Any, key: Any, item: Any) -> Any:
+    if not isinstance(item, str | list | tuple | dict):
+        return item
+    return _respelt(item, inner_annotation(annotation, data, str(key)))
+
+
+def _as_declared(given: str, words: list[str]) -> str:
+    return next((word for word in words if word.lower() == given.lower()), given)
 
 
 def _explained(message: str, data: Any, annotation: Any) -> ParameterError:
@@ -89,7 +123,14 @@ def _in_plain_words(types: re.Match[str]) -> str:
 
 def _words(annotation: Any) -> list[str]:
     """Return the words that a choice accepts, or the tags of a union of classes."""
+    return _choices(annotation) or [str(config.tag) for config in _configs(annotation)]
+
+
+def _choices(annotation: Any) -> list[str]:
     hints = [declaration_of(member).hint for member in alternatives(annotation)]
-    words = [word for hint in hints if get_origin(hint) is Literal for word in get_args(hint)]
-    configs = [hint.__struct_config__ for hint in hints if hasattr(hint, "__struct_config__")]
-    return [str(word) for word in words or [config.tag for config in configs]]
+    return [str(word) for hint in hints if get_origin(hint) is Literal for word in get_args(hint)]
+
+
+def _configs(annotation: Any) -> list[Any]:
+    hints = [declaration_of(member).hint for member in alternatives(annotation)]
+    return [hint.__struct_config__ for hint in hints if hasattr(hint, "__struct_config__")]

@@ -1,11 +1,14 @@
 import math
+import re
 
 import numpy as np
 import pytest
 
 import sim
 from sandbox import load_vehicle
+from sandbox.documents.scene_file import load_scene
 from sim.parameters.validation import changed, validated
+from tests.places import SAMPLES
 
 COUPE = load_vehicle("coupe").params
 
@@ -23,7 +26,7 @@ COUPE = load_vehicle("coupe").params
         ("substeps", 2.5, "substeps: expected a whole number, got a number"),
         ("engine.peak_torqe", 1, "engine: unknown name 'peak_torqe'; did you mean 'peak_torque'?"),
         ("engine", {"inerta": 1}, "engine: unknown key 'inerta'; did you mean 'inertia'?"),
-        ("drive", "Direct", "drive: unknown value 'Direct'; did you mean 'direct'?"),
+        ("drive", "Direkt", "drive: unknown value 'Direkt'; did you mean 'direct'?"),
         ("chassis", {"mass": 1}, "chassis.inertia: is missing"),
         ("wheels.4.radius", 1, "wheels: has 4 items, numbered from 0, and no item '4'"),
         ("substeps.x", 1, "substeps: is a single value, and has no part 'x'"),
@@ -68,3 +71,46 @@ def test_an_unknown_geometry_lists_the_known():
         sim.ParameterError, match=r"geometry\.type: unknown value 'torus'.*box, sphere"
     ):
         validated({"geometry": {"type": "torus"}}, sim.Shape)
+
+
+@pytest.mark.parametrize("spell", [str.upper, str.title])
+def test_a_word_in_another_letter_case_gives_the_same_scene(spell):
+    def hash_with(spell):
+        scene = sim.Scene(sim.Settings(solver=sim.Solver(spell("pgs"))))
+        material = sim.Material(friction_combine=spell("minimum"))
+        scene.add(sim.ActorSpec((sim.Shape(sim.Plane(), material=material),), spell("static")))
+        ball = scene.add_dynamic(sim.Sphere(1), position=(0, 1, 0))
+        ball.change("shapes.0.geometry", {"type": spell("box"), "half_extents": (1, 1, 1)})
+        ball.change("motion", spell("kinematic"))
+        scene.configure("timing.mode", spell("fixed"))
+        assert len(scene.query(sim.Query((0, 5, 0), hits=spell("all")))) == 2
+        return scene.state_hash(), ball.spec
+
+    assert hash_with(spell) == hash_with(str)
+    assert changed(COUPE, "drive", spell("direct")) == changed(COUPE, "drive", "direct")
+
+
+@pytest.mark.parametrize("spell", [str.upper, str.title])
+@pytest.mark.parametrize(
+    ("name", "load"),
+    [("scene_v1", load_scene), ("machinery_v1", load_scene), ("vehicle_v1", load_vehicle)],
+)
+def test_a_word_in_another_letter_case_gives_the_same_file(tmp_path, name, load, spell):
+    def respelt(path):
+        words = r'\b(format|type|motion|look|gear|drive|mode|hits|query|pull_away) = ("[\w-]+")'
+        return re.sub(words, lambda it: f"{it[1]} = {spell(it[2])}", path.read_text())
+
+    for path in SAMPLES.glob("*.toml"):
+        (tmp_path / path.name).write_text(respelt(path))
+        assert respelt(path) != path.read_text()
+    assert load(tmp_path / f"{name}.toml") == load(SAMPLES / f"{name}.toml")
+
+
+def test_a_mistake_beside_a_word_in_another_letter_case_is_still_named():
+    with pytest.raises(sim.ParameterError, match=r"geometry\.radius: -1 is outside"):
+        validated({"geometry": {"type": "Sphere", "radius": -1}}, sim.Shape)
+
+
+def test_free_text_keeps_its_letter_case():
+    shape = validated({"geometry": {"type": "Custom", "name": "Box"}}, sim.Shape)
+    assert shape.geometry == sim.Custom("Box")
