@@ -1,9 +1,7 @@
 """Turns a geometry into the form that kernels know, with its data in a library."""
 
-import zlib
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from sim.geometry.custom import outline_of, support_of
@@ -52,8 +50,6 @@ def solid_of(geometry: Geometry, library: Library) -> Solid:
             library.supports[solid.first] = support_of(geometry)
         case TriangleMesh() | Heightfield():
             _store_mesh(solid, geometry, library)
-    if isinstance(geometry, STORED):
-        solid.digest = zlib.crc32(msgspec.msgpack.encode(geometry)) >> 1
     return solid
 
 

@@ -41,7 +41,7 @@ def rebuild_actor(core: Core, actor: int, spec: ActorSpec) -> None:
     body = world.bodies[row]
     old_pose, old_frame = body.pose, body.actor_frame
     disturb(core, actor)
-    call_with_room(kernels.detach_shapes, world, row)
+    _detach_shapes(core, actor)
     if spec.motion != body.motion:
         kernels.set_awake(world, row, False)
         body.has_target = body.was_awake = False
@@ -63,7 +63,7 @@ def remove_actor(core: Core, actor: int) -> None:
         system.forget_actor(actor)
     for joint in [joint.id for joint in joints.joints_of(core, row)]:
         joints.remove_joint(core, joint)
-    call_with_room(kernels.detach_shapes, core.world, row)
+    _detach_shapes(core, actor)
     call_with_room(kernels.free_body, core.world, row)
     del core.rows[actor], core.specs[actor]
 
@@ -100,7 +100,14 @@ def _take_row(table: Table[Any], spares: Table[Int32]) -> int:
 def _prepare(core: Core, spec: ActorSpec) -> tuple[MassProperties | None, list[Solid]]:
     """Do all that can fail, before anything is changed."""
     mass = mass_of(spec) if spec.motion == "dynamic" else None
-    return mass, core.shelf.solids_of([shape.geometry for shape in spec.shapes])
+    return mass, core.shelf.acquire([shape.geometry for shape in spec.shapes])
+
+
+def _detach_shapes(core: Core, actor: int) -> None:
+    spec = core.specs[actor]
+    assert isinstance(spec, ActorSpec)
+    call_with_room(kernels.detach_shapes, core.world, core.rows[actor])
+    core.shelf.release([shape.geometry for shape in spec.shapes])
 
 
 def _build(

@@ -82,7 +82,7 @@ class Snapshot:
     _systems: tuple[type[System], ...] = field(repr=False)
     _contents: tuple[bytes, ...] = field(repr=False)
     _specs: dict[int, ActorSpec | JointSpec] = field(repr=False)
-    _geometries: tuple[Geometry, ...] = field(repr=False)
+    _geometries: dict[int, Geometry] = field(repr=False)
 
 
 class Core:
@@ -101,7 +101,7 @@ class Core:
         self.joint_rows: dict[int, int] = {}
         self.specs: dict[int, ActorSpec | JointSpec] = {}  # Actors and joints share one run of ids.
         self.reports = Reports()
-        self.shelf = Shelf(world.library)
+        self.shelf = Shelf(world)
         self._plug_in({})
 
     def configure(self, settings: Settings) -> None:
@@ -163,6 +163,11 @@ class Core:
     def index_joints(self) -> None:
         """Bring ``joint_rows`` up to date."""
         self.joint_rows = _rows_by_id(self.world.joints)
+
+    def digest(self) -> str:
+        """Return a hash of all state."""
+        with self.shelf.rows_hidden():
+            return self.state.digest()
 
     def snapshot(self) -> Snapshot:
         """Copy all state."""

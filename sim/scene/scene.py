@@ -237,7 +237,7 @@ class Scene:
     def state_hash(self) -> str:
         """Return a hash of the whole state. Scenes with equal hashes have equal futures."""
         with self._gate as core:
-            return core.state.digest()
+            return core.digest()
 
 
 def _checked_step(dt: float) -> float:

@@ -31,7 +31,7 @@ class Solid(Record):
     count: Int32
     first_face: Int32  # Of a hull; or a mesh's first triangle.
     face_count: Int32
-    digest: Int32  # Of its data in the library, which the state's hash does not read.
+    digest: int  # Of its data in the library, or 0. The state's hash reads this, not the rows.
     centre: Vec3  # Of its bounds. It lies inside a convex solid.
     half_extents: Vec3  # Of its bounds, without the radius.
     radius: float

@@ -1,4 +1,4 @@
-"""The data of hulls, meshes and custom shapes. Rows are added, and never changed."""
+"""The data of hulls, meshes and custom shapes. No step changes it."""
 
 from typing import Literal
 
