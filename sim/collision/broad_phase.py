@@ -59,8 +59,8 @@ def _leaf_bounds(world: World, shape: Collider) -> Bounds:
 
 
 @subroutine
-def _are_near(world: World, moving: Collider, other: Collider) -> bool:
-    bounds = world.moving_tree.nodes[moving.leaf].bounds
+def _are_near(world: World, shape: Collider, other: Collider) -> bool:
+    bounds = _leaf_bounds(world, shape)
     if other.solid.kind == "plane":
         return reaches_plane(padded(bounds, other.contact_offset), other.pose)
     return overlap(bounds, _leaf_bounds(world, other))
@@ -80,13 +80,13 @@ def _renew_pairs(world: World, row: int) -> None:
             remove_pair(world, pair_row)
         pair_row = following
 
-    if shape.solid.kind == "plane":
-        for node in range(1, len(world.moving_tree.nodes)):
-            _pair_with_plane(world, world.moving_tree.nodes[node].item, row, row)
-    else:
-        _pair_within(world, world.moving_tree, row)
-    if world.bodies[shape.body].motion == "dynamic":
-        _pair_within(world, world.fixed_tree, row)
+    for tree in (world.moving_tree, world.fixed_tree):
+        if shape.leaf:
+            _pair_within(world, tree, row)
+        else:
+            for node in range(1, len(tree.nodes)):
+                _pair_with_plane(world, tree.nodes[node].item, row, row)
+    if shape.leaf:  # Two planes make no pair.
         for i in range(len(world.planes)):
             _pair_with_plane(world, row, world.planes[i], row)
 
@@ -97,11 +97,11 @@ def _renew_pairs(world: World, row: int) -> None:
 
 
 @subroutine
-def _pair_with_plane(world: World, moving: int, plane: int, in_hand: int) -> None:
-    is_new = moving != 0 and not world.paired[moving + plane - in_hand]
-    shape, other = world.shapes[moving], world.shapes[plane]
-    if is_new and _are_near(world, shape, other) and may_meet(world, shape, other):
-        add_pair(world, moving, plane)
+def _pair_with_plane(world: World, bounded: int, plane: int, in_hand: int) -> None:
+    is_new = bounded != 0 and not world.paired[bounded + plane - in_hand]
+    shape, other = world.shapes[bounded], world.shapes[plane]
+    if is_new and may_meet(world, shape, other) and _are_near(world, shape, other):
+        add_pair(world, bounded, plane)
 
 
 @subroutine
@@ -112,8 +112,10 @@ def _pair_within(world: World, tree: Tree, row: int) -> None:
     while leaf:
         other = tree.nodes[leaf].item
         if not world.paired[other] and may_meet(world, shape, world.shapes[other]):
-            if world.bodies[shape.body].motion != "dynamic":
-                add_pair(world, other, row)
-            else:
+            if world.bodies[shape.body].motion == "dynamic" or (
+                world.shapes[other].solid.kind == "mesh"
+            ):
                 add_pair(world, row, other)
+            else:
+                add_pair(world, other, row)
         leaf = next_leaf(tree, leaf, bounds)

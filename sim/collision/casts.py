@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from sim.geometry.bounds import bounds_of, seen_from
+from sim.geometry.bounds import bounds_of, reaches_plane, seen_from
 from sim.geometry.convex import Convex, corner_of, whole
 from sim.geometry.distance import sweep
 from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangle
 from sim.jit import inline, subroutine
-from sim.maths.rotation import conjugate, to_local
+from sim.maths.rotation import conjugate, relative, to_local
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, unit
 from sim.state.bodies import Bounds, Collider
 from sim.state.world import World
@@ -44,13 +44,34 @@ def cast_at_shape(
     distance, normal, position = sweep(
         moving, direction, reach, whole(world.library, solid, shape.pose)
     )
+    if is_ray and distance != MISS:
+        position = ray.origin + direction * distance
     return Impact(distance, position, -normal, -1)
 
 
 @inline
-def overlaps(world: World, solid: Convex, shape: Collider) -> bool:
-    """Tell whether a solid and a shape share a point."""
-    return cast_at_shape(world, solid, Y_AXIS, 0.0, shape).distance == 0.0
+def overlaps(world: World, a: Collider, b: Collider) -> bool:
+    """Tell whether the two shapes of a pair share a point."""
+    if a.solid.kind == "mesh":
+        return _mesh_reaches_plane(world, a, b)
+    return (
+        cast_at_shape(world, whole(world.library, a.solid, a.pose), Y_AXIS, 0.0, b).distance == 0.0
+    )
+
+
+@subroutine
+def _mesh_reaches_plane(world: World, mesh: Collider, plane: Collider) -> bool:
+    library, frame = world.library, relative(mesh.pose, plane.pose)
+    row, end = mesh.solid.first, mesh.solid.first + mesh.solid.count
+    while row < end:
+        node = library.nodes[row]
+        reaches = reaches_plane(node.bounds, frame)
+        for corner in range(3 if reaches and node.item >= 0 else 0):
+            point = corner_of(library, mesh.solid.first_face + node.item, corner)
+            if to_local(frame, point).y <= 0.0:
+                return True
+        row += 1 if reaches else node.size
+    return False
 
 
 @subroutine

@@ -15,15 +15,21 @@ def add_event(world: World, first: int, second: int) -> EventRow:
     return event
 
 
+@inline
+def add_trigger_event(world: World, pair: Pair) -> EventRow:
+    """Return a new event about a pair with a trigger, whose actor is always the second."""
+    visitor = 1 if world.shapes[pair.shapes[0]].trigger else 0
+    return add_event(world, pair.bodies[visitor], pair.bodies[1 - visitor])
+
+
 @subroutine
 def tell_parting(world: World, pair: Pair) -> None:
     """End whatever has been told to have begun between two shapes."""
     if pair.touched:
-        event = add_event(world, pair.bodies[0], pair.bodies[1])
         if world.shapes[pair.shapes[0]].trigger or world.shapes[pair.shapes[1]].trigger:
-            event.kind = "trigger_exit"
+            add_trigger_event(world, pair).kind = "trigger_exit"
         else:
-            event.kind = "contact_end"
+            add_event(world, pair.bodies[0], pair.bodies[1]).kind = "contact_end"
         pair.touched = False
 
 

@@ -20,8 +20,17 @@ def other_body(joint: JointState, body: int) -> int:
 
 @subroutine
 def may_meet(world: World, a: Collider, b: Collider) -> bool:
-    """Apply groups and masks, and skip the two ends of a joint unless it lets them collide."""
+    """Apply groups and masks, and skip the two ends of a joint unless it lets them collide.
+
+    A contact needs a dynamic body, and a trigger one that is not static.
+    """
     if a.body == b.body or not (a.group & b.mask and b.group & a.mask) or (a.trigger and b.trigger):
+        return False
+    motion_a, motion_b = world.bodies[a.body].motion, world.bodies[b.body].motion
+    if a.trigger or b.trigger:
+        if motion_a == "static" and motion_b == "static":
+            return False
+    elif motion_a != "dynamic" and motion_b != "dynamic":
         return False
     row = world.bodies[a.body].first_joint if world.bodies[b.body].first_joint else 0
     while row:

@@ -1,7 +1,7 @@
 """Keeps the contacts of every pair that has an awake body, and wakes what is touched or jointed."""
 
 from sim.collision.casts import overlaps
-from sim.collision.events import add_event, tell_parting
+from sim.collision.events import add_event, add_trigger_event, tell_parting
 from sim.collision.filtering import next_joint, other_body
 from sim.collision.manifolds import anchor_points, is_current, refresh_points, replace_points
 from sim.collision.mesh_contacts import touch_mesh
@@ -26,6 +26,9 @@ def update_contacts(world: World) -> None:
     reserve(world.awake_joints, len(world.joints))
     reserve(world.events, len(world.events) + len(world.pairs) + 1)
     world.touching.count = world.reporting.count = world.awake_joints.count = 0
+    for i in range(len(world.idle_pairs)):
+        _update_trigger(world, world.idle_pairs[i])
+    world.idle_pairs.count = 0
     slot = 1
     while slot < len(world.awake):
         body = world.awake[slot]
@@ -136,13 +139,10 @@ def _update_pair(world: World, row: int) -> None:
 @subroutine
 def _update_trigger(world: World, row: int) -> None:
     pair = world.pairs[row]
-    shape = world.shapes[pair.shapes[0]]
-    if not overlaps(
-        world, whole(world.library, shape.solid, shape.pose), world.shapes[pair.shapes[1]]
-    ):
+    if not overlaps(world, world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]):
         tell_parting(world, pair)
     elif not pair.touched:
-        add_event(world, pair.bodies[0], pair.bodies[1]).kind = "trigger_enter"
+        add_trigger_event(world, pair).kind = "trigger_enter"
         pair.touched = True
 
 

@@ -53,21 +53,25 @@ def take_pair_row(world: World) -> int:
 
 @subroutine
 def add_pair(world: World, first: int, second: int) -> None:
-    """Pair two shapes, of which the first belongs to a dynamic body."""
+    """Pair two shapes, which are given in the order that a pair keeps."""
     if world.pair_count >= world.settings.capacity.pairs:
         if not world.pairs_lacking:
             add_event(world, 0, 0).kind = "pair_overflow"
             world.pairs_lacking = True
         return
-    patches = MESH_PATCHES if world.shapes[second].solid.kind == "mesh" else 1
+    a, b = world.shapes[first], world.shapes[second]
+    patches = MESH_PATCHES if b.solid.kind == "mesh" and not a.trigger else 1
     reserve_pairs(world, patches)
+    reserve(world.idle_pairs, len(world.idle_pairs) + 1)
     world.pair_count += 1
     row = 0
     for _ in range(patches):
         later, row = row, take_pair_row(world)
         pair = world.pairs[row]
         pair.shapes[0], pair.shapes[1], pair.next_patch = first, second, later
-        pair.bodies[0], pair.bodies[1] = world.shapes[first].body, world.shapes[second].body
+        pair.bodies[0], pair.bodies[1] = a.body, b.body
+    if (a.trigger or b.trigger) and not (world.bodies[a.body].slot or world.bodies[b.body].slot):
+        world.idle_pairs[push(world.idle_pairs)] = row
     pair = world.pairs[row]
     for end in range(2):
         shape_row = pair.shapes[end]

@@ -1,6 +1,7 @@
 """Pairs of nearby shapes, and the contact manifolds that last while they touch.
 
-A pair's first body is always dynamic, and its normal points from the first to the second.
+A pair's normal points from its first body to its second. The first is dynamic, unless neither is,
+which only a trigger allows. A plane is always second, and otherwise a mesh is.
 """
 
 from typing import Generic, Literal, NamedTuple

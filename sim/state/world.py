@@ -44,6 +44,7 @@ class World(Record):
     first_spare_pair: Int32
     pair_count: Int32
     pairs_lacking: bool  # If so, the next step looks for all pairs again.
+    idle_pairs: Scratch[Table[Int32]]  # New ones of a trigger, which no awake body will visit.
     manifolds: Table[Manifold]  # One for each pair, as are the patches and grips.
     patches: Table[Packed[Patch]]
     grips: Table[Packed[Grip]]

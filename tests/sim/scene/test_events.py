@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from tests.helpers import DT, UNIT_BOX, G, scene_with_ground, weightless
 from tests.sim.collision.brute_force import SOLIDS, geometry_of
 
 BALL = sim.Sphere(0.5)
+MOTIONS = ("static", "kinematic", "dynamic")
 TELLING_BALL = sim.Shape(BALL, report_contacts=True)
 
 
@@ -83,18 +86,88 @@ def test_a_moving_trigger_finds_a_sleeper_and_lets_it_sleep():
     assert events == [("trigger_enter", ball.id, zone.id), ("trigger_exit", ball.id, zone.id)]
 
 
-def test_a_trigger_needs_a_dynamic_actor_and_a_solid_shape_in_its_mask():
+@pytest.mark.parametrize("trigger_is_older", [True, False])
+@pytest.mark.parametrize("trigger_moves", [True, False])
+@pytest.mark.parametrize(
+    ("moving", "still"), list(product(MOTIONS[1:], MOTIONS)), ids=lambda motion: motion
+)
+def test_the_trigger_is_second_whichever_moves(moving, still, trigger_moves, trigger_is_older):
+    scene, actors = weightless(), {}
+    for trigger in (trigger_is_older, not trigger_is_older):
+        motion, x = (moving, -2.05) if trigger == trigger_moves else (still, 0)
+        shapes = (sim.Shape(BALL, trigger=trigger),)
+        actors[trigger] = scene.add(
+            sim.ActorSpec(shapes, motion, (x, 0, 0), mass=1, inertia=(1, 1, 1))
+        )
+    mover, ids, inside = actors[trigger_moves], (actors[False].id, actors[True].id), False
+    for _ in range(40):
+        if moving == "dynamic":
+            mover.set_velocity((6, 0, 0))
+        else:
+            mover.move_to((mover.position.x + 0.1, 0, 0))
+        was_inside, inside = inside, abs(mover.position.x) < 1
+        kind = "trigger_enter" if inside else "trigger_exit"
+        assert told(scene, 1, "trigger") == [(kind, *ids)] * (inside != was_inside)
+    assert mover.position.x > 1.5
+
+
+# A geometry, and how far it reaches below its origin.
+PLATFORMS = {
+    "box": (UNIT_BOX, 0.5),
+    "heightfield": (sim.cook_heightfield([[0, 0, 0], [0, -0.5, 0], [0, 0, 0]]), 0.5),
+}
+
+
+@pytest.mark.parametrize("zone", [sim.Shape(sim.Plane()), sim.Shape(UNIT_BOX, (0, -0.5, 0))])
+@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("trigger_is_the_lift", [False, True])
+def test_a_lift_and_a_fixed_zone_meet_at_their_surfaces(platform, zone, trigger_is_the_lift):
+    scene, (geometry, depth) = weightless(), PLATFORMS[platform]
+    zone = sim.Shape(zone.geometry, zone.position, trigger=True)
+    if trigger_is_the_lift:
+        visitor, lift, up = scene.add_static(geometry), scene.add_kinematic(zone), -1
+    else:
+        visitor = lift = scene.add_kinematic(geometry)
+        scene.add_static(zone)
+        up = 1
+    lift.set_pose((0, 3 * up, 0))
+    for gap, kinds in ((0.002, []), (-0.002, ["trigger_enter"]), (0.002, ["trigger_exit"])):
+        lift.move_to((0, (depth + gap) * up, 0))
+        assert told(scene, 5) == [(kind, visitor.id, 2) for kind in kinds]
+
+
+def test_a_trigger_sees_a_still_kinematic_actor_after_any_edit_and_wakes_nothing():
+    scene = sim.Scene()
+    lift = scene.add_kinematic(sim.Shape(UNIT_BOX, group=2))
+    scene.add_dynamic(BALL, position=(0, 1, 0))
+    assert told(scene, 60) == [("sleep", 2, 0)]
+    zone = scene.add_static(sim.Shape(BALL, trigger=True, mask=2), position=(0, -0.9, 0))
+    enter, leave = ("trigger_enter", lift.id, zone.id), ("trigger_exit", lift.id, zone.id)
+    assert told(scene, 3) == [enter]
+    zone.set_pose((0, -5, 0))
+    assert told(scene, 3) == [leave]
+    lift.set_pose((0, -5, 0))
+    assert told(scene, 3, "trigger") == [enter]
+    lift.change("motion", "static")
+    assert told(scene, 3, "trigger") == [leave]
+    zone.change("motion", "kinematic")
+    assert told(scene, 3, "trigger") == [enter]
+    lift.remove()
+    assert told(scene, 3, "trigger") == [leave]
+
+
+def test_a_trigger_needs_an_actor_that_can_move_and_a_solid_shape_in_its_mask():
     scene = weightless()
     scene.add_static(sim.Shape(UNIT_BOX, trigger=True, mask=1))
     scene.add_static(BALL)
-    scene.add_kinematic(BALL).move_to((0.1, 0, 0))
+    scene.add_kinematic(sim.Shape(BALL, group=2)).move_to((0.1, 0, 0))
     scene.add_dynamic(sim.Shape(BALL, group=2, mask=1 << 5))
     assert told(scene, 3) == []
 
     scene = scene_with_ground()
     scene.add_static(sim.Shape(UNIT_BOX, trigger=True))
     probe = scene.add_dynamic(sim.Shape(BALL, trigger=True), mass=1, inertia=(1, 1, 1))
-    assert told(scene, 3) == [("trigger_enter", probe.id, 1)]
+    assert told(scene, 3) == [("trigger_enter", 1, probe.id)]
 
 
 @pytest.mark.parametrize("removed", [1, 2])
