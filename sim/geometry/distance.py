@@ -9,7 +9,8 @@ from sim.jit import Span, inline, scratch, subroutine
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, basis, cross, dot, length, unit
 
 ACCURACY = 1e-7  # m
-SWEEP_ACCURACY = 1e-4  # m; a sweep's last stretch is taken along a flat surface.
+SWEEP_ACCURACY = 1e-4  # m; the longest last stretch, which a sweep takes as if towards a plane.
+_LEAST_GAP = 5.0 * ACCURACY  # Any nearer, and GJK's normal cannot be trusted.
 _MOST_STEPS = 64
 
 
@@ -165,7 +166,8 @@ def _guess_way_out(a: Convex, b: Convex) -> Vec3:
 def sweep(a: Convex, direction: Vec3, reach: float, b: Convex) -> Gap:
     """Return how far ``a`` moves in a unit direction before it meets ``b``, or MISS.
 
-    It advances to each plane that parts the two. Solids that overlap meet at 0, head on.
+    It advances to each plane that parts the two, and gives a point of ``b``. Solids that overlap
+    meet at 0, head on.
     """
     travelled, gap = 0.0, distance_between(a, b)
     if gap.distance <= 0.0:
@@ -174,12 +176,15 @@ def sweep(a: Convex, direction: Vec3, reach: float, b: Convex) -> Gap:
         closing = dot(direction, gap.normal)
         if closing <= 0.0 or gap.distance > closing * (reach - travelled):
             break
-        step = (gap.distance - 0.5 * SWEEP_ACCURACY) / closing
-        if gap.distance > SWEEP_ACCURACY:
-            nearer = distance_between(shifted(a, direction * (travelled + step)), b)
-            if nearer.distance > 0.0:
-                travelled, gap = travelled + step, nearer
-                continue
-        step = gap.distance / closing
-        return Gap(travelled + step, gap.normal, gap.on_first + direction * step)
+        rest = gap.distance / closing
+        if rest <= SWEEP_ACCURACY:
+            return Gap(travelled + rest, gap.normal, gap.on_first + gap.normal * gap.distance)
+        # The more it glances, the nearer it must come for the last stretch to be short.
+        margin = max(0.5 * SWEEP_ACCURACY * closing, _LEAST_GAP)
+        is_last = gap.distance <= 2.0 * margin
+        step = rest if is_last else rest - margin / closing
+        nearer = distance_between(shifted(a, direction * (travelled + step)), b)
+        if nearer.distance <= (_LEAST_GAP if is_last else 0.0):
+            return Gap(travelled + step, gap.normal, nearer.on_first)
+        travelled, gap = travelled + step, nearer
     return Gap(MISS, ZERO, ZERO)

@@ -135,6 +135,55 @@ class Placed(NamedTuple):
             low, high = np.where(past, low, middle), np.where(past, middle, high)
         return np.where(gap(high) <= 0, high, np.inf).min(1)
 
+    def furthest(self, directions):
+        """Return the furthest point of each convex piece, given a direction for each."""
+        local = directions @ self.axes
+        up = np.where(local[..., 1:2] < 0, -1, 1) * (0, 1, 0)
+        out = local * (1, 0, 1) / _size(local * (1, 0, 1))[..., None]
+        match self.geometry:
+            case sim.Sphere(radius):
+                points = local / _size(local)[..., None] * radius
+            case sim.Capsule(radius, half):
+                points = local / _size(local)[..., None] * radius + up * half
+            case sim.Cylinder(radius, half):
+                points = out * radius + up * half
+            case sim.Custom(_, (radius, half)):
+                tip = np.array((0, half, 0))
+                rim = out * radius - tip
+                points = np.where(_dot(tip - rim, local)[..., None] > 0, tip, rim)
+            case _:
+                pieces = polytopes_of(self.geometry)
+                best = _dot(local[..., None, :], pieces).argmax(-1)
+                points = pieces[np.arange(len(pieces)), best]
+        return points @ self.axes.T + self.position
+
+    def met_by_solid(self, solid, shifts, directions):
+        """Return how far a convex solid goes to touch it, from each shift in each direction."""
+        enter = self._last_parting_plane(solid, shifts, directions).clip(0)
+        leave = -self._last_parting_plane(solid, shifts, -directions)
+        return np.where(enter <= leave, enter, np.inf).min(1)
+
+    def _last_parting_plane(self, solid, shifts, directions):
+        """Return the most travel after which a plane still parts the solid from each piece.
+
+        With normals of ``direction + across``, that travel is concave in ``across``, so the
+        ellipsoid method finds its top. It runs away where the solid passes by.
+        """
+        pieces = self.distances(np.zeros((1, 1, 3))).shape[1]
+        first = np.cross(directions, (0.3, 0.5, 0.7))
+        first /= _size(first)[:, None]
+        axes = np.stack([first, np.cross(directions, first)], 1)[:, None] * 1e4
+        normals, most = np.repeat(directions[:, None], pieces, 1), -np.inf
+        for _ in range(220):
+            between = self.furthest(-normals) - solid.furthest(normals) - shifts[:, None]
+            most = np.maximum(most, _dot(between, normals))
+            uphill = _dot(axes, between[..., None, :])
+            uphill = (uphill / (_size(uphill)[..., None] + 1e-300))[..., None]
+            step = (axes * uphill).sum(-2)
+            normals = normals + step / 3
+            axes = axes * np.sqrt(4 / 3) + uphill * step[..., None, :] * (2 / 3 - np.sqrt(4 / 3))
+        return most
+
     def met_by_polytope(self, corners, direction):
         """Return how far a polytope goes to touch it, by trying every axis that could part them."""
         first = np.inf

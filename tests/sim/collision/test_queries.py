@@ -17,7 +17,7 @@ from tests.sim.collision.brute_force import (
     polytopes_of,
 )
 
-ACCURACY = 5e-4  # m
+ACCURACY, ON_SHAPE = 5e-4, 2e-6  # m
 START, ALONG_X = (0, 0, 0), (1, 0, 0)
 
 
@@ -104,12 +104,11 @@ def test_rays_and_balls_meet_every_kind_of_shape_where_brute_force_does(seed, ra
             centre = origin + direction * hit.distance
             assert hit.position + hit.normal * radius == pytest.approx(centre, abs=2e-3)
             on, off = shape.distance([hit.position, hit.position + hit.normal * 1e-3])
-            closing = -np.dot(hit.normal, direction)  # A glancing sweep slides in its last stretch.
-            assert closing > 0 and on < SWEEP_ACCURACY / closing
+            assert np.dot(hit.normal, direction) < 0 and on < ON_SHAPE
             assert off == pytest.approx(1e-3, abs=2e-4)
             if hit.face >= 0:
                 faces = shape.distances(np.array([[hit.position]]))[0]
-                assert faces[hit.face] < SWEEP_ACCURACY / closing
+                assert faces[hit.face] < ON_SHAPE
     assert len(kinds) == 9
 
 
@@ -128,6 +127,51 @@ def test_a_solid_meets_balls_where_they_would_meet_it_going_the_other_way(kind):
         expected = dict(zip(balls, travels, strict=True))
         count += len(check_query(scene, expected, geometry=geometry, **query))
     assert count > 10
+
+
+@pytest.mark.parametrize("target", SOLIDS + SURFACES)
+@pytest.mark.parametrize("kind", SOLIDS)
+def test_a_solid_meets_every_kind_of_shape_where_the_last_plane_parts_them(kind, target):
+    rng, scene = np.random.default_rng(10), weightless()
+    scene.add_static(geometry_of(target, rng), rotation=random_rotation(rng))
+    (shape,) = placed_shapes(scene).values()
+    geometry, rotation = geometry_of(kind, rng), random_rotation(rng)
+    solid = Placed(geometry, np.zeros(3), matrix_of(rotation))
+    directions = np.array([random_direction(rng) for _ in range(60)])
+    origins = rng.uniform(-1.5, 1.5, (60, 3)) - directions * rng.uniform(0, 5, (60, 1))
+    travels = shape.met_by_solid(solid, origins, directions)
+    assert np.count_nonzero(np.isfinite(travels) & (travels > 0)) > 10 and np.isinf(travels).any()
+    for origin, direction, travel in zip(origins, directions, travels, strict=True):
+        hit = scene.sweep(geometry, origin, direction, rotation=rotation)
+        assert (hit.distance if hit else math.inf) == pytest.approx(travel, abs=SWEEP_ACCURACY)
+        if hit and travel:
+            assert shape.distance(hit.position) < ON_SHAPE
+            assert (
+                solid.distance(np.subtract(hit.position, origin + direction * travel))
+                < 2 * SWEEP_ACCURACY
+            )
+
+
+@pytest.mark.parametrize("depth", [1e-2, 1e-3, 1e-4, 2e-5, -2e-5])
+@pytest.mark.parametrize("target", [UNIT_BOX, sim.Sphere(0.5), sim.Cylinder(0.5, 0.5)])
+def test_a_ball_that_barely_clips_a_shape_touches_it_on_its_surface(target, depth):
+    scene, origin = weightless(), np.array((-3, 0, 0.8 - depth))
+    scene.add_static(target)
+    (shape,) = placed_shapes(scene).values()
+    hit = scene.sweep(sim.Sphere(0.3), origin, ALONG_X)
+    assert (hit is not None) == (depth > 0)
+    if hit:
+        radius, ahead = (0.3, 0.5) if target == UNIT_BOX else (0.8, 0)
+        exact = 3 - ahead - math.sqrt(radius**2 - (radius - depth) ** 2)
+        assert hit.distance == pytest.approx(exact, abs=SWEEP_ACCURACY)
+        assert shape.distance(hit.position) < ON_SHAPE
+
+
+@pytest.mark.parametrize("gap", [5e-5, 8e-7])
+def test_a_sweep_that_skims_a_box_does_not_land_beyond_its_end(gap):
+    scene = weightless()
+    scene.add_static(UNIT_BOX)
+    assert scene.sweep(sim.Sphere(0.3), (0, 0.8 + gap, 0), (1, -gap / 5, 0)) is None
 
 
 @pytest.mark.parametrize("kind", ["box", "hull"])
