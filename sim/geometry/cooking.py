@@ -19,6 +19,7 @@ from sim.geometry.shapes import (
     Heightfield,
     TriangleMesh,
 )
+from sim.geometry.welding import welded
 from sim.parameters.declare import LARGEST
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import validated
@@ -104,14 +105,14 @@ def cook_triangle_mesh(
         raise ParameterError("weld_distance", f"{weld_distance} is outside 1e-09 to {LARGEST:g} m")
     chosen = _face_materials(face_materials, materials, len(faces))
 
-    first, merged = _first_of_equal_rows(np.round(points / weld_distance).astype(np.int64))
-    points, faces = points[first], merged[faces]
+    points, places = welded(points, weld_distance)
+    faces = places[faces]
     a, b, c = points[faces].transpose(1, 0, 2)
     longest = np.max([np.square(edge).sum(1) for edge in (b - a, c - b, a - c)], 0)
     solid = np.flatnonzero(np.square(np.cross(b - a, c - a)).sum(1) > 1e-18 * longest * longest)
     if not solid.size:
         raise ParameterError("triangles", "none has any area")
-    kept = solid[np.sort(_first_of_equal_rows(np.sort(faces[solid], 1))[0])]
+    kept = solid[_first_of_equal_rows(np.sort(faces[solid], 1))]
     stored = (
         faces[kept].astype("<u4").tobytes(),
         materials,
@@ -146,12 +147,7 @@ def _prepared(cls: type[Surface], *values: Any) -> Surface:
     return geometry
 
 
-def _first_of_equal_rows(
-    rows: npt.NDArray[Any],
-) -> tuple[npt.NDArray[np.intp], npt.NDArray[np.intp]]:
-    """Return the first row of each set of equal ones, and the set that each row is in."""
+def _first_of_equal_rows(rows: npt.NDArray[np.intp]) -> npt.NDArray[np.intp]:
+    """Return the place of the first of each set of equal rows, in order."""
     order = np.lexsort(rows.T)
-    starts = np.concatenate([[True], (np.diff(rows[order], axis=0) != 0).any(1)])
-    sets = np.empty(len(rows), np.intp)
-    sets[order] = np.cumsum(starts) - 1
-    return order[starts], sets
+    return np.sort(order[np.concatenate([[True], (np.diff(rows[order], axis=0) != 0).any(1)])])

@@ -12,13 +12,15 @@ from sim.geometry.shapes import Custom
 from sim.jit import kernel, link, sqrt
 from sim.maths.trigonometry import sin_cos
 from sim.maths.vector import Y_AXIS, Vec3, basis, dot, unit
-from sim.parameters.declare import LARGEST
-from sim.parameters.paths import ParameterError, unknown_name
+from sim.parameters.declare import LARGEST, Size
+from sim.parameters.paths import ParameterError, join, unknown_name
+from sim.parameters.validation import validated
 from sim.state.library import Support
 
 _SAMPLES = 1000
 _SHORTFALL = 1e-3  # How far a point may be from the furthest, as a share of the solid's size.
 _registered: dict[str, Callable[[Any], None]] = {}
+_BUILT_IN_PARAMETERS: dict[str, Any] = {"cone": tuple[Size, Size]}
 
 
 def register(name: str, function: Callable[[Any], None]) -> None:
@@ -39,6 +41,12 @@ def registered(name: str, argument: type) -> int:
 
 def support_of(geometry: Custom) -> Support:
     """Return the record with which a custom geometry's kernel is called."""
+    if declared := _BUILT_IN_PARAMETERS.get(geometry.name):
+        try:
+            validated(geometry.parameters, declared)
+        except ParameterError as error:
+            path = join("parameters", error.path)
+            raise ParameterError(path, f"{error.reason} for {geometry.name!r}") from None
     support = Support()
     support.code = registered(geometry.name, Support)
     support.parameters.array[: len(geometry.parameters)] = geometry.parameters

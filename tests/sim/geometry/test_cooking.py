@@ -6,13 +6,17 @@ import numpy as np
 import pytest
 
 import sim
+from sim.geometry.custom import cone
 from sim.geometry.hulls import polyhedron_of
 from sim.geometry.meshes import surface_of, triangles_of
+from sim.geometry.welding import welded
 
 CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 SQUARE = [(0, 0, 0), (0, 0, 1), (1, 0, 1), (1, 0, 0)]
 HALVES = [(0, 1, 2), (0, 2, 3)]
 TWO = [sim.Material(), sim.Material(0.1, 0.1)]
+
+sim.register("own cone", cone)  # As a user's kernel, whose parameters have no ranges.
 
 
 def points_of(hull):
@@ -58,6 +62,29 @@ def test_a_mesh_is_welded_and_loses_its_flat_and_repeated_triangles():
     assert points[kept] == pytest.approx(np.array(SQUARE)[np.array(HALVES)])
     assert list(mesh.face_materials) == [1, 0]
     assert (surface_of(mesh).wings >= 0).sum() == 2  # The halves know that they share an edge.
+
+
+@pytest.mark.parametrize("distance", [1e-6, 1e-3])
+def test_a_soup_is_welded_whole_wherever_its_corners_lie(distance):
+    rng = np.random.default_rng(0)
+    points, triangles = triangles_of(sim.cook_heightfield(rng.normal(size=(12, 12))))
+    corners = (points + rng.uniform(-0.1, 0.1, points.shape))[triangles].reshape(-1, 3)
+    corners += rng.uniform(-0.28, 0.28, corners.shape) * distance
+    soup = np.arange(len(corners)).reshape(-1, 3)
+    found, kept = triangles_of(sim.cook_triangle_mesh(corners, soup, weld_distance=distance))
+    assert len(found) == len(points)
+    assert found[kept] == pytest.approx(corners[soup], abs=distance)
+
+
+@pytest.mark.parametrize("centre", [0.0, -7.3, 9e8])
+def test_welding_a_dense_cloud_agrees_with_comparing_all_pairs(centre):
+    cloud, remaining = np.random.default_rng(1).uniform(-0.5, 0.5, (1500, 3)) + centre, []
+    near = np.linalg.norm(cloud[:, None] - cloud, axis=2) <= 0.08
+    for row in range(len(cloud)):
+        remaining += [] if near[row, remaining].any() else [row]
+    points, places = welded(cloud, 0.08)
+    assert np.array_equal(points, cloud[remaining])
+    assert np.array_equal(places, near[:, remaining].argmax(1))
 
 
 def test_a_heightfield_lies_along_x_by_rows_and_around_its_origin():
@@ -122,6 +149,8 @@ def test_what_cannot_be_mended_is_refused_with_the_reason(cook, arguments, reaso
         lambda size: sim.Cylinder(size, 1),
         lambda size: sim.Cylinder(1, size),
         lambda size: sim.Custom("cone", (size, 1)),
+        lambda size: sim.Custom("cone", (1, size)),
+        lambda size: sim.Custom("cone", (size, size)),
     ],
 )
 def test_impossible_sizes_are_refused_and_change_nothing(make, size):
@@ -137,9 +166,13 @@ def test_impossible_sizes_are_refused_and_change_nothing(make, size):
     [
         (sim.ConvexHull(np.array(SQUARE, float).tobytes()), "flat"),
         (sim.Custom("cones", (1, 1)), "cone"),
-        (sim.Custom("cone"), "'cone'.*no volume"),
-        (sim.Custom("cone", (1, 0)), "'cone'.*no volume"),
-        (sim.Custom("cone", (-1, 1)), "'cone'.*not the furthest"),
+        (sim.Custom("own cone"), "'own cone'.*no volume"),
+        (sim.Custom("own cone", (1, 0)), "'own cone'.*no volume"),
+        (sim.Custom("own cone", (-1, 1)), "'own cone'.*not the furthest"),
+        (sim.Custom("cone", (1, -1)), r"parameters\.1: -1.0 is outside.*'cone'"),
+        (sim.Custom("cone", (-1e-9, 1)), r"parameters\.0: .* is outside.*'cone'"),
+        (sim.Custom("cone", (1,)), "parameters: .*length 2.*'cone'"),
+        (sim.Custom("cone", (1, 1, 1)), "parameters: .*length 2.*'cone'"),
     ],
 )
 def test_a_scene_refuses_an_uncooked_solid_that_is_unsound(geometry, reason):
