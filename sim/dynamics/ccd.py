@@ -13,7 +13,7 @@ from sim.geometry.rays import beam_of
 from sim.geometry.tree import first_leaf, next_leaf
 from sim.jit import inline, kernel, maximum, minimum, subroutine
 from sim.maths.rotation import NO_TURN, Transform, turned
-from sim.maths.vector import Y_AXIS, dot, length
+from sim.maths.vector import Y_AXIS, dot, length, upper
 from sim.state.bodies import Body, Bounds, Collider
 from sim.state.solver import Motion
 from sim.state.world import World
@@ -57,8 +57,7 @@ def _check_pair(world: World, shape: Collider, other: Collider, bounds: Bounds) 
     share = 1.0
     if other.solid.kind == "mesh":
         nodes, end = world.library.nodes, other.solid.first + other.solid.count
-        travel = world.solver.travels[world.bodies[other.body].slot]
-        beam = beam_of(seen_from(other.pose, swept(bounds, -travel.linear)), Y_AXIS)
+        beam = beam_of(seen_from(other.pose, _as_if_still(world, other, bounds)), Y_AXIS)
         node = next_met(nodes, other.solid.first, end, beam, 0.0)
         while node < end:
             share = _time_of_impact(
@@ -69,6 +68,16 @@ def _check_pair(world: World, shape: Collider, other: Collider, bounds: Bounds) 
         share = _time_of_impact(world, shape, other, -1, share)
     if share < 1.0:
         _cut_short(world, world.bodies[shape.body], world.bodies[other.body], share)
+
+
+@inline
+def _as_if_still(world: World, other: Collider, bounds: Bounds) -> Bounds:
+    """Return where the parts of a shape are now that its travel and turn bring into the bounds."""
+    body = world.bodies[other.body]
+    linear, angular = world.solver.travels[body.slot]
+    low, high = passed = swept(bounds, -linear)
+    arm = length(upper(body.pose.position - low, high - body.pose.position))
+    return padded(passed, minimum(length(angular), 2.0) * minimum(arm, other.swing_radius))
 
 
 @inline
@@ -104,7 +113,12 @@ def _time_of_impact(
     """Advance by the gap over the fastest that any two points can close it."""
     body = world.bodies[shape.body]
     a, b = world.solver.travels[body.slot], world.solver.travels[world.bodies[other.body].slot]
-    swings = length(a.angular) * shape.swing_radius + length(b.angular) * other.swing_radius
+    # The other shape may be vast or endless, and its turn matters only where this one goes.
+    arm = length(body.pose.position - world.bodies[other.body].pose.position)
+    arm += shape.swing_radius + 2.0 * length(a.linear - b.linear)
+    if other.solid.kind != "plane":
+        arm = minimum(arm, other.swing_radius)
+    swings = length(a.angular) * shape.swing_radius + length(b.angular) * arm
     share, enough = 0.0, _NEAR_ENOUGH * world.settings.contacts.tolerance
     for step in range(_MOST_ADVANCES):
         core = _part_way(world, shape, share, -1, body.options.ccd.core_scale)

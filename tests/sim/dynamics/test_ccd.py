@@ -10,7 +10,7 @@ import pytest
 
 import sim
 from sim.maths.rotation import NO_TURN, turn_about
-from sim.maths.vector import Z_AXIS
+from sim.maths.vector import Y_AXIS, Z_AXIS
 from tests.helpers import DT, random_rotation, weightless
 
 CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -112,6 +112,35 @@ def test_a_wall_that_comes_to_meet_the_body_is_not_passed_either(motion):
         body = shot(scene, BULLETS["sphere"], ccd)
         scene.step(DT, 10)
         assert (body.position.x < wall.position.x) == ccd.enabled
+
+
+@pytest.mark.parametrize("wall", [*WALLS, "plane"])
+@pytest.mark.parametrize("angle", [0.3, 0.6])
+def test_a_door_that_swings_into_the_path_stops_the_core_on_its_face(wall, angle):
+    scene, hinge = weightless(), sim.Vec3(1.5, 0.0, -1.5)
+    shape = WALLS.get(wall, sim.Shape(sim.Plane(), rotation=turn_about(Z_AXIS, np.pi / 2)))
+    door = scene.add_kinematic(
+        sim.Shape(shape.geometry, (0, 0, 1.5), shape.rotation), position=hinge
+    )
+    door.move_to(hinge, turn_about(Y_AXIS, -angle))
+    body = shot(scene, BULLETS["sphere"], sim.Ccd(True, core_scale=0.5))
+    ahead = np.dot(hinge - body.position, (np.cos(angle), 0, np.sin(angle)))
+    assert ahead == pytest.approx(0.025 + (0.01 if wall in ("box", "hull") else 0), abs=0.002)
+
+
+def test_ccd_leaves_a_slide_near_the_middle_of_a_vast_turntable_alone():
+    ends = []
+    for ccd in (ON, OFF):
+        scene = sim.Scene()
+        table = scene.add_kinematic(sim.cook_heightfield(np.zeros((3, 3)), (500, 500)))
+        body = scene.add_dynamic(
+            BULLETS["sphere"], position=(-2, 0.05, 0.3), velocity=(12, 0, 0), options=options(ccd)
+        )
+        for step in range(1, 20):
+            table.move_to((0, 0, 0), turn_about(Y_AXIS, 0.02 * step))
+            scene.step(DT)
+        ends.append(body.position)
+    assert ends[0] == ends[1]
 
 
 @pytest.mark.parametrize(("threshold", "stopped"), [(1.0, True), (3.0, False)])
