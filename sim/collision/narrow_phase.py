@@ -7,6 +7,7 @@ from sim.collision.manifolds import anchor_points, is_current, refresh_points, r
 from sim.collision.mesh_contacts import touch_mesh
 from sim.collision.pairs import end_of
 from sim.collision.proxies import swing
+from sim.collision.seams import lands_on_several, spare_inner_points
 from sim.collision.swept_contacts import touch_along
 from sim.collision.waking import join_awake, wake
 from sim.geometry.convex import whole
@@ -31,12 +32,14 @@ def update_contacts(world: World) -> None:
     world.idle_pairs.count = 0
     slot = 1
     while slot < len(world.awake):
-        body = world.awake[slot]
+        body, first_patch = world.awake[slot], len(world.touching)
         _follow_joints(world, body, slot)
         shape = world.bodies[body].first_shape
         while shape:
             _update_pairs_of(world, shape, slot)
             shape = world.shapes[shape].next_shape
+        if lands_on_several(world, world.bodies[body], first_patch):
+            spare_inner_points(world, world.bodies[body], first_patch)
         slot += 1
     _keep_within_capacity(world)
 

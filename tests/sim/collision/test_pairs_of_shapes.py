@@ -86,7 +86,7 @@ def lowest_point(body):
 def test_each_kind_rests_where_it_lands_on_each_flat_top(upper, lower):
     body = drop(UPPER[upper], FLAT[lower])
     assert body.position.y == pytest.approx(0.2, abs=0.002)
-    assert (body.position.x, body.position.z) == pytest.approx((0.03, 0.02), abs=0.02)
+    assert (body.position.x, body.position.z) == pytest.approx((0.03, 0.02), abs=0.006)
     assert not body.awake
 
 

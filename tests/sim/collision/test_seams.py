@@ -8,7 +8,7 @@ import pytest
 import sim
 from sim.geometry.meshes import triangles_of
 from sim.maths.rotation import turn_about
-from sim.maths.vector import X_AXIS, Y_AXIS
+from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS
 from tests.helpers import DT, FREE
 
 ICE = sim.Material(0.0, 0.0)
@@ -65,6 +65,37 @@ def test_a_real_step_is_still_felt(slider):
     body = scene.add_dynamic(SLIDERS[slider], position=(-1, 0.1, 0), velocity=(5, 0, 0))
     scene.step(DT, 20)
     assert body.velocity.x < 4.5
+
+
+LYING_ALONG_X = turn_about(Z_AXIS, np.pi / 2)
+LANDERS = {
+    "cylinder": sim.Shape(sim.Cylinder(0.2, 0.3), rotation=LYING_ALONG_X),
+    "capsule": sim.Shape(sim.Capsule(0.2, 0.3), rotation=LYING_ALONG_X),
+    "box": sim.Shape(sim.Box((0.3, 0.2, 0.25))),
+    "sphere": sim.Shape(sim.Sphere(0.2)),
+}
+QUARTERS = [(sim.Box(HALF), (x, -0.5, z)) for x in (-2, 2) for z in (-2, 2)]
+
+
+@pytest.mark.parametrize("floor", ["boxes", "hulls", "tiles", "two meshes", "quarters"])
+@pytest.mark.parametrize("lander", LANDERS)
+def test_what_lands_across_a_seam_neither_rebounds_nor_drifts(lander, floor):
+    for height, x in product(np.linspace(0.4, 0.6, 7).tolist(), (-0.1, 0.03, 0.2)):
+        scene = scene_on(FLOORS.get(floor, QUARTERS), sim.Material())
+        body = scene.add_dynamic(LANDERS[lander], position=(x, height, 0.02))
+        for _ in range(30):
+            scene.step(DT)
+            assert body.velocity.y < 0.03
+        assert body.position == pytest.approx((x, 0.2, 0.02), abs=0.004)
+
+
+def test_a_tile_that_stands_proud_takes_the_landing():
+    floor = [(sim.Box((0.1, 0.1, 1)), (x, -0.1 + 0.005 * (x == 0), 0)) for x in (-0.2, 0, 0.2)]
+    scene = scene_on(floor, sim.Material())
+    body = scene.add_dynamic(LANDERS["box"], position=(0, 0.5, 0))
+    for _ in range(30):
+        scene.step(DT)
+        assert body.position.y > 0.204
 
 
 @pytest.mark.parametrize("speed", [0.5, 5.0])
