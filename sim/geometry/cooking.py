@@ -39,7 +39,7 @@ def checked_array(name: str, values: npt.ArrayLike, width: int | None) -> Floats
         raise ParameterError(
             name, f"expected one or more rows of {width or 'equally many'} numbers"
         )
-    if (bad := np.flatnonzero(~(abs(array) <= LARGEST).all(1))).size:
+    if (bad := np.flatnonzero(~(abs(array) <= LARGEST)) // array.shape[1]).size:
         raise ParameterError(
             f"{name}.{bad[0]}", f"{array[bad[0]].tolist()[:8]} is not finite and within {LARGEST:g}"
         )
@@ -47,11 +47,13 @@ def checked_array(name: str, values: npt.ArrayLike, width: int | None) -> Floats
 
 
 def _whole_numbers(name: str, array: Floats, end: int) -> npt.NDArray[np.intp]:
-    if (bad := np.flatnonzero(((array < 0) | (array >= end) | (array % 1 != 0)).any(1))).size:
+    numbers = array.astype(np.intp)
+    wrong = (array < 0) | (array >= end) | (array != numbers)
+    if (bad := np.flatnonzero(wrong) // array.shape[1]).size:
         raise ParameterError(
             f"{name}.{bad[0]}", f"{array[bad[0]].tolist()} must be whole, from 0 and below {end}"
         )
-    return array.astype(np.intp)
+    return numbers
 
 
 def _face_materials(
@@ -107,14 +109,12 @@ def cook_triangle_mesh(
 
     points, places = welded(points, weld_distance)
     faces = places[faces]
-    a, b, c = points[faces].transpose(1, 0, 2)
-    longest = np.max([np.square(edge).sum(1) for edge in (b - a, c - b, a - c)], 0)
-    solid = np.flatnonzero(np.square(np.cross(b - a, c - a)).sum(1) > 1e-18 * longest * longest)
+    solid = np.flatnonzero(_have_area(points, faces))
     if not solid.size:
         raise ParameterError("triangles", "none has any area")
-    kept = solid[_first_of_equal_rows(np.sort(faces[solid], 1))]
+    kept = solid[_first_of_equal_triangles(faces.take(solid, 0), len(points))]
     stored = (
-        faces[kept].astype("<u4").tobytes(),
+        faces.take(kept, 0).astype("<u4").tobytes(),
         materials,
         chosen[kept].tobytes() if chosen.size else b"",
     )
@@ -147,7 +147,23 @@ def _prepared(cls: type[Surface], *values: Any) -> Surface:
     return geometry
 
 
-def _first_of_equal_rows(rows: npt.NDArray[np.intp]) -> npt.NDArray[np.intp]:
-    """Return the place of the first of each set of equal rows, in order."""
-    order = np.lexsort(rows.T)
-    return np.sort(order[np.concatenate([[True], (np.diff(rows[order], axis=0) != 0).any(1)])])
+# These two work on whole columns, as numpy is slow along rows of three.
+
+
+def _have_area(points: Floats, faces: npt.NDArray[np.intp]) -> npt.NDArray[np.bool_]:
+    a, b, c = (points.T.take(corners, 1) for corners in faces.T)
+    u, v = b - a, c - a
+    normal = [u[i] * v[k] - u[k] * v[i] for i, k in ((1, 2), (2, 0), (0, 1))]
+    area, *edges = (x * x + y * y + z * z for x, y, z in (normal, u, v, c - b))
+    have: npt.NDArray[np.bool_] = area > 1e-18 * np.square(np.max(edges, 0))
+    return have
+
+
+def _first_of_equal_triangles(faces: npt.NDArray[np.intp], vertices: int) -> npt.NDArray[np.intp]:
+    """Return the place of the first of each set with the same corners, in order."""
+    a, b, c = faces.T
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    ends, total = low * vertices + high, a + b + c
+    order = np.lexsort((total, ends))
+    differs = (np.diff(ends[order]) != 0) | (np.diff(total[order]) != 0)
+    return np.sort(order[np.concatenate([[True], differs])])

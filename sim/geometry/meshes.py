@@ -41,24 +41,22 @@ def triangles_of(geometry: TriangleMesh | Heightfield) -> tuple[npt.NDArray[np.f
 def surface_of(geometry: TriangleMesh | Heightfield) -> Surface:
     """Find who neighbours whom, and build the hierarchy."""
     vertices, triangles = triangles_of(geometry)
-    starts, ends, far = (np.roll(triangles, -shift, 1).ravel() for shift in range(3))
+    starts, ends, far = (triangles.take(it, 1).ravel() for it in ((0, 1, 2), (1, 2, 0), (2, 0, 1)))
     keys = np.minimum(starts, ends) * len(vertices) + np.maximum(starts, ends)
     order = np.argsort(keys, kind="stable")
-    shared = keys[order][1:] == keys[order][:-1]
-    wings = np.full(len(keys), -1)
-    wings[order[1:][shared]], wings[order[:-1][shared]] = (
-        far[order[:-1][shared]],
-        far[order[1:][shared]],
-    )
+    keys = keys[order]
+    shared = keys[1:] == keys[:-1]
+    wings, before, after = np.full(len(keys), -1), order[:-1][shared], order[1:][shared]
+    wings[after], wings[before] = far[before], far[after]
 
-    low, high = np.divmod(keys[order][np.concatenate([[True], ~shared])], len(vertices))
+    low, high = np.divmod(keys[np.concatenate([[True], ~shared])], len(vertices))
     owners, neighbours = np.concatenate([low, high]), np.concatenate([high, low])
-    corners = vertices[triangles]
+    a, b, c = (vertices.take(corners, 0) for corners in triangles.T)
     return Surface(
         vertices,
         triangles,
         wings.reshape(-1, 3),
         np.bincount(owners, minlength=len(vertices)),
         neighbours[np.argsort(owners, kind="stable")],
-        build_hierarchy(corners.min(1), corners.max(1)),
+        build_hierarchy(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)),
     )
