@@ -108,7 +108,8 @@ def cook_triangle_mesh(
     chosen = _face_materials(face_materials, materials, len(faces))
 
     points, places = welded(points, weld_distance)
-    faces = places[faces]
+    order = np.lexsort(points.T)  # Near vertices then lie near each other in memory.
+    points, faces = points.take(order, 0), np.argsort(order)[places][faces]
     solid = np.flatnonzero(_have_area(points, faces))
     if not solid.size:
         raise ParameterError("triangles", "none has any area")

@@ -72,7 +72,7 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(altered):
         ("jounce-scene", "jounce-vehicle", 'must say format = "jounce-scene"'),
         ("radius = 0.5", "radius = nan", "actors.2.shapes.0.geometry.radius: nan is outside"),
         ("heading", "haeding", "vehicles.0: unknown key 'haeding'; did you mean 'heading'?"),
-        ('"sphere"', '"Sphere"', "did you mean 'sphere'?"),
+        ('"sphere"', '"Spere"', "did you mean 'sphere'?"),
         ("mass = 1350", "mass = -1", "vehicle_v1.toml: chassis.mass: -1 is outside"),
         ("vehicle_v1.toml", "gone.toml", "gone.toml: No such file"),
         ("rows = 2", "rows = 90000", "the limit is 200,000"),
