@@ -1,12 +1,13 @@
 """Keeps the contacts of every pair that has an awake body, and wakes what is touched or jointed."""
 
 from sim.collision.casts import overlaps
-from sim.collision.events import add_event, tell_parting
+from sim.collision.events import add_event, add_trigger_event, tell_parting
 from sim.collision.filtering import next_joint, other_body
 from sim.collision.manifolds import anchor_points, is_current, refresh_points, replace_points
 from sim.collision.mesh_contacts import touch_mesh
 from sim.collision.pairs import end_of
 from sim.collision.proxies import swing
+from sim.collision.seams import lands_on_several, spare_inner_points
 from sim.collision.swept_contacts import touch_along
 from sim.collision.treads import rolls_on_plane
 from sim.collision.waking import join_awake, wake
@@ -27,14 +28,19 @@ def update_contacts(world: World) -> None:
     reserve(world.awake_joints, len(world.joints))
     reserve(world.events, len(world.events) + len(world.pairs) + 1)
     world.touching.count = world.reporting.count = world.awake_joints.count = 0
+    for i in range(len(world.idle_pairs)):
+        _update_trigger(world, world.idle_pairs[i])
+    world.idle_pairs.count = 0
     slot = 1
     while slot < len(world.awake):
-        body = world.awake[slot]
+        body, first_patch = world.awake[slot], len(world.touching)
         _follow_joints(world, body, slot)
         shape = world.bodies[body].first_shape
         while shape:
             _update_pairs_of(world, shape, slot)
             shape = world.shapes[shape].next_shape
+        if lands_on_several(world, world.bodies[body], first_patch):
+            spare_inner_points(world, world.bodies[body], first_patch)
         slot += 1
     _keep_within_capacity(world)
 
@@ -141,13 +147,10 @@ def _update_pair(world: World, row: int) -> None:
 @subroutine
 def _update_trigger(world: World, row: int) -> None:
     pair = world.pairs[row]
-    shape = world.shapes[pair.shapes[0]]
-    if not overlaps(
-        world, whole(world.library, shape.solid, shape.pose), world.shapes[pair.shapes[1]]
-    ):
+    if not overlaps(world, world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]):
         tell_parting(world, pair)
     elif not pair.touched:
-        add_event(world, pair.bodies[0], pair.bodies[1]).kind = "trigger_enter"
+        add_trigger_event(world, pair).kind = "trigger_enter"
         pair.touched = True
 
 
