@@ -18,6 +18,7 @@ from sim.parameters.paths import unknown_name
 from sim.scene.joint_specs import JointOptions
 from sim.scene.ragdoll import limbs_of
 from sim.vehicle import Chassis, Start, VehicleParams, WheelParams
+from sim.vehicle.parameters.layout import as_driven, enabled_wheels
 
 
 class PlacedActor(NamedTuple):
@@ -145,7 +146,10 @@ def chassis_axes(chassis: Chassis) -> Quat:
 
 
 def resting_centre(wheel: WheelParams, gravity: float) -> Vec3:
-    """Return where a wheel's centre is in the chassis frame as it carries its share of weight."""
+    """Return where a wheel's centre is in the chassis frame as it carries its share of weight.
+
+    The wheel is one of ``as_driven``'s, which knows that share.
+    """
     suspension = wheel.suspension
     weight = suspension.sprung_mass * gravity
     sag = weight / suspension.stiffness if suspension.stiffness else suspension.travel
@@ -156,4 +160,7 @@ def resting_centre(wheel: WheelParams, gravity: float) -> Vec3:
 def ride_height(params: VehicleParams, gravity: float) -> float:
     """Return the height of the centre of mass at rest."""
     up = Vec3(*params.chassis.up)
-    return max(wheel.radius - dot(resting_centre(wheel, gravity), up) for wheel in params.wheels)
+    wheels = [
+        as_driven(params).wheels[i] for i in enabled_wheels(params) or range(len(params.wheels))
+    ]
+    return max(wheel.radius - dot(resting_centre(wheel, gravity), up) for wheel in wheels)

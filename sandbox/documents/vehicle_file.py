@@ -7,7 +7,7 @@ from sandbox.documents.files import ASSETS, blaming, locate
 from sandbox.documents.toml_files import Colour, Name, as_base, read_document
 from sim.parameters.declare import about
 from sim.parameters.validation import validated
-from sim.vehicle import VehicleParams
+from sim.vehicle import VehicleParams, running_order
 
 FORMAT, VERSION = "jounce-vehicle", 1
 
@@ -35,7 +35,9 @@ def load_vehicle(name: str | Path, beside: Path = Path()) -> VehicleDocument:
         if isinstance(data.get("wheels"), list):
             shared = data.pop("every_wheel", {})
             data["wheels"] = [_merged(shared, wheel) for wheel in data["wheels"]]
-        return validated(data, VehicleDocument)
+        vehicle = validated(data, VehicleDocument)
+        running_order(vehicle)  # It refuses an unknown component.
+        return vehicle
 
 
 def _merged(shared: Any, own: Any) -> Any:

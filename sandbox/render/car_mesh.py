@@ -13,6 +13,7 @@ from sandbox.render.arrays import Floats, Rgb, rotate
 from sandbox.render.meshes import Paint, box, lathe, loft
 from sim.maths.rotation import conjugate
 from sim.vehicle import VehicleParams
+from sim.vehicle.parameters.layout import as_driven
 
 TRIM: Paint = (0.012, 0.012, 0.014, 0.1)
 GLASS: Paint = (0.006, 0.012, 0.02, 1.5)
@@ -46,7 +47,8 @@ def _envelope(params: VehicleParams) -> _Envelope:
     """Return the space that the body fills: its boxes, and at least enough to cover its wheels."""
     upright = np.array(conjugate(chassis_axes(params.chassis)))
     hubs = rotate(
-        upright, np.array([resting_centre(it, _STANDARD_GRAVITY) for it in params.wheels])
+        upright,
+        np.array([resting_centre(it, _STANDARD_GRAVITY) for it in as_driven(params).wheels]),
     )
     radii = np.array([wheel.radius for wheel in params.wheels])
     reach = np.array([(0.8 * it.half_width, 0.0, 1.7 * it.radius) for it in params.wheels])

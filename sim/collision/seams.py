@@ -12,7 +12,7 @@ from sim.collision.convex_contacts import touch_sides
 from sim.geometry.convex import whole
 from sim.geometry.distance import gap_along
 from sim.jit import Span, inline, scratch, subroutine
-from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, length
+from sim.maths.vector import Vec3, cross, dot, flattened, length
 from sim.state.bodies import Body
 from sim.state.contacts import MAX_POINTS, Point
 from sim.state.world import World

@@ -13,6 +13,7 @@ from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
 from sandbox.timeline.run import Run
+from sim.geometry.custom import cone
 from sim.vehicle import Tune
 from tests.helpers import random_rotation
 
@@ -150,7 +151,8 @@ def test_a_trigger_is_not_a_collider():
 
 
 def test_geometries_whose_hashes_agree_keep_their_own_meshes():
-    cones = [sim.Custom("cone", (0.5, 0.5, unread)) for unread in (-1.0, -2.0)]
+    sim.register("unchecked cone", cone)
+    cones = [sim.Custom("unchecked cone", (0.5, 0.5, unread)) for unread in (-1.0, -2.0)]
     props = tuple(Prop((sim.Shape(it),)) for it in cones)
     run = Run(SceneDocument(actors=props))
     assert len(Scenery(run.cast).instances_at(moment_of(run))) == 2

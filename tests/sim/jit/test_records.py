@@ -206,7 +206,7 @@ def test_a_default_value_is_refused():
 
 
 @pytest.mark.parametrize(
-    "hint", [str, list[int], tuple[Item, Item], tuple[float, ...], Table[Inner]]
+    "hint", [bytes, list[int], tuple[Item, Item], tuple[float, ...], Table[Inner]]
 )
 def test_what_has_no_layout_is_refused(hint):
     with pytest.raises(TypeError):
