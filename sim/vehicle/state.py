@@ -63,13 +63,14 @@ class Wheel(Record):
     road_friction: Annotated[float, about("", "The friction coefficient there.")]
     road_velocity: Vec3
     road_point: Annotated[Vec3, about("m", "Where the query hit.")]
-    road_mark: Vec3  # That point in the frame of the road's body.
+    road_pose: Transform  # Of its body, as the step began.
     hub_height: float  # Over the plane, when the query touched it.
     road_impulse: Vec3  # What a dynamic road has given the chassis in this step.
 
     jounce_known: bool
     jounce: Annotated[float, about("m", "Compression, from full droop.")]
     jounce_rate: Annotated[float, about("m/s", "The speed of compression.")]
+    start_jounce: float
     separation: float  # Positive in the air, and negative past the bump stop.
     on_ground: Annotated[bool, about("", "Whether the tire touches the road.")]
     toe: Annotated[float, about("rad", "Toe from compliance.")]
@@ -102,6 +103,7 @@ class Wheel(Record):
     lateral_rate: float
     longitudinal_creep: float  # m; how far a crawling tire has slipped from where it took hold.
     lateral_creep: float
+    hold: Annotated[float, about("", "Corrected only: 1 at a standstill, and 0 beyond a crawl.")]
     traction: Traction
     longitudinal_force: Annotated[float, about("N", "The tire's force along itself.")]
     lateral_force: Annotated[float, about("N", "The tire's force to its left.")]

@@ -14,6 +14,8 @@ from sim.vehicle.kit import (
     register_component,
 )
 
+_MOST_CUT = 0.99  # The wheels must go on counting as driven.
+
 
 class TractionControl(Params, frozen=True):
     """Cuts the drive while any driven wheel spins faster than grips best."""
@@ -36,19 +38,29 @@ class Cut(Record):
 
 @kernel
 def cut_drive(car: Car, params: TractionControl, memory: Cut) -> None:
-    """Cut by the worst wheel's excess of slip: partly at once, and partly as it adds up."""
-    excess = -1.0
+    """Cut the throttle by the worst excess of slip: partly at once, and partly as it adds up.
+
+    A directly driven wheel is too light for that, and is given just the torque that it can use.
+    """
+    excess, direct_cut = -1.0, 0.0
     for i in range(len(car.wheels)):
-        wheel = car.wheels[i]
-        if wheel.on_ground and (wheel.torque_share != 0.0 or wheel.direct_torque != 0.0):
-            road, rim = abs(wheel.longitudinal_speed), abs(wheel.spin) * car.params.wheels[i].radius
-            excess = maximum(excess, (rim - road) / (params.slip * road + params.allowance) - 1.0)
+        wheel, corner = car.wheels[i], car.params.wheels[i]
+        road, rim = abs(wheel.longitudinal_speed), abs(wheel.spin) * corner.radius
+        most = params.slip * road + params.allowance
+        if wheel.on_ground and wheel.torque_share != 0.0:
+            excess = maximum(excess, (rim - road) / most - 1.0)
+        if wheel.on_ground and wheel.direct_torque * wheel.spin > 0.0:
+            force = abs(wheel.longitudinal_force) if rim - road > 0.5 * most else wheel.grip
+            spin_up = (road + most - rim) / (corner.radius * car.dt)
+            usable = force * corner.radius + corner.inertia * spin_up
+            cut = clamp(1.0 - usable / abs(wheel.direct_torque), 0.0, _MOST_CUT)
+            wheel.direct_torque *= 1.0 - cut
+            direct_cut = maximum(direct_cut, cut)
     excess = clamp(excess, -1.0, 2.0)
     memory.lasting = clamp(memory.lasting + params.response * excess * car.dt, 0.0, 1.0)
-    memory.cut = clamp(memory.lasting + 0.5 * excess, 0.0, 0.99)
-    car.state.engine_throttle *= 1.0 - memory.cut
-    for i in range(len(car.wheels)):
-        car.wheels[i].direct_torque *= 1.0 - memory.cut
+    throttle_cut = clamp(memory.lasting + 0.5 * excess, 0.0, _MOST_CUT)
+    car.state.engine_throttle *= 1.0 - throttle_cut
+    memory.cut = maximum(throttle_cut, direct_cut)
 
 
 register_component("traction_control", cut_drive, after="share_torque")

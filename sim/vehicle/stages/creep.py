@@ -6,6 +6,7 @@ millimetres, like a spring, and then holds with any force up to its grip.
 """
 
 from sim.jit import inline, maximum, minimum
+from sim.maths.rotation import to_local
 from sim.maths.scalar import clamp
 from sim.maths.vector import dot
 from sim.vehicle.parameters.wheel import WheelParams
@@ -19,38 +20,47 @@ _SATURATING = 4.0  # At this many times grip / stiffness, any slip gives all of 
 @inline
 def measure_creep(car: Car) -> None:
     """Add each tire's slip over the step, from where the scene really left it and its road."""
-    world, state = car.world, car.state
+    world, state, model = car.world, car.state, car.params.tire_model
     pose = world.bodies[state.body].pose
+    slow, sideways = (
+        model.longitudinal_sticking.speed * car.dt,
+        model.lateral_sticking.speed * car.dt,
+    )
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
-        if abs(wheel.longitudinal_speed) >= car.params.tire_model.longitudinal_sticking.speed:
-            continue
-        road = wheel.road_velocity * car.dt
-        if wheel.road_actor:
-            road = world.bodies[wheel.road_body].pose @ wheel.road_mark - wheel.road_point
-        slip = pose @ wheel.tire_point - state.start_pose @ wheel.tire_point - road
         rolled = wheel.spin * car.params.wheels[i].radius * car.dt  # As the scene moves a body.
-        wheel.longitudinal_creep += dot(slip, wheel.ahead) - rolled
-        wheel.lateral_creep += dot(slip, wheel.leftward)
+        wheel.hold = 0.0
+        if abs(rolled) < slow and sideways > 0.0:
+            start = state.start_pose @ wheel.tire_point
+            carried = start + wheel.road_velocity * car.dt
+            if wheel.road_actor:
+                carried = world.bodies[wheel.road_body].pose @ to_local(wheel.road_pose, start)
+            moved = pose @ wheel.tire_point - carried
+            ahead, leftward = dot(moved, wheel.ahead), dot(moved, wheel.leftward)
+            wheel.longitudinal_creep += ahead - rolled
+            wheel.lateral_creep += leftward
+            pace = maximum(maximum(abs(ahead), abs(rolled)) / slow, abs(leftward) / sideways)
+            wheel.hold = maximum(1.0 - pace, 0.0)
 
 
 @inline
 def holding_speeds(
     car: Car, wheel: Wheel, params: WheelParams, scale: float, lateral_scale: float
 ) -> tuple[float, float]:
-    """Return the speeds that stand for a tire's creep. It lets go gradually as it gets moving."""
-    model = car.params.tire_model
-    rolling = maximum(abs(wheel.longitudinal_speed), abs(wheel.spin * params.radius))
-    slow, sideways = model.longitudinal_sticking.speed, model.lateral_sticking.speed
+    """Return the speeds that stand for a tire's creep, which is kept to what its grip can use."""
     grip = wheel.road_friction * wheel.filtered_load
-    if not (rolling < slow and abs(wheel.lateral_speed) < sideways and grip > 0.0):
+    if wheel.hold == 0.0 or grip <= 0.0:
         wheel.longitudinal_creep = wheel.lateral_creep = 0.0
         return 0.0, 0.0
-    hold = 1.0 - maximum(rolling / slow, abs(wheel.lateral_speed) / sideways)
     rate = minimum(_HOLD_RATE, _MOST_PER_STEP / car.world.dt)
-    force = hold * _SATURATING * grip / rate
-    most = force * scale / params.tire.longitudinal_stiffness
+    # Against a pull that the scene's solver brings, as of a trailer, it must gain speed beforehand.
+    lead = grip * car.world.dt * len(car.wheels) / car.params.chassis.mass
+    most = (
+        wheel.hold * (lead + _SATURATING * grip * scale / params.tire.longitudinal_stiffness) / rate
+    )
     wheel.longitudinal_creep = clamp(wheel.longitudinal_creep, -most, most)
-    most = force * lateral_scale / wheel.cornering_stiffness
+    most = (
+        wheel.hold * (lead + _SATURATING * grip * lateral_scale / wheel.cornering_stiffness) / rate
+    )
     wheel.lateral_creep = clamp(wheel.lateral_creep, -most, most)
     return wheel.longitudinal_creep * rate, wheel.lateral_creep * rate

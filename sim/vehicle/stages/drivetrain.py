@@ -5,6 +5,7 @@ from sim.vehicle.frames import is_corrected, push_chassis
 from sim.vehicle.stages.explicit_spin import spin_explicitly
 from sim.vehicle.stages.gears import advance_shift
 from sim.vehicle.stages.implicit_spin import spin_implicitly
+from sim.vehicle.stages.reactions import move_roads
 from sim.vehicle.state import Car
 
 
@@ -16,6 +17,7 @@ def spin_drivetrain(car: Car) -> None:
         spin_implicitly(car)
     else:
         spin_explicitly(car)
+    move_roads(car)
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
         wheel.tire_force = (

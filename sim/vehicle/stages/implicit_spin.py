@@ -9,7 +9,7 @@ from sim.maths.scalar import clamp, sign
 from sim.vehicle.parameters.drive import MAX_WHEELS
 from sim.vehicle.stages.gears import overall_ratio
 from sim.vehicle.stages.links import Shaft, solve_links
-from sim.vehicle.stages.traction import begin_tractions, move_roads, settle_tires, take_force
+from sim.vehicle.stages.traction import begin_tractions, settle_tires, take_force
 from sim.vehicle.state import Car, Wheel
 
 _MOST_PASSES = 10
@@ -41,7 +41,6 @@ def spin_implicitly(car: Car) -> None:
         car.wheels[i].spin = _spin_of(car.wheels[i], shafts, given)
     car.state.engine_speed = engine_speed
     car.state.drive_work += work
-    move_roads(car)
 
 
 @inline

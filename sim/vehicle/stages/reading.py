@@ -28,6 +28,7 @@ def read_actors(world: World, fleet: Fleet) -> None:
         for k in range(len(car.wheels)):
             wheel = car.wheels[k]
             wheel.road_impulse, wheel.resisting_torque = ZERO, 0.0
+            wheel.start_jounce = wheel.jounce
             if state.asleep:
                 wheel.spin = 0.0
         if state.asleep and car.params.drive == "engine":

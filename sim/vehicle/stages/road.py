@@ -5,15 +5,16 @@ from sim.collision.queries import run_query
 from sim.geometry.convex import whole
 from sim.geometry.distance import gap_between
 from sim.jit import inline, kernel, subroutine
-from sim.maths.rotation import Transform, quat, to_local
-from sim.maths.vector import ZERO, Vec3, cross, dot, vec3
+from sim.maths.rotation import Transform, quat
+from sim.maths.vector import ZERO, Vec3, cross, dot, unit, vec3
 from sim.state.queries import QueryState
 from sim.state.settings import Material
 from sim.vehicle.frames import axle_rotation, is_corrected, knuckle, steepest_cosine, wheel_centre
 from sim.vehicle.parameters.wheel import Tire, WheelParams
 from sim.vehicle.state import Car, Wheel
 
-_SQUARE_ON = 0.985  # A road within 10 degrees of square to the strut is taken to be flat.
+_TRUSTED_RISE = 0.03  # In radii; how far a swept plane may rise or fall under its wheel.
+_LONGER_RAY = 4.0  # In wheel sizes. A tilted wheel touches long before a ray along its strut does.
 
 
 @kernel
@@ -31,15 +32,16 @@ def find_road(car: Car) -> None:
 
 @kernel
 def follow_edges(car: Car) -> None:
-    """If corrected, sweep again where the road is steep.
+    """If corrected, sweep again wherever the road has risen or fallen by much.
 
     That may be the edge of a kerb, whose plane would be a ramp of any height by the step's end.
     """
-    if is_corrected(car) and car.params.suspension_model.query == "sweep" and car.state.elapsed:
+    if is_corrected(car) and car.params.suspension_model.query == "sweep":
         for i in range(len(car.wheels)):
-            wheel = car.wheels[i]
-            if wheel.road_found and -dot(wheel.road_normal, wheel.down) < _SQUARE_ON:
-                _look_down(car, wheel, car.params.wheels[i])
+            wheel, params = car.wheels[i], car.params.wheels[i]
+            rising = dot(wheel.road_normal, wheel.road_velocity - car.state.velocity)
+            if abs(rising) * car.state.elapsed > _TRUSTED_RISE * params.radius:
+                _look_down(car, wheel, params)
 
 
 @subroutine
@@ -69,6 +71,12 @@ def _look_down(car: Car, wheel: Wheel, params: WheelParams) -> None:
     if model.query == "raycast" or (query.nearest.actor and not found):
         drop = _cast_ray(car, query, params, top)
         found = query.nearest.distance > 0.0 and _is_road(car, query)
+    if not found and is_corrected(car) and not car.params.wheel_shapes.enabled:
+        down = unit(vec3(car.world.settings.gravity))
+        if down != ZERO and dot(down, query.direction) < steepest_cosine(car):
+            query.direction = down  # It lies on its side, where no look along a strut finds ground.
+            drop = _cast_ray(car, query, params, top)
+            found = query.nearest.distance > 0.0 and _is_road(car, query)
     query.pre_filter = query.post_filter = 0
     wheel.road_distance = drop + 2.0 * params.radius
     if found:
@@ -79,12 +87,15 @@ def _look_down(car: Car, wheel: Wheel, params: WheelParams) -> None:
 
 @inline
 def _is_road(car: Car, query: QueryState) -> bool:
-    """To PhysX a wall is road too, unless the wheel has a shape to meet it with."""
-    facing = -dot(query.nearest.normal, query.direction)
-    if not query.nearest.actor or query.nearest.normal == ZERO:
+    """Tell road from wall. To PhysX all is road, unless the wheel has a shape for walls."""
+    normal, shaped = query.nearest.normal, car.params.wheel_shapes.enabled
+    if not query.nearest.actor or normal == ZERO:
         return False
-    takes_walls = not (is_corrected(car) or car.params.wheel_shapes.enabled)
-    return takes_walls or facing > 0.999 or facing > steepest_cosine(car)
+    facing = -dot(normal, query.direction)
+    if facing > 0.999 or not (shaped or is_corrected(car)) or facing > steepest_cosine(car):
+        return True
+    down = unit(vec3(car.world.settings.gravity))  # Only its wheels can hold up a tilted vehicle.
+    return not shaped and -dot(normal, down) > steepest_cosine(car)
 
 
 @inline
@@ -93,6 +104,8 @@ def _cast_ray(car: Car, query: QueryState, wheel: WheelParams, top: Vec3) -> flo
     query.solid.kind, query.solid.half_extents, query.with_overlaps = "rounded", ZERO, True
     query.pose = Transform(top - query.direction * wheel.radius, car.state.rotation)
     query.reach = wheel.suspension.travel + 2.0 * wheel.radius
+    if is_corrected(car):
+        query.reach += _LONGER_RAY * (wheel.radius + wheel.half_width)
     run_query(car.world, query, car.world.hits)
     return query.nearest.distance - 2.0 * wheel.radius
 
@@ -134,7 +147,7 @@ def _take_road(car: Car, wheel: Wheel, tire: Tire, hub: Vec3) -> None:
     body = car.world.bodies[shape.body]
     wheel.road_found, wheel.road_actor, wheel.road_body = True, hit.actor, shape.body
     wheel.road_normal, wheel.road_level = hit.normal, dot(hit.normal, hit.position)
-    wheel.road_point, wheel.road_mark = hit.position, to_local(body.pose, hit.position)
+    wheel.road_point, wheel.road_pose = hit.position, body.pose
     wheel.hub_height = dot(hit.normal, hub - hit.position)
     wheel.road_friction = _friction_on(tire, material_of(car.world, shape, hit.material))
     wheel.road_velocity = body.velocity + cross(body.spin, hit.position - body.pose.position)

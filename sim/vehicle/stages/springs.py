@@ -7,7 +7,7 @@ from sim.vehicle.frames import is_corrected, mobility_of
 from sim.vehicle.parameters.wheel import Suspension
 from sim.vehicle.state import Car, Wheel
 
-_MOST_LEVERAGE = 2.0
+MOST_LEVERAGE = 2.0
 _MOST_STOPPING = 1.5  # The dampers may take this share of a speed in one substep; 2 is unstable.
 
 
@@ -99,8 +99,8 @@ def corrected_load(
     state, normal = car.state, wheel.road_normal
     cosine, leverage = maximum(-dot(normal, wheel.down), 0.0), 1.0
     if car.params.suspension_model.project_force:
-        squarely = cosine * _MOST_LEVERAGE > 1.0
-        leverage = 1.0 / cosine if squarely else cosine * _MOST_LEVERAGE * _MOST_LEVERAGE
+        squarely = cosine * MOST_LEVERAGE > 1.0
+        leverage = 1.0 / cosine if squarely else cosine * MOST_LEVERAGE * MOST_LEVERAGE
     velocity = state.velocity + cross(state.angular_velocity, wheel.spring_arm)
     sinking = dot(wheel.road_velocity - velocity, normal)
     wheel.jounce_rate = sinking * leverage

@@ -6,7 +6,13 @@ from sim.maths.scalar import clamp, curve_at, path_at, side
 from sim.maths.vector import Vec3, dot, flattened, unit, vec3
 from sim.vehicle.frames import is_corrected, knuckle, left_of, push_chassis, wheel_centre
 from sim.vehicle.parameters.wheel import Suspension, WheelParams
-from sim.vehicle.stages.springs import corrected_load, physx_load, twist_bars, twist_chassis
+from sim.vehicle.stages.springs import (
+    MOST_LEVERAGE,
+    corrected_load,
+    physx_load,
+    twist_bars,
+    twist_chassis,
+)
 from sim.vehicle.state import Car, Wheel
 
 _FULL_LEAN = 0.1  # The sine of the lean at which a tire stands on its shoulder.
@@ -48,6 +54,10 @@ def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     if wheel.road_found and wheel.enabled:
         clearance = _clearance(car, axes, wheel, params, top)
         jounce, wheel.separation = _settle(wheel, suspension, clearance)
+        cosine = -dot(wheel.road_normal, wheel.down)
+        if is_corrected(car) and cosine * MOST_LEVERAGE < 1.0 and jounce > wheel.jounce:
+            # At such an angle the strut binds, and leaves the rest to the bump stop.
+            jounce, wheel.separation = wheel.jounce, clearance + wheel.jounce * cosine
     limited, gravity = car.params.suspension_model.limit_expansion, vec3(car.world.settings.gravity)
     _set_jounce(wheel, params, jounce, limited, gravity, car.dt)
     wheel.on_ground = wheel.separation <= 0.0

@@ -7,12 +7,13 @@ times lighter as there are tires on the ground, so that together they cannot ove
 only while forces change, so it is repeated until they stand, which at speed they do at once.
 """
 
-from sim.jit import inline, maximum, sqrt, subroutine
+from sim.jit import inline, maximum, sqrt
 from sim.maths.rotation import Mat3, along, axes_of
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, cross, dot, times, vec3
 from sim.state.solver import Motion
 from sim.vehicle.frames import mobility_of
+from sim.vehicle.stages.reactions import gives_way, road_mobility
 from sim.vehicle.state import Car, Wheel
 
 _SETTLED = 0.02  # Of a tire's force, or at the least of a thousandth of its grip.
@@ -87,17 +88,6 @@ def _stands(wheel: Wheel, force: float, last: float, feedback: float) -> bool:
 
 
 @inline
-def move_roads(car: Car) -> None:
-    """Let each dynamic road give way to its tire for the rest of the step."""
-    for i in range(len(car.wheels)):
-        wheel = car.wheels[i]
-        if _gives_way(car, wheel):
-            ahead = wheel.longitudinal_force * _road_mobility(car, wheel, wheel.ahead)
-            leftward = wheel.lateral_force * _road_mobility(car, wheel, wheel.leftward)
-            wheel.road_velocity -= (wheel.ahead * ahead + wheel.leftward * leftward) * car.dt
-
-
-@inline
 def _room_beside(grip: float, other: float, own: float) -> float:
     """Return what the circle of grip leaves for one force, which is no less than it has."""
     return maximum(sqrt(maximum(grip * grip - other * other, 0.0)), abs(own))
@@ -138,22 +128,6 @@ def _foreseen(
     )  # The tire turns with the car.
     linear = outlook.linear - cross(turning, state.velocity - wheel.road_velocity)
     gain = dot(linear + cross(outlook.angular, wheel.tire_arm), direction)
-    road = _road_mobility(car, wheel, direction) * car.dt if _gives_way(car, wheel) else 0.0
+    road = road_mobility(car, wheel, direction) * car.dt if gives_way(car, wheel) else 0.0
     share = 1.0 / (1.0 + rate * (own + road))
     return (asked - rate * (gain - own * last)) * share, rate * share
-
-
-@inline
-def _gives_way(car: Car, wheel: Wheel) -> bool:
-    is_dynamic = wheel.road_body != 0 and car.world.bodies[wheel.road_body].motion == "dynamic"
-    return is_dynamic and car.params.suspension_model.push_back
-
-
-@subroutine
-def _road_mobility(car: Car, wheel: Wheel, direction: Vec3) -> float:
-    """Take the road to be free, which at worst makes the tire a little softer."""
-    road, sharing = car.world.bodies[wheel.road_body], 0
-    for i in range(len(car.wheels)):
-        sharing += car.wheels[i].road_body == wheel.road_body
-    arm = wheel.road_point - road.pose.position
-    return mobility_of(road, axes_of(road.pose.rotation), arm, direction) * sharing

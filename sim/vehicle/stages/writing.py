@@ -3,19 +3,18 @@
 import math
 
 from sim.collision.proxies import follow_body
-from sim.collision.waking import join_awake
 from sim.jit import inline, kernel, maximum, push, reserve, subroutine
 from sim.maths.rotation import Transform, along, axes_of
 from sim.maths.scalar import sign
-from sim.maths.vector import ZERO, Vec3, capped, cross, dot, length, times, vec3
+from sim.maths.vector import ZERO, Vec3, cross, dot, length, times, vec3
 from sim.state.solver import BodyRow
 from sim.state.world import World
 from sim.vehicle.frames import axle_rotation, car_at, is_corrected, steepest_cosine
-from sim.vehicle.parameters.wheel import WheelParams
+from sim.vehicle.stages.reactions import gives_way, push_road, road_lever
 from sim.vehicle.state import Car, Fleet, Wheel
 
 _ROWS_PER_WHEEL = 5
-_MOST_TRAVEL = 5.0  # In tolerances; how far a wheel's force may take a free body in one step.
+_SETTLED = 1e-3  # Travels per second. If corrected, springs that move faster keep a vehicle awake.
 _WHEELS_PER_BLOCK = 4  # PhysX orders its rows within blocks of this many wheels.
 
 
@@ -38,8 +37,8 @@ def write_actors(world: World, fleet: Fleet) -> None:
         if car.params.wheel_shapes.enabled:
             _pose_wheel_shapes(car)
         for k in range(len(car.wheels)):
-            if car.wheels[k].road_impulse != ZERO and _is_pushed(car, car.wheels[k]):
-                _push_road(car, car.wheels[k], car.params.wheels[k])
+            if car.wheels[k].road_impulse != ZERO and gives_way(car, car.wheels[k]):
+                push_road(car, car.wheels[k], car.params.wheels[k])
         for first in range(0, len(car.wheels), _WHEELS_PER_BLOCK):
             _add_rows(car, first, min(first + _WHEELS_PER_BLOCK, len(car.wheels)))
 
@@ -69,6 +68,8 @@ def _is_busy(car: Car) -> bool:
         wheel, params = car.wheels[i], car.params.wheels[i]
         energy = 0.5 * params.inertia * wheel.shown_spin * wheel.shown_spin
         busy |= energy / params.mass > threshold or wheel.direct_torque != 0.0
+        settling = abs(wheel.jounce - wheel.start_jounce) / (params.suspension.travel * car.dt)
+        busy |= is_corrected(car) and settling > _SETTLED
     return busy
 
 
@@ -92,52 +93,6 @@ def _pose_wheel_shapes(car: Car) -> None:
             shape.tread.cosine, shape.tread.down = cosine, wheel.down
             shape.tread.road_mask, shape.tread.on_dynamic = model.mask, model.surfaces == "all"
             row = shape.next_shape
-
-
-@inline
-def _is_pushed(car: Car, wheel: Wheel) -> bool:
-    road = car.world.bodies[wheel.road_body]
-    return road.motion == "dynamic" and car.params.suspension_model.push_back
-
-
-@subroutine
-def _push_road(car: Car, wheel: Wheel, params: WheelParams) -> None:
-    """Give a dynamic road the wheel's force, but no more speed than the wheel could give it.
-
-    A heavy body thus gets the whole reaction, while a pebble is not fired away. Nor is that pressed
-    into the ground: contacts are as stiff as their bodies are heavy, so acceleration is capped too.
-    """
-    state, strut = car.state, params.suspension
-    join_awake(car.world, wheel.road_body)
-    fastest = _MOST_TRAVEL * car.world.settings.contacts.tolerance / (car.dt * car.dt)
-    strongest = fastest / car.world.bodies[wheel.road_body].inverse_mass
-    force = capped(wheel.road_impulse * (-1.0 / car.dt), strongest)
-    downward = maximum(dot(force, wheel.down), 0.0)
-    sideways = force - wheel.down * downward
-    carrier = state.velocity + cross(state.angular_velocity, wheel.patch_arm)
-    slack = 2.0 * length(vec3(car.world.settings.gravity)) * car.dt
-    if downward > 0.0:
-        resistance = strut.damping + strut.stiffness * car.dt
-        extension = downward / resistance - wheel.jounce_rate if resistance > 0.0 else 0.0
-        speed = dot(carrier, wheel.down) + maximum(extension, 0.0) + slack
-        _add_load(car, wheel, wheel.down, downward, speed)
-    if length(sideways) > 0.0:
-        direction = sideways * (1.0 / length(sideways))
-        tread = carrier - wheel.ahead * (wheel.spin * params.radius)
-        _add_load(car, wheel, direction, length(sideways), dot(tread, direction) + slack)
-
-
-@inline
-def _add_load(car: Car, wheel: Wheel, direction: Vec3, force: float, speed: float) -> None:
-    row = car.world.body_rows[push(car.world.body_rows)]
-    row.kind, row.body, row.other = "load", wheel.road_body, car.state.body
-    row.direction, row.force, row.speed = direction, force, speed
-    row.lever = _road_lever(car, wheel, direction)
-
-
-@inline
-def _road_lever(car: Car, wheel: Wheel, direction: Vec3) -> Vec3:
-    return cross(wheel.road_point - car.world.bodies[wheel.road_body].pose.position, direction)
 
 
 @subroutine
@@ -170,8 +125,8 @@ def _add_rows(car: Car, first: int, end: int) -> None:
 def _add_row(car: Car, wheel: Wheel, direction: Vec3) -> BodyRow:
     row = car.world.body_rows[push(car.world.body_rows)]
     row.body, row.direction, row.lever = car.state.body, direction, cross(wheel.tire_arm, direction)
-    if _is_pushed(car, wheel) or car.world.bodies[wheel.road_body].motion == "kinematic":
-        row.other, row.other_lever = wheel.road_body, _road_lever(car, wheel, direction)
+    if gives_way(car, wheel) or car.world.bodies[wheel.road_body].motion == "kinematic":
+        row.other, row.other_lever = wheel.road_body, road_lever(car, wheel, direction)
     else:
         row.speed = dot(wheel.road_velocity, direction)
     return row

@@ -1,0 +1,81 @@
+"""How a dynamic road gives way to the wheels on it."""
+
+from sim.collision.waking import join_awake
+from sim.jit import inline, maximum, push, subroutine
+from sim.maths.rotation import axes_of
+from sim.maths.vector import Vec3, capped, cross, dot, length, vec3
+from sim.vehicle.frames import mobility_of
+from sim.vehicle.parameters.wheel import WheelParams
+from sim.vehicle.state import Car, Wheel
+
+_MOST_TRAVEL = 5.0  # In tolerances; how far a wheel's force may take a free body in one step.
+
+
+@inline
+def gives_way(car: Car, wheel: Wheel) -> bool:
+    """Tell whether a wheel stands on a dynamic body that is to feel it."""
+    is_dynamic = wheel.road_body != 0 and car.world.bodies[wheel.road_body].motion == "dynamic"
+    return is_dynamic and car.params.suspension_model.push_back
+
+
+@subroutine
+def road_mobility(car: Car, wheel: Wheel, direction: Vec3) -> float:
+    """Take the road to be free, which at worst makes the tire a little softer."""
+    road, sharing = car.world.bodies[wheel.road_body], 0
+    for i in range(len(car.wheels)):
+        sharing += car.wheels[i].road_body == wheel.road_body
+    arm = wheel.road_point - road.pose.position
+    return mobility_of(road, axes_of(road.pose.rotation), arm, direction) * sharing
+
+
+@inline
+def move_roads(car: Car) -> None:
+    """Let each dynamic road give way to its tire for the rest of the step."""
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
+        if gives_way(car, wheel):
+            ahead = wheel.longitudinal_force * road_mobility(car, wheel, wheel.ahead)
+            leftward = wheel.lateral_force * road_mobility(car, wheel, wheel.leftward)
+            wheel.road_velocity -= (wheel.ahead * ahead + wheel.leftward * leftward) * car.dt
+
+
+@subroutine
+def push_road(car: Car, wheel: Wheel, params: WheelParams) -> None:
+    """Give a dynamic road the wheel's force, but no more speed than the wheel could give it.
+
+    A heavy body thus gets the whole reaction, while a pebble is not fired away. Nor is that pressed
+    into the ground: contacts are as stiff as their bodies are heavy, so acceleration is capped too.
+    """
+    state, strut = car.state, params.suspension
+    join_awake(car.world, wheel.road_body)
+    fastest = _MOST_TRAVEL * car.world.settings.contacts.tolerance / (car.dt * car.dt)
+    strongest = fastest / car.world.bodies[wheel.road_body].inverse_mass
+    force = capped(wheel.road_impulse * (-1.0 / car.dt), strongest)
+    downward = maximum(dot(force, wheel.down), 0.0)
+    sideways = force - wheel.down * downward
+    carrier = state.velocity + cross(state.angular_velocity, wheel.patch_arm)
+    slack = 2.0 * length(vec3(car.world.settings.gravity)) * car.dt
+    slack *= length(force) * car.dt / length(wheel.road_impulse)
+    if downward > 0.0:
+        resistance = strut.damping + strut.stiffness * car.dt
+        extension = downward / resistance - wheel.jounce_rate if resistance > 0.0 else 0.0
+        speed = dot(carrier, wheel.down) + maximum(extension, 0.0) + slack
+        _add_load(car, wheel, wheel.down, downward, speed)
+    if length(sideways) > 0.0:
+        direction = sideways * (1.0 / length(sideways))
+        tread = carrier - wheel.ahead * (wheel.spin * params.radius)
+        _add_load(car, wheel, direction, length(sideways), dot(tread, direction) + slack)
+
+
+@inline
+def _add_load(car: Car, wheel: Wheel, direction: Vec3, force: float, speed: float) -> None:
+    row = car.world.body_rows[push(car.world.body_rows)]
+    row.kind, row.body, row.other = "load", wheel.road_body, car.state.body
+    row.direction, row.force, row.speed = direction, force, speed
+    row.lever = road_lever(car, wheel, direction)
+
+
+@inline
+def road_lever(car: Car, wheel: Wheel, direction: Vec3) -> Vec3:
+    """Return the lever of a row at the road's end."""
+    return cross(wheel.road_point - car.world.bodies[wheel.road_body].pose.position, direction)
