@@ -10,8 +10,10 @@ from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.frame import TABLES
 from sandbox.timeline.series import SCENE_CHANNELS
 from sim.jit.layout import is_subclass
+from sim.parameters.channels import channels_of
 from sim.parameters.declare import declaration_of
 from sim.parameters.paths import alternatives
+from sim.vehicle.parameters.sequence import REGISTERED
 from tests.places import ROOT
 
 REFERENCE_PAGE = ROOT / "docs" / "reference.md"
@@ -35,6 +37,7 @@ def values_of(field):
     declared, links = declaration_of(alternatives(field.type)[0]), list(classes_in(field.type))
     if links:
         many = "list of " if get_origin(declared.hint) is tuple else ""
+        many += "names, " if field.name in ("sequence", "components") else ""
         return many + ", ".join(f"[{it.__name__}](#{it.__name__.lower()})" for it in links)
     if get_origin(declared.hint) is Literal:
         return ", ".join(f"`{word}`" for word in get_args(declared.hint))
@@ -62,6 +65,8 @@ def describe(cls, done):
         )
         plain = not (field.required or isinstance(field.default, msgspec.Struct))
         value = [] if field.default == b"" else field.default  # A file gives bytes as a list.
+        plain = plain and field.name != "sequence"
+        value = {} if field.default_factory is dict else value
         default = "unset" if value is None else f"`{json.dumps(value)}`" if plain else ""
         default = default or ("" if field.required else "its defaults")
         cells = f"`{field.name}`", declared.unit, values_of(field), default, declared.meaning
@@ -75,8 +80,15 @@ def describe(cls, done):
 def reference_text():
     done = set()
     lines = [INTRODUCTION, "## Scene files", *describe(SceneDocument, done)]
-    lines += ["\n## Vehicle files", *describe(VehicleDocument, done), "\n## Channels"]
-    for table, channels in {"the scene": SCENE_CHANNELS, **TABLES}.items():
+    lines += ["\n## Vehicle files", *describe(VehicleDocument, done), "\n## Components"]
+    tables = {"the scene": SCENE_CHANNELS, **TABLES}
+    for name, (update, parameters, memory, _) in REGISTERED.items():
+        if parameters and update.name.startswith("sim."):
+            lines += describe(parameters, done)
+            lines.append(f"\nThese go under `components.{name}`.")
+            tables |= {name: channels_of(memory)} if memory else {}
+    lines.append("\n## Channels")
+    for table, channels in tables.items():
         lines.append(
             f"\n### Channels of {table}\n\n| Name | Numbers | Unit | Meaning |\n|---|---|---|---|"
         )

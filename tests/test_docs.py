@@ -18,8 +18,9 @@ def test_the_reference_is_up_to_date():
     assert REFERENCE_PAGE.read_text(encoding="utf-8") == reference_text(), "run: make docs"
 
 
-def test_the_library_page_runs_from_top_to_bottom():
-    examples, names = blocks_of(ROOT / "docs" / "library.md", "python"), {"__name__": "library"}
+@pytest.mark.parametrize("page", ["library", "vehicles", "components"])
+def test_a_page_of_examples_runs_from_top_to_bottom(page):
+    examples, names = blocks_of(ROOT / "docs" / f"{page}.md", "python"), {"__name__": page}
     assert any("assert" in example for example in examples)
     for example in examples:
         exec(example, names)

@@ -89,6 +89,7 @@ def _assumptions(vehicle: VehicleDocument) -> tuple[str, ...]:
         "autobox.pull_away: at_once, as in PhysX 5",
     )
     return (
+        "behaviour: physx, which keeps its quirks",
         f"substeps: {vehicle.substeps}, as in NVIDIA's samples",
         "suspension_model: one ray for each wheel, and a bump stop along the road's normal",
         f"tire_model: PhysX's slip offsets, and its sticky damping of "
@@ -206,6 +207,7 @@ def _wheel_of(base: Base, index: int, metres: float, legacy_springs: bool) -> Ta
             "lateral_stiffness": tire.lateral_stiffness_y * metres,
             "lateral_saturation": tire.lateral_stiffness_x,
             "camber_stiffness": tire.camber_stiffness * metres,
+            "trail": metres,  # PhysX takes one unit of length.
             "rest_load": tire.rest_load * metres,
             "friction_vs_slip": tire.friction_vs_slip,
             "load_filter": tire.tire_load_filter,

@@ -40,14 +40,14 @@ class Wheel(Record):
     steer: Annotated[float, about("rad", "The steer angle, without toe.")]
     brake_torque: Annotated[float, about("N m", "The most that the brake and handbrake can give.")]
     drive_torque: Annotated[float, about("N m", "From the drivetrain.")]
-    direct_torque: float  # The part of that which passes no clutch.
+    direct_torque: Annotated[float, about("N m", "The part of that which passes no clutch.")]
     resisting_torque: Annotated[float, about("N m", "Dry friction that components add.")]
     written_steer: Written
     written_brake: Written
     written_drive: Written
     driven: bool
     braked: bool
-    torque_share: float
+    torque_share: Annotated[float, about("", "Its share of the gearbox's torque.")]
     speed_weight: float
     leader: Int32  # The wheel to whose speed this one's is tied; or itself.
     speed_ratio: float  # To the leader's speed.
@@ -107,6 +107,7 @@ class Wheel(Record):
     traction: Traction
     longitudinal_force: Annotated[float, about("N", "The tire's force along itself.")]
     lateral_force: Annotated[float, about("N", "The tire's force to its left.")]
+    aligning_moment: Annotated[float, about("N m", "For force feedback. It is not applied.")]
 
     spin: Annotated[float, about("rad/s", "The rate of rolling.")]
     shown_spin: float

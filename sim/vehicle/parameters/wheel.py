@@ -105,6 +105,9 @@ class Tire(Params, frozen=True):
     camber_stiffness: Annotated[
         float, quantity("N/rad", "Side force per camber angle.", slider=(0, 2e4))
     ] = 0.0
+    trail: Annotated[
+        float, quantity("m", "The arm of the aligning moment, at small slip.", slider=(0, 0.1))
+    ] = 0.03
     friction_vs_slip: Annotated[
         Curve, curve("", "Multiplies the road's friction, against lengthwise slip.", least=1)
     ] = ((0.0, 1.0), (0.1, 1.0), (1.0, 1.0))

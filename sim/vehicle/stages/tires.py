@@ -2,7 +2,7 @@
 
 import math
 
-from sim.jit import inline, kernel, minimum, sqrt
+from sim.jit import inline, kernel, maximum, minimum, sqrt
 from sim.maths.trigonometry import sin_cos, tan
 from sim.vehicle.parameters.wheel import Tire
 from sim.vehicle.state import Car, Wheel
@@ -15,9 +15,8 @@ def find_tire_forces(car: Car) -> None:
     """Set each tire's two forces, which ``spin_drivetrain`` then applies."""
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
-        wheel.longitudinal_force, wheel.lateral_force = _brush_force(
-            wheel, car.params.wheels[i].tire
-        )
+        forces = _brush_force(wheel, car.params.wheels[i].tire)
+        wheel.longitudinal_force, wheel.lateral_force, wheel.aligning_moment = forces
 
 
 @inline
@@ -32,16 +31,17 @@ def _significant(value: float) -> float:
 
 
 @inline
-def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float]:
+def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float, float]:
+    """Return the two forces, and the aligning moment."""
     if wheel.grip <= 0.0:
-        return 0.0, 0.0
+        return 0.0, 0.0, 0.0
     lengthwise, sideways = tire.longitudinal_stiffness, wheel.cornering_stiffness
     slip = _significant(wheel.longitudinal_slip)
     drift = tan(
         _significant(wheel.slip_angle) + _significant(wheel.lean) * tire.camber_stiffness / sideways
     )
     if slip == 0.0 and drift == 0.0:
-        return 0.0, 0.0
+        return 0.0, 0.0, 0.0
 
     linear_along, linear_across = lengthwise * slip, sideways * drift
     demand = sqrt(linear_along * linear_along + linear_across * linear_across) / wheel.grip
@@ -49,5 +49,7 @@ def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float]:
     if demand <= math.tau:
         ratio = sideways / lengthwise
         drift *= 0.5 * (1.0 + ratio - (1.0 - ratio) * sin_cos(0.5 * demand)[1])
-    scale = wheel.grip * saturate(demand) / sqrt(slip * slip + drift * drift)
-    return slip * scale, -drift * scale
+    scale = wheel.grip / sqrt(slip * slip + drift * drift)
+    force, adhering = scale * saturate(demand), maximum(1.0 - demand / 3.0, 0.0)
+    moment = drift * scale * demand * adhering * adhering * adhering * tire.trail
+    return slip * force, -drift * force, moment

@@ -145,7 +145,13 @@ def drive(params):
         for _ in range(0, steps, 30):
             scene.step(DT, 30)
             rows.append(
-                [*car.position, *car.rotation, car.awake, *car.read_wheels()["rotation"].flat]
+                [
+                    *car.position,
+                    *car.rotation,
+                    car.awake,
+                    car.read_wheels()["aligning_moment"][0],
+                    *car.read_wheels()["rotation"].flat,
+                ]
             )
 
     go(90)
