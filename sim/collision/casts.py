@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sim.geometry.bounds import bounds_of, reaches_plane, seen_from
 from sim.geometry.convex import Convex, corner_of, whole
-from sim.geometry.distance import sweep
+from sim.geometry.flats import sweep_quickly
 from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangle
 from sim.jit import inline, subroutine
@@ -41,7 +41,7 @@ def cast_at_shape(
         if distance > reach:
             return Impact(MISS, ZERO, ZERO, -1)
         return Impact(distance, ray.origin + direction * distance, normal, -1)
-    distance, normal, position = sweep(
+    distance, normal, position = sweep_quickly(
         moving, direction, reach, whole(world.library, solid, shape.pose)
     )
     if is_ray and distance != MISS:
@@ -110,7 +110,7 @@ def _sweep_at_mesh(moving: Convex, direction: Vec3, reach: float, mesh: Collider
     node = next_met(library.nodes, mesh.solid.first, end, beam, reach)
     while node < end and nearest.distance > 0.0:
         row = mesh.solid.first_face + library.nodes[node].item
-        distance, normal, position = sweep(
+        distance, normal, position = sweep_quickly(
             moving, direction, reach, Convex(library, mesh.solid, mesh.pose, row, 1.0)
         )
         if distance <= reach:

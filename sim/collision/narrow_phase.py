@@ -9,7 +9,6 @@ from sim.collision.pairs import end_of
 from sim.collision.proxies import swing
 from sim.collision.seams import lands_on_several, spare_inner_points
 from sim.collision.swept_contacts import touch_along
-from sim.collision.treads import rolls_on_plane
 from sim.collision.waking import join_awake, wake
 from sim.geometry.convex import whole
 from sim.jit import inline, kernel, minimum, push, reserve, resize, subroutine
@@ -108,9 +107,6 @@ def _update_pair(world: World, row: int) -> None:
     pair, manifold = world.pairs[row], world.manifolds[row]
     a, b = world.bodies[pair.bodies[0]], world.bodies[pair.bodies[1]]
     shape_a, shape_b = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
-    if rolls_on_plane(world, shape_a, shape_b):
-        pair.point_count = 0
-        return
     offsets = shape_a.contact_offset + shape_b.contact_offset
     travel = (b.velocity - a.velocity) * world.dt
     swings = swing(shape_a, a, world.dt)

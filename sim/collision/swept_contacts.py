@@ -3,7 +3,7 @@
 from sim.collision.convex_contacts import touch_sides
 from sim.collision.pairs import next_pair
 from sim.collision.shape_tests import touch
-from sim.collision.treads import drop_carried
+from sim.collision.treads import drop_carried, rolls_over
 from sim.geometry.convex import Convex, shifted, whole
 from sim.geometry.distance import gap_along
 from sim.jit import inline, minimum, subroutine
@@ -25,6 +25,9 @@ def touch_along(world: World, row: int, b: Convex, travel: Vec3, reach: float) -
     """
     pair, touches, advance, closing = world.pairs[row], world.touches, 0.0, 0.0
     shape, other = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
+    if rolls_over(world, shape, other, b):
+        touches.count = 0
+        return 0.0
     a = whole(world.library, shape.solid, shape.pose)
     for _ in range(_MOST_ADVANCES):
         gap = touch(a, shifted(b, travel * advance), reach, touches)

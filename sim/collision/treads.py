@@ -1,7 +1,9 @@
 """Keeps from the solver those contacts of a wheel's shape that its suspension carries."""
 
+from sim.geometry.convex import Convex
+from sim.geometry.flats import flat_against
 from sim.jit import inline, subroutine
-from sim.maths.vector import Y_AXIS, Vec3, dot, length, vec3
+from sim.maths.vector import Vec3, dot, length, vec3
 from sim.state.bodies import Collider
 from sim.state.world import World
 
@@ -15,11 +17,13 @@ def _is_road(world: World, wheel: Collider, other: Collider) -> bool:
 
 
 @inline
-def rolls_on_plane(world: World, wheel: Collider, other: Collider) -> bool:
-    """Tell whether no contact with a shape could count, which spares the commonest test."""
-    if other.solid.kind != "plane" or not _is_road(world, wheel, other):
+def rolls_over(world: World, wheel: Collider, other: Collider, part: Convex) -> bool:
+    """Tell whether a part of a shape lies flat under a wheel, which spares the commonest tests."""
+    if not _is_road(world, wheel, other):
         return False
-    return -dot(other.pose.rotation @ Y_AXIS, wheel.tread.down) > wheel.tread.cosine
+    tread, (normal, point) = wheel.tread, flat_against(part, wheel.tread.down)
+    is_below = dot(wheel.pose.position - point, normal) > tread.cosine * wheel.solid.half_extents.x
+    return is_below and -dot(normal, tread.down) > tread.cosine
 
 
 @subroutine
