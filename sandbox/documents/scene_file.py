@@ -100,7 +100,9 @@ class CameraSetup(Params, frozen=True):
     ] = "chase"
     yaw: Annotated[float, quantity("°", "The way that it looks; 0 is ahead.", -360, 360)] = 0.0
     pitch: Annotated[float, quantity("°", "How far it looks down.", 0, 89)] = 14.0
-    distance: Annotated[float, quantity("m", "From what it looks at.", 0.5, 2000)] = 8.0
+    distance: Annotated[
+        float, quantity("m", "From what it looks at, times a vehicle's size in cars.", 0.5, 2000)
+    ] = 8.0
     target: Annotated[Vector, about("m", "What it looks at, if there is no vehicle.")] = ORIGIN
 
 

@@ -1,7 +1,7 @@
-"""Vehicle files: the engine's parameters, with a name and a colour."""
+"""Vehicle files: the engine's parameters, with a name and a look."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
 from sandbox.documents.files import ASSETS, blaming, locate
 from sandbox.documents.toml_files import Colour, Name, as_base, read_document
@@ -11,12 +11,27 @@ from sim.vehicle import VehicleParams, running_order
 
 FORMAT, VERSION = "jounce-vehicle", 1
 
+BodyStyle: TypeAlias = Literal[
+    "auto",
+    "coupe",
+    "saloon",
+    "hatchback",
+    "offroader",
+    "kart",
+    "trike",
+    "truck",
+    "trailer",
+    "tank",
+    "boxes",
+]
+
 
 class VehicleDocument(VehicleParams, frozen=True):
     """A vehicle as a file holds it."""
 
     name: Annotated[Name, about("", "What the window calls it.")] = "Vehicle"
     colour: Annotated[Colour, about("", "Its paint, as #rrggbb.")] = "#d1352b"
+    body: Annotated[BodyStyle, about("", "How it is drawn; auto goes by its wheels.")] = "auto"
     assumptions: Annotated[
         tuple[str, ...], about("", "What an import had to make up.", most=100)
     ] = ()

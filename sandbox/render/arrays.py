@@ -43,7 +43,7 @@ def compose(outer: Floats, inner: Floats) -> Floats:
 
 def from_up(directions: Floats) -> Floats:
     """Return the shortest rotations that take +y to some unit vectors."""
-    x, y, z = directions.T
+    x, y, z = np.moveaxis(directions, -1, 0)
     return unit(np.stack([z + 1e-9, 0.0 * y, -x, 1.0 + y], -1))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.documents.scene_file import CameraSetup
 from sandbox.render.arrays import UP, Floats, cross, rotate, unit
+from sandbox.render.bodies.layout import Layout
 from sandbox.timeline.frame import Moment
 
 FIELD_OF_VIEW = math.radians(42.0)
@@ -49,6 +50,8 @@ class Camera:
         self._vehicle = vehicle
         self._yaw, self._pitch = math.radians(setup.yaw), math.radians(setup.pitch)
         self._distance, self._target = setup.distance, np.array(setup.target)
+        if vehicle:
+            self._distance *= Layout(vehicle.params).size
         self._heading, self._followed = 0.0, False
 
     def toggle_mode(self) -> None:

@@ -39,7 +39,7 @@ def instances(
     return rows
 
 
-def loft(rings: Floats, paints: npt.ArrayLike) -> Floats:
+def loft(rings: Floats, paints: npt.ArrayLike, crease: float = CREASE) -> Floats:
     """Skin closed rings of points. ``paints`` has one paint, or one for each quad."""
     following = np.roll(rings, -1, 1)
     faces = unit(cross(rings[1:] - following[:-1], following[1:] - rings[:-1]))
@@ -52,7 +52,7 @@ def loft(rings: Floats, paints: npt.ArrayLike) -> Floats:
             for i in (0, 1)
             for j in (0, 1)
         ]
-        normal = sum(face * ((face * faces).sum(-1, keepdims=True) >= CREASE) for face in around)
+        normal = sum(face * ((face * faces).sum(-1, keepdims=True) >= crease) for face in around)
         point = (following if side else rings)[ring : ring + count]
         corners[ring, side] = np.concatenate([point, unit(np.asarray(normal)), paint], -1)
     return np.stack([corners[corner] for corner in _QUAD_CORNERS], 2).reshape(-1, 10)

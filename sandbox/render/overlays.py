@@ -17,32 +17,47 @@ from sandbox.render.scene_overlays import (
 )
 from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
+from sim.vehicle.parameters.layout import enabled_wheels
 
 NORMAL_LENGTH = 0.35
+CAR_WHEEL_RADIUS = 0.33
+_ROUND_NUMBERS = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
+
+
+def marker_size(vehicle: PlacedVehicle) -> float:
+    """Return how large the marks on a vehicle's wheels are, beside those on a car's."""
+    return max(wheel.radius for wheel in vehicle.params.wheels) / CAR_WHEEL_RADIUS
 
 
 def newtons_per_metre(vehicle: PlacedVehicle) -> float:
-    """Return the force that an arrow of 1 m stands for: a round number near a wheel's load."""
-    share = 9.81 * vehicle.params.chassis.mass / len(vehicle.params.wheels)
-    return float(f"{1.3 * share:.0e}")
+    """Return the force that an arrow of 1 m stands for.
+
+    It is a round number, at which a wheel's load is about as long as the wheel is tall.
+    """
+    share = 9.81 * vehicle.params.chassis.mass / max(len(enabled_wheels(vehicle.params)), 1)
+    wanted = 1.2 * share / marker_size(vehicle)
+    rounds = _ROUND_NUMBERS * 10.0 ** np.floor(np.log10(wanted))
+    return float(rounds[abs(rounds - wanted).argmin()])
 
 
 class Corners:
-    """The wheels of one vehicle as they are drawn, in the world."""
+    """The enabled wheels of one vehicle as they are drawn, in the world."""
 
     def __init__(self, moment: Moment, vehicle: PlacedVehicle) -> None:
         params = moment.frame.tuning.params_of(vehicle)
-        self._moment, self._rows = moment, vehicle.wheels
+        enabled = np.flatnonzero(moment.frame.wheels["enabled"][vehicle.wheels])
+        self._moment, self._rows = moment, vehicle.wheels.start + enabled
+        self.size = marker_size(vehicle)
         self._position = moment.blend("actors", "position", vehicle.id - 1)
         self._rotation = moment.blend("actors", "rotation", vehicle.id - 1)
-        self.readings = moment.frame.wheels[vehicle.wheels]
+        self.readings = moment.frame.wheels[self._rows]
         self.touching = self.readings["on_ground"] > 0.0
         self.force_scale = 1.0 / newtons_per_metre(vehicle)
         sizes = np.array([(it.radius, it.half_width, it.suspension.travel) for it in params.wheels])
-        self.radius, self.half_width, self.travel = sizes.T[:, :, None]
+        self.radius, self.half_width, self.travel = sizes[enabled].T[:, :, None]
         self.jounce = moment.blend("wheels", "jounce", self._rows)[:, None]
         self.down = rotate(
-            self._rotation, np.array([it.suspension.direction for it in params.wheels])
+            self._rotation, np.array([it.suspension.direction for it in params.wheels])[enabled]
         )
         self.centre = self.place("centre")
         self.top = self.centre - self.down * (self.travel - self.jounce)  # At full compression.
@@ -76,13 +91,18 @@ class Overlay(NamedTuple):
 def _tire_forces(sketch: Sketch, wheels: Corners) -> None:
     points, readings = wheels.place("tire_point")[wheels.touching], wheels.readings[wheels.touching]
     points = points + readings["road_normal"] * 0.03  # Clear of the road, which would hide half.
-    sketch.arrows(points, readings["tire_force"] * wheels.force_scale, SKY_BLUE)
+    sketch.arrows(points, readings["tire_force"] * wheels.force_scale, SKY_BLUE, wheels.size)
     sketch.circles(points, readings["road_normal"], readings["grip"] * wheels.force_scale, WHITE)
 
 
 def _suspension_forces(sketch: Sketch, wheels: Corners) -> None:
     forces = wheels.readings["spring_force"][wheels.touching]
-    sketch.arrows(wheels.place("spring_point")[wheels.touching], forces * wheels.force_scale, GREEN)
+    sketch.arrows(
+        wheels.place("spring_point")[wheels.touching],
+        forces * wheels.force_scale,
+        GREEN,
+        wheels.size,
+    )
 
 
 def _suspension_rays(sketch: Sketch, wheels: Corners) -> None:
@@ -90,13 +110,13 @@ def _suspension_rays(sketch: Sketch, wheels: Corners) -> None:
     starts = wheels.top - wheels.down * wheels.radius
     ends = starts + wheels.down * wheels.readings["road_distance"][:, None]
     sketch.lines(starts, ends, np.where(found[:, None], YELLOW, VERMILLION), 2.5)
-    sketch.dots(starts[found], YELLOW, 0.035)
-    sketch.dots(starts[~found], VERMILLION, 0.035)
+    sketch.dots(starts[found], YELLOW, 0.035 * wheels.size)
+    sketch.dots(starts[~found], VERMILLION, 0.035 * wheels.size)
 
 
 def _jounce(sketch: Sketch, wheels: Corners) -> None:
     """Draw a gauge beside each wheel, along the path of its centre."""
-    top = wheels.top + wheels.outward * (wheels.half_width + 0.16)
+    top = wheels.top + wheels.outward * (wheels.half_width + 0.16 * wheels.size)
     bottom = top + wheels.down * wheels.travel
     bottomed_out = wheels.jounce >= wheels.travel * 0.999
     sketch.lines(bottom, top, GREY, 11.0)
@@ -108,15 +128,18 @@ def _jounce(sketch: Sketch, wheels: Corners) -> None:
     )
 
 
-def _mark_contacts(sketch: Sketch, points: Floats, normals: Floats) -> None:
-    sketch.dots(points, PURPLE, 0.045)
-    sketch.lines(points, points + normals * NORMAL_LENGTH, PURPLE, 1.6)
+def _mark_contacts(sketch: Sketch, points: Floats, normals: Floats, size: float = 1.0) -> None:
+    sketch.dots(points, PURPLE, 0.045 * size)
+    sketch.lines(points, points + normals * NORMAL_LENGTH * size, PURPLE, 1.6)
 
 
 def _tire_contacts(sketch: Sketch, wheels: Corners) -> None:
     patches = wheels.centre + wheels.down * wheels.radius
     _mark_contacts(
-        sketch, patches[wheels.touching], wheels.readings["road_normal"][wheels.touching]
+        sketch,
+        patches[wheels.touching],
+        wheels.readings["road_normal"][wheels.touching],
+        wheels.size,
     )
 
 

@@ -12,10 +12,12 @@ from sandbox.render.palette import GREEN, ORANGE, SKY_BLUE, VERMILLION, WHITE, Y
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
-from sim import Box, Heightfield, Plane, Shape, TriangleMesh
+from sim import Box, Cylinder, Heightfield, Plane, Quat, Shape, TriangleMesh
 from sim.geometry.meshes import triangles_of
 from sim.geometry.shapes import Geometry
+from sim.maths.rotation import normalised
 from sim.vehicle import ChassisBox
+from sim.vehicle.frames import axle_rotation
 
 AXIS_LENGTH = 0.18
 LONGEST_MISS = 200.0
@@ -84,7 +86,7 @@ def draw_joints(sketch: Sketch, moment: Moment, _: Stage) -> None:
 
 
 def draw_colliders(sketch: Sketch, moment: Moment, stage: Stage) -> None:
-    """Outline the solid shapes of the actors, and the boxes of each chassis as it is now tuned."""
+    """Outline the solid shapes of the actors, and those of each vehicle as it is now tuned."""
     fleets: defaultdict[tuple[ChassisBox, ...], list[int]] = defaultdict(list)
     for vehicle in stage.vehicles:
         fleets[moment.frame.tuning.params_of(vehicle).chassis.boxes].append(vehicle.id - 1)
@@ -97,6 +99,31 @@ def draw_colliders(sketch: Sketch, moment: Moment, stage: Stage) -> None:
     for rows, lines in (*stage.colliders, *chassis):
         points = positions[rows, None] + rotate(rotations[rows, None], lines.reshape(-1, 3))
         sketch.lines(points[:, ::2].reshape(-1, 3), points[:, 1::2].reshape(-1, 3), WHITE, 1.2)
+    _draw_wheel_shapes(sketch, moment, stage)
+
+
+def _draw_wheel_shapes(sketch: Sketch, moment: Moment, stage: Stage) -> None:
+    """Outline the cylinder of each enabled wheel that collides, while there are lines to spare."""
+    lines, enabled = outline_lines(Cylinder(1.0, 1.0)), moment.frame.wheels["enabled"]
+    found: list[tuple[int, int, Quat, tuple[float, float, float]]] = []
+    for vehicle in stage.vehicles:
+        params = moment.frame.tuning.params_of(vehicle)
+        if params.wheel_shapes.enabled and len(found) * len(lines) < MOST_COLLIDER_LINES:
+            lying = normalised(axle_rotation(params.chassis))
+            found += [
+                (vehicle.id - 1, row, lying, (wheel.radius, wheel.half_width, wheel.radius))
+                for row, wheel in enumerate(params.wheels, vehicle.wheels.start)
+                if enabled[row]
+            ]
+    if not found:
+        return
+    actors, wheels, rests, sizes = (np.array(it)[:, None] for it in zip(*found, strict=True))
+    chassis = moment.blend("actors", "rotation", actors)
+    centres = rotate(chassis, moment.blend("wheels", "centre", wheels))
+    turns = compose(chassis, compose(moment.blend("wheels", "rotation", wheels), rests))
+    points = rotate(turns, lines.reshape(-1, 3) * sizes)
+    points += centres + moment.blend("actors", "position", actors)
+    sketch.lines(points[:, ::2].reshape(-1, 3), points[:, 1::2].reshape(-1, 3), WHITE, 1.2)
 
 
 def draw_triggers(sketch: Sketch, moment: Moment, stage: Stage) -> None:

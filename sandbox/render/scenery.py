@@ -7,14 +7,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.cast import Cast, PlacedVehicle, chassis_axes
+from sandbox.documents.cast import Cast, PlacedVehicle
 from sandbox.documents.scene_file import Prop
 from sandbox.render import meshes
 from sandbox.render.arrays import NO_TURN, Floats, albedo, compose, rotate
-from sandbox.render.car_mesh import body_mesh, wheel_mesh
+from sandbox.render.fleet import Fleet
 from sandbox.render.meshes import Surface, instances
 from sandbox.render.shape_meshes import mesh_of
-from sandbox.timeline.frame import Moment, Tuning
+from sandbox.timeline.frame import Moment
 from sim import (
     Box,
     Capsule,
@@ -34,6 +34,7 @@ from sim.scene.actors import transform
 
 _Names: TypeAlias = dict[ConvexHull | Custom | TriangleMesh | Heightfield, str]
 
+MARKER_RADIUS = 0.08  # Of the ball that stands for a dynamic actor with no shape.
 _LOOKS = {  # The default colour, and the pattern.
     "plain": ("#a9b0ba", Surface.PLAIN),
     "ground": ("#5f6b69", Surface.GROUND),
@@ -69,9 +70,7 @@ class Scenery:
             "tube": meshes.lathe([(1.0, -1.0), (1.0, 1.0)], meshes.SATIN),
             "cylinder": meshes.cylinder(),
             "cone": meshes.traffic_cone(),
-            "wheel": wheel_mesh(),
         }
-        self._vehicles = cast.vehicles
         placed: defaultdict[str, list[tuple[int, Floats]]] = defaultdict(list)
         parts: dict[int, list[tuple[str, Floats]]] = {}  # Copies of a prop share these.
         names: _Names = {}
@@ -81,23 +80,18 @@ class Scenery:
             for mesh, row in parts[id(actor.prop)]:
                 placed[mesh].append((actor.id - 1, row))
         self.meshes |= {name: mesh_of(geometry) for geometry, name in names.items()}
+        copies: defaultdict[int, list[PlacedVehicle]] = defaultdict(list)
         for vehicle in cast.vehicles:
-            mesh = f"body {id(vehicle.entrant)}"
-            if mesh not in self.meshes:
-                self.meshes[mesh] = body_mesh(
-                    vehicle.params, albedo(vehicle.entrant.document.colour)
-                )
-            placed[mesh].append(
-                (vehicle.id - 1, instances((0, 0, 0), chassis_axes(vehicle.params.chassis)))
-            )
+            copies[id(vehicle.entrant)].append(vehicle)
+        self._fleets = [Fleet(vehicles) for vehicles in copies.values()]
+        for fleet in self._fleets:
+            self.meshes |= fleet.meshes
         self._groups = {
             mesh: _Group(
                 np.array([row for row, _ in group]), np.concatenate([it for _, it in group])
             )
             for mesh, group in placed.items()
         }
-        self._wheels = _Group(np.zeros(0, int), np.zeros((0, 14)))
-        self._wheels_for: Tuning | None = None
 
     def instances_at(self, moment: Moment) -> dict[str, Floats]:
         """Return every instance in the world, by mesh."""
@@ -105,32 +99,16 @@ class Scenery:
             moment.blend("actors", "position"),
             moment.blend("actors", "rotation"),
         )
-        groups = dict(self._groups)
-        if self._vehicles:
-            groups["wheel"] = self._posed_wheels(moment)
         placed = {}
-        for mesh, (rows, local) in groups.items():
+        for mesh, (rows, local) in self._groups.items():
             placed[mesh], turns = local.copy(), rotations[rows]
             placed[mesh][:, :3] = positions[rows] + rotate(turns, local[:, :3])
             placed[mesh][:, 3:7] = compose(turns, local[:, 3:7])
-        return placed
-
-    def _posed_wheels(self, moment: Moment) -> _Group:
-        tuning = moment.frame.tuning
-        if tuning is not self._wheels_for:
-            rows = [it.id - 1 for it in self._vehicles for _ in it.params.wheels]
-            shapes = np.concatenate([_wheel_instances(it, tuning) for it in self._vehicles])
-            self._wheels, self._wheels_for = _Group(np.array(rows), shapes), tuning
-        local = self._wheels.local.copy()
-        local[:, :3] = moment.blend("wheels", "centre")
-        local[:, 3:7] = compose(moment.blend("wheels", "rotation"), local[:, 3:7])
-        return _Group(self._wheels.actor_rows, local)
-
-
-def _wheel_instances(vehicle: PlacedVehicle, tuning: Tuning) -> Floats:
-    params = tuning.params_of(vehicle)
-    scales = [(wheel.half_width, wheel.radius, wheel.radius) for wheel in params.wheels]
-    return instances(np.zeros((len(scales), 3)), chassis_axes(params.chassis), scales)
+        parts: defaultdict[str, list[Floats]] = defaultdict(list)
+        for fleet in self._fleets:
+            for mesh, copies in fleet.instances_at(moment):
+                parts[mesh].append(copies)
+        return placed | {mesh: np.concatenate(copies) for mesh, copies in parts.items()}
 
 
 def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:
@@ -138,6 +116,8 @@ def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:
     parts = [part for shape in prop.shapes if not shape.trigger for part in _parts_of(shape, known)]
     if prop.look == "cone" and parts:
         parts = [_cone_around(prop.shapes)]
+    if not prop.shapes and prop.motion == "dynamic":
+        parts = [_Part("ball", Vec3(0.0, 0.0, 0.0), Quat(*NO_TURN), (MARKER_RADIUS,) * 3)]
     for mesh, position, rotation, scale in parts:
         pattern = {"box": surface, "plane": Surface.GROUND}.get(mesh, Surface.PLAIN)
         yield mesh, instances(position, rotation, scale, albedo(prop.colour or colour), pattern)

@@ -45,10 +45,10 @@ class Sketch:
         """Add small balls."""
         self._markers["dot"].append(meshes.instances(positions, scales=radius, colours=colour))
 
-    def arrows(self, starts: Floats, vectors: Floats, colour: Rgb) -> None:
+    def arrows(self, starts: Floats, vectors: Floats, colour: Rgb, boldness: float = 1.0) -> None:
         """Add arrows. One that is shorter than its head shrinks as a whole."""
         reach, directions = lengths(vectors), unit(vectors)
-        size, turns = np.clip(reach / (1.5 * HEAD_LENGTH), 1e-6, 1.0), from_up(directions)
+        size, turns = np.clip(reach / (1.5 * HEAD_LENGTH), 1e-6, boldness), from_up(directions)
         shaft = np.maximum(reach - HEAD_LENGTH * size, 1e-6)
         thickness = SHAFT_RADIUS * size
         shafts = meshes.instances(starts, turns, np.hstack([thickness, shaft, thickness]), colour)

@@ -79,7 +79,10 @@ class Hud:
         self._text(f"{abs(car['speed']) * 3.6:.0f}", x, y - 1.15 * em, WHITE, 2.9, True)
         self._text("km/h", x, y + 0.6 * em, MUTED, 0.87, True)
         colour = ACCENT if car["gear"] == car["target_gear"] else MUTED
-        self._text(gear_name(int(car["target_gear"])), x, y + 3.45 * em, colour, 1.9, True)
+        gear = gear_name(int(car["target_gear"]))
+        if desk.params.drive != "engine" and car["target_gear"] > 0:
+            gear = "D"  # It has only the one.
+        self._text(gear, x, y + 3.45 * em, colour, 1.9, True)
         self._pedal(x - 1.6 * em, y + 4.1 * em, max(car["brake"], car["handbrake"]), VERMILLION)
         self._pedal(x + 1.3 * em, y + 4.1 * em, car["throttle"], GREEN)
 

@@ -9,11 +9,15 @@ from sim.vehicle import VehicleParams
 from sim.vehicle.frames import left_of
 
 _COLOURS = (SKY_BLUE, PURPLE, GREEN, YELLOW, VERMILLION, ORANGE)
+_SHADES = ((1.0, 0.0), (0.6, 0.0), (0.4, 0.6), (0.35, 0.25))  # For each six wheels in turn.
 
 
 def wheel_colour(wheel: int) -> Rgb:
     """Return the colour of a wheel's lines and markers."""
-    return _COLOURS[wheel % len(_COLOURS)]
+    lap, place = divmod(wheel, len(_COLOURS))
+    scale, lift = _SHADES[lap % len(_SHADES)]
+    red, green, blue = (scale * part + lift for part in _COLOURS[place])
+    return red, green, blue
 
 
 def side_of(params: VehicleParams, wheel: int) -> float:
@@ -28,10 +32,11 @@ def axle_names(params: VehicleParams) -> list[str]:
 
 
 def wheel_names(params: VehicleParams) -> list[str]:
-    """Return names such as FL or 3R, by wheel."""
-    names = {}
+    """Return names such as FL or 3R, by wheel. A disabled wheel, or a twin, shows its number."""
+    names = [f"Wheel {wheel}" for wheel in range(len(params.wheels))]
     for axle, wheels in zip(axle_names(params), params.axles, strict=True):
-        for wheel in wheels:
-            side = {1.0: "L", -1.0: "R", 0.0: ""}[side_of(params, wheel)]
-            names[wheel] = (axle if axle.isdecimal() else axle[0]) + side
-    return [names[wheel] for wheel in sorted(names)]
+        sides = [{1.0: "L", -1.0: "R", 0.0: ""}[side_of(params, wheel)] for wheel in wheels]
+        for wheel, side in zip(wheels, sides, strict=True):
+            twin = f" ({wheel})" if sides.count(side) > 1 else ""
+            names[wheel] = (axle if axle.isdecimal() else axle[0]) + side + twin
+    return names

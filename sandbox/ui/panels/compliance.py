@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from sandbox.ui.curve_editor import HINT, Axis, CurveEditor
 from sandbox.ui.desk import Desk
 from sandbox.ui.wheel_names import axle_names, side_of, wheel_colour
-from sandbox.ui.widgets import explain
+from sandbox.ui.widgets import explain, note
 from sim.vehicle import Tune
 from sim.vehicle.parameters.wheel import MAX_CURVE_POINTS
 
@@ -25,8 +25,16 @@ class CompliancePanel:
     def __call__(self, desk: Desk) -> None:
         assert desk.player
         params, names = desk.params, axle_names(desk.params)
-        self._axle = min(self._axle, len(names) - 1)
-        for axle, name in enumerate(names):
+        if not (axles := [axle for axle, wheels in enumerate(params.axles) if wheels]):
+            note("No wheel is on an axle.")
+            return
+        self._axle = self._axle if self._axle in axles else axles[0]
+        right_edge = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
+        for axle in axles:
+            name = names[axle]
+            width = imgui.get_frame_height() + imgui.calc_text_size(f"{name} ").x
+            if axle != axles[0] and imgui.get_cursor_screen_pos().x + width > right_edge:
+                imgui.new_line()
             if imgui.radio_button(name, axle == self._axle):
                 self._axle = axle
             explain(f"The diamonds are where its wheels are now. Edits are mirrored.\n{HINT}")

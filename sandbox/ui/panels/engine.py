@@ -23,7 +23,11 @@ class EnginePanel:
         self._editor = CurveEditor("torque", most or 0, shaded=True)
 
     def __call__(self, desk: Desk) -> None:
-        if not desk.player or desk.params.drive != "engine":
+        assert desk.player
+        if desk.params.drive != "engine":
+            wheels = desk.frame.wheels[desk.player.wheels]
+            power = wheels["drive_torque"] @ wheels["spin"] / 1000
+            imgui.text(f"{wheels['drive_torque'].sum():.0f} N m, {power:.1f} kW at the wheels")
             note("This vehicle drives its wheels directly, and has no engine.")
             return
         engine, car = desk.params.engine, desk.frame.vehicles[0]

@@ -16,6 +16,7 @@ _PLOT_FLAGS = (
     | implot.Flags_.no_menus.value
     | implot.Flags_.no_box_select.value
 )
+MOST_IN_LEGEND = 6
 _LEAST_RANGE = {"N": 100.0, "N m": 10.0, "m": 1e-3, "rad": 0.01}  # Keeps noise from filling a plot.
 
 
@@ -34,7 +35,6 @@ class PlotPanel:
             self._choices.setdefault(_title_of(series), []).append(index)
         self._name = channel
         self._title = next(_title_of(it) for it in desk.traces.series if it.name == channel)
-        self._wheel_names = wheel_names(desk.params) if desk.player else []
 
     def __call__(self, desk: Desk) -> None:
         imgui.set_next_item_width(-1)
@@ -60,6 +60,11 @@ class PlotPanel:
         spread = max(
             high - low, _LEAST_RANGE.get(traces.series[indices[0]].unit, 0.1), 0.02 * abs(high)
         )
+        of_wheels = traces.series[indices[0]].owner.startswith("wheel")
+        names = wheel_names(desk.params) if of_wheels else []
+        # Past a few wheels a legend has no room for them all, so an axle's share a line in it.
+        axles = desk.params.axles if len(names) > MOST_IN_LEGEND else ()
+        entries = {wheel: (str(i + 1), i) for i, axle in enumerate(axles) for wheel in axle}
         headroom = 0.45 if len(lines) > 1 else 0.1  # For the legend.
         end = max(desk.frame.step / desk.source.document.rate, SECONDS)
         implot.setup_axis_format(implot.ImAxis_.x1.value, "%g s")
@@ -68,7 +73,7 @@ class PlotPanel:
         )
         implot.setup_legend(implot.Location_.north_west.value, implot.LegendFlags_.horizontal.value)
         for i, values in enumerate(lines):
-            of_wheel = traces.series[indices[i]].owner.startswith("wheel")
-            label, colour = (self._wheel_names[i], wheel_colour(i)) if of_wheel else ("", SKY_BLUE)
+            name, entry = entries.get(i, ("" if axles or not names else names[i], i))
+            colour = wheel_colour(entry) if names else SKY_BLUE
             spec = implot.Spec(line_color=opaque(colour), line_weight=imgui.get_font_size() / 9)
-            implot.plot_line(f"{label}##{i}", traces.times, values, spec=spec)
+            implot.plot_line(f"{name}##{entry}", traces.times, values, spec=spec)

@@ -33,6 +33,7 @@ SURFACES = {
     ),
 }
 GEOMETRIES = CONVEX | SURFACES
+CYLINDER_LINES = 2 * 32 + 4
 FACETED = {"box", "hull", *SURFACES}
 
 
@@ -127,14 +128,44 @@ def test_each_edge_of_a_surface_is_outlined_once(name, edges):
         assert run.scene.overlap(sim.Sphere(1e-3), point)
 
 
-def test_the_outline_of_a_vehicle_is_its_chassis_as_it_is_tuned():
+def coupe_run():
     entrant = replace(load_scene("playground").vehicles[0], heading=40.0, script=())
-    run = Run(SceneDocument(vehicles=(entrant,)))
-    assert len(outlines(run)) == 12 * len(entrant.document.chassis.boxes)
+    return Run(SceneDocument(vehicles=(entrant,))), entrant.document
+
+
+def test_the_outline_of_a_vehicle_is_its_chassis_as_it_is_tuned():
+    run, car = coupe_run()
+    assert len(outlines(run)) == 12 * len(car.chassis.boxes) + 4 * CYLINDER_LINES
     box = {"half_extents": [0.6, 0.3, 1.7], "position": [0.1, 0.4, -0.2]}
     run.scene.apply(Tune(1, "chassis.boxes", [box]))
+    run.scene.apply(Tune(1, "wheel_shapes.enabled", False))
     run.advance(5)
     assert_outlined(run, 1e-4, 1e-4)
+
+
+def test_the_outline_of_a_wheel_is_its_shape_as_it_is_posed():
+    run, _ = coupe_run()
+    far_above = {"half_extents": [0.1, 0.1, 0.1], "position": [0, 5, 0]}
+    run.scene.apply(Tune(1, "chassis.boxes", [far_above]))
+    run.scene.apply(Tune(1, "axles", [[1]]))
+    run.scene.apply(Tune(1, "wheels.1.suspension.toe", [[0.0, 0.4]]))
+    run.scene.apply(Tune(1, "wheels.1.suspension.camber", [[0.0, 0.2]]))
+    run.advance(5)
+    lines = outlines(run)
+    assert len(lines) == 12 + CYLINDER_LINES
+    points = lines[12:].reshape(-1, 3)
+    centre = points.mean(0)
+    for point in points:
+        assert run.scene.overlap(sim.Sphere(1e-3), point.tolist())
+        assert not run.scene.overlap(sim.Sphere(1e-3), (centre + 1.03 * (point - centre)).tolist())
+
+
+@pytest.mark.parametrize(("motion", "marked"), [("dynamic", True), ("static", False)])
+def test_a_dynamic_actor_with_no_shape_has_a_marker(motion, marked):
+    masses = {"mass": 1.0, "inertia": (1, 1, 1)} if marked else {}
+    run = Run(SceneDocument(actors=(Prop((), motion, (1, 2, 3), **masses),)))
+    placed = Scenery(run.cast).instances_at(moment_of(run))
+    assert [rows[0, :3].tolist() for rows in placed.values()] == [[1, 2, 3]] * marked
 
 
 def test_past_the_most_lines_only_what_looks_unlike_its_shapes_is_outlined(monkeypatch):

@@ -1,0 +1,97 @@
+"""The copies of one vehicle as instances: bodies, wheels, and the parts that follow the wheels."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import numpy.typing as npt
+
+from sandbox.documents.cast import PlacedVehicle, chassis_axes
+from sandbox.render.arrays import NO_TURN, Floats, compose, from_up, lengths, rotate, unit
+from sandbox.render.bodies import body_of
+from sandbox.render.bodies.paints import IRON
+from sandbox.render.bodies.solids import placed, unit_rod
+from sandbox.render.bodies.wheels import wheel_mesh
+from sandbox.render.meshes import instances
+from sandbox.render.tracks import Belt, link_mesh
+from sandbox.timeline.frame import Moment, Tuning
+
+_X, _Y = np.eye(3)[:2]
+
+
+class Fleet:
+    """Arrays have a row for each copy, and parts are posed in the body's upright frame."""
+
+    def __init__(self, vehicles: Sequence[PlacedVehicle]) -> None:
+        first = vehicles[0]
+        self._vehicles, self._body = vehicles, (body := body_of(first.entrant.document))
+        self._rows = np.array([it.id - 1 for it in vehicles])
+        starts = np.array([it.wheels.start for it in vehicles])
+        self._wheel_rows = starts[:, None] + np.arange(len(first.params.wheels))
+        self._axes = np.array(chassis_axes(first.params.chassis))
+        self._belts = [Belt(it) for it in body.tracks]
+        self._sizes = np.zeros(0)
+        self._sizes_for: Tuning | None = None
+
+        self._shell, self._wing = f"body {first.id}", f"wing {first.id}"
+        self._wheel = f"wheel {body.wheel}"
+        self.meshes = {self._shell: body.parts[0], self._wheel: wheel_mesh(body.wheel)}
+        if body.arms:
+            self.meshes["arm"] = placed(unit_rod(), 0.0, paint=IRON)
+        if body.tracks:
+            self.meshes["link"] = link_mesh()
+        if body.wing is not None:
+            self.meshes[self._wing] = body.wing
+
+    def instances_at(self, moment: Moment) -> Iterator[tuple[str, Floats]]:
+        """Yield the names of meshes, each with instances in the world. A name may come again."""
+        origins = moment.blend("actors", "position", self._rows)[:, None]
+        frames = compose(moment.blend("actors", "rotation", self._rows), self._axes)[:, None]
+        for mesh, positions, rotations, scales, shown in self._parts(moment):
+            places = origins + rotate(frames, positions)
+            chosen = np.broadcast_to(shown, places.shape[:2])
+            columns = (
+                np.broadcast_to(it, (*chosen.shape, it.shape[-1]))[chosen]
+                for it in (places, compose(frames, rotations), scales)
+            )
+            yield mesh, instances(next(columns), next(columns), next(columns))
+
+    def _parts(self, moment: Moment) -> Iterator[tuple[str, Floats, Floats, Floats, npt.ArrayLike]]:
+        """Yield a mesh's name, its positions, rotations and scales, and which of those show."""
+        body, rows, upright = self._body, self._wheel_rows, self._axes * (-1, -1, -1, 1)
+        hubs = rotate(upright, moment.blend("wheels", "centre", rows))
+        turns = compose(upright, compose(moment.blend("wheels", "rotation", rows), self._axes))
+        sizes = self._wheel_sizes(moment.frame.tuning)
+        enabled = moment.frame.wheels["enabled"][rows] > 0
+        yield self._shell, np.zeros(3), NO_TURN, np.ones(3), True
+        yield self._wheel, hubs, turns, sizes, enabled
+        if winged := list(body.winged):
+            unspun = _without_spin(turns[:, winged])
+            yield self._wing, hubs[:, winged], unspun, sizes[:, winged], enabled[:, winged]
+        if body.arms:
+            anchors, wheels, radii = (np.array(it) for it in zip(*body.arms, strict=True))
+            spans = hubs[:, wheels] - anchors
+            scales = lengths(spans) * _Y + radii[:, None] * (1.0, 1e-3, 1.0)
+            yield "arm", anchors, from_up(unit(spans)), scales, enabled[:, wheels]
+        for belt in self._belts:
+            track = belt.track
+            now, present = np.tile(track.hubs, (len(rows), 1, 1)), enabled[:, track.wheels]
+            now[:, 1:-1] = np.where(present[..., None], hubs[:, track.wheels], now[:, 1:-1])
+            leader = turns[np.arange(len(rows)), np.array(track.wheels)[present.argmax(1)]]
+            _, cosine, sine = rotate(leader, _Y).T
+            yield "link", *belt.links(now, np.arctan2(sine, cosine)), True
+            idler = np.array([track.half_width, track.radii[0], track.radii[0]])
+            yield self._wheel, track.hubs[[0, -1]], leader[:, None], idler, True
+
+    def _wheel_sizes(self, tuning: Tuning) -> Floats:
+        if tuning is not self._sizes_for:
+            wheels = (tuning.params_of(it).wheels for it in self._vehicles)
+            sizes = [[(it.half_width, it.radius, it.radius) for it in each] for each in wheels]
+            self._sizes, self._sizes_for = np.array(sizes), tuning
+        return self._sizes
+
+
+def _without_spin(turns: Floats) -> Floats:
+    """Return the shortest rotations that lay x along the wheels' axles."""
+    axles = rotate(turns, _X)
+    x, y, z = np.moveaxis(axles * np.copysign(1.0, axles[..., :1]), -1, 0)
+    return unit(np.stack([0.0 * x, -z, y, 1.0 + x], -1))
