@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from sandbox.documents.cast import Cast, PlacedVehicle
 from sandbox.documents.scene_file import Prop
+from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.render import meshes
 from sandbox.render.arrays import NO_TURN, Floats, albedo, compose, rotate
 from sandbox.render.fleet import Fleet
@@ -80,9 +81,9 @@ class Scenery:
             for mesh, row in parts[id(actor.prop)]:
                 placed[mesh].append((actor.id - 1, row))
         self.meshes |= {name: mesh_of(geometry) for geometry, name in names.items()}
-        copies: defaultdict[int, list[PlacedVehicle]] = defaultdict(list)
+        copies: defaultdict[VehicleDocument, list[PlacedVehicle]] = defaultdict(list)
         for vehicle in cast.vehicles:
-            copies[id(vehicle.entrant)].append(vehicle)
+            copies[vehicle.entrant.document].append(vehicle)
         self._fleets = [Fleet(vehicles) for vehicles in copies.values()]
         for fleet in self._fleets:
             self.meshes |= fleet.meshes

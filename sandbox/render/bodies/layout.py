@@ -78,7 +78,8 @@ class Layout:
 
         self.outboard = abs(self.hubs[:, 0]) > 1.5 * self.half_widths  # Not on the centre line.
         inner = (abs(self.hubs[:, 0]) - self.half_widths)[self.outboard]
-        self.between = float(inner.min(initial=self.whole.half))  # Half the room between wheels.
+        # Half the room between the wheels.
+        self.between = float(inner.min() if len(inner) else self.whole.half)
         self.outside = float((abs(self.hubs[:, 0]) + self.half_widths).max())
         self.ground = float((self.hubs[:, 1] - self.radii).min())
 

@@ -11,6 +11,7 @@ from sandbox.render.bodies.solids import arch, ball, both_sides, hull, pipe, pla
 from sandbox.render.meshes import Paint
 
 _LEATHER: Paint = (0.2, 0.075, 0.025, 0.15)
+_CAST: Paint = (0.25, 0.26, 0.28, 0.5)
 _SECTIONS = (  # Place, width, floor and top, as shares of the body's.
     (0.0, 0.16, 0.45, 0.68),
     (0.02, 0.36, 0.3, 0.9),
@@ -50,7 +51,7 @@ def trike(layout: Layout, paint: Paint) -> Body:
         driver((0.0, body.y(0.2)[0], body.z(0.41)[0]), height, _LEATHER, IVORY),
         both_sides(*_side(body)),
         ball((0.0, body.y(1.1)[0], body.z(0.6)[0]), (0.55 * u, 0.36 * u, 0.04 * u), GLASS),
-        ball((0.0, body.y(0.3)[0], body.z(0.955)[0]), (0.3 * u, 0.3 * u, 0.26 * u), ALLOY),
+        ball((0.0, body.y(0.3)[0], body.z(0.955)[0]), (0.3 * u, 0.3 * u, 0.26 * u), _CAST),
     ]
     winged = np.flatnonzero(layout.outboard).tolist()
     arms = [
@@ -69,7 +70,7 @@ def _side(body: Block) -> list[Floats]:
 
     crank, head = at(0.1, 0.35, 0.965), at(0.6, 0.9, 0.965)
     fins = [
-        rod(crank + (head - crank) * it, crank + (head - crank) * (it + 0.06), 0.2 * u, ALLOY, 12)
+        rod(crank + (head - crank) * it, crank + (head - crank) * (it + 0.06), 0.2 * u, _CAST, 12)
         for it in np.linspace(0.35, 0.95, 5)
     ]
     exhaust = [at(0.55, 0.75, 0.96), at(0.9, 0.4, 0.93), at(1.0, 0.14, 0.8), at(1.12, 0.14, 0.6)]

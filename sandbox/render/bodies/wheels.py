@@ -14,7 +14,7 @@ WheelStyle: TypeAlias = Literal["alloy", "spoked", "steel", "knobbly", "slick", 
 TRACK_THICKNESS = 0.12  # In radii. A road wheel leaves room for it.
 
 _GOLD: Paint = (0.6, 0.38, 0.08, 0.7)
-_DRAB: Paint = (0.11, 0.12, 0.06, 0.1)
+_DRAB: Paint = (0.115, 0.12, 0.09, 0.1)
 _STEEL, _LETTERS, _LUG = shaded(IVORY, 0.7, 0.3), shaded(IVORY, 0.6, 0.0), shaded(RUBBER, 1.6)
 _RIM = 1.0 - TRACK_THICKNESS
 

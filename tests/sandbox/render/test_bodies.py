@@ -87,6 +87,15 @@ def run_of(vehicle, *props, **more):
     return Run(SceneDocument(actors=props, vehicles=(Entrant(vehicle=vehicle, **more),)))
 
 
+def rolling(name):
+    """Return a run in which gravity pulls a vehicle forward, along level ground."""
+    vehicles = (Entrant(vehicle=replace(bundled(name), drive="direct")),)
+    settings = sim.Settings(gravity=(0.0, -9.81, 4.0))
+    run = Run(SceneDocument(actors=(GROUND,), vehicles=vehicles, settings=settings))
+    run.advance(40)
+    return run
+
+
 def placed(run):
     return Scenery(run.cast).instances_at(moment_of(run))
 
@@ -152,8 +161,11 @@ def test_a_body_is_about_as_large_as_its_boxes(name, stretch):
     inner, outer = 0.04 * (high - low), 0.1 * (high - low) + (0.15, 0.1, 0.0)
     assert (points.min(0) < low + inner).all()
     assert (points.max(0) > high - inner).all()
-    assert (points.min(0) > low - outer).all()
-    assert (points.max(0) < high + outer + (0, 0.45, 0)).all()  # A head, an aerial or a roof.
+    hubs = np.array([it.suspension.attachment for it in vehicle.wheels])  # It may reach to these.
+    assert (points.min(0) > np.minimum(low, hubs.min(0)) - outer).all()
+    assert (
+        points.max(0) < np.maximum(high, hubs.max(0)) + outer + (0, 0.45, 0)
+    ).all()  # A head, an aerial or a roof.
 
 
 def test_the_plain_style_is_the_boxes_themselves():
@@ -202,7 +214,7 @@ def test_a_disabled_wheel_is_not_drawn_nor_what_it_carries():
 
 
 def test_a_wing_steers_with_its_wheel_and_does_not_spin():
-    run = run_of(bundled("trike"), GROUND, speed=5.0)
+    run = rolling("trike")
     run.scene.apply(Tune(2, "wheels.0.suspension.toe", [[0.0, 0.3]]))
     run.advance(8)
     wheel, wing = (Rotation.from_quat(placed(run)[it][0, 3:7]) for it in ("wheel wire", "wing 2"))
@@ -211,14 +223,14 @@ def test_a_wing_steers_with_its_wheel_and_does_not_spin():
 
 
 def test_a_track_lies_still_on_the_ground_that_it_rolls_over():
-    run = run_of(bundled("tank"), GROUND, speed=3.0)
-    run.advance(30)
+    run = rolling("tank")
     before, start = placed(run)["link"], run.frame().vehicles["position"][0, 2]
     run.advance(1)
     after, travel = placed(run)["link"], run.frame().vehicles["position"][0, 2] - start
     assert (after[:, 1] - after[:, 8]).min() == pytest.approx(0.0, abs=0.02)
     grounded = after[(after[:, 1] < 0.04) & (abs(after[:, 2] - start) < 1.5)]
     assert len(grounded) > 30
+    assert travel > 0.02
     slips = np.linalg.norm(grounded[:, None, :3] - before[:, :3], axis=-1).min(1)
     assert slips.max() < 0.2 * travel
 
