@@ -22,7 +22,9 @@ def style_of(vehicle: VehicleDocument) -> str:
     """Return the style that a vehicle asks for, or else the one that its running gear suggests."""
     if vehicle.body != "auto":
         return vehicle.body
-    if vehicle.differential.type == "tank":
+    # PhysX's files list tracks even for cars, so only those of a vehicle that cannot steer count.
+    steers = vehicle.steer.angle and any(vehicle.steer.wheels)
+    if vehicle.differential.type == "tank" or (any(vehicle.differential.tracks) and not steers):
         return "tank"
     if (count := len(vehicle.wheels)) < 4:
         return "trike" if count == 3 else "boxes"

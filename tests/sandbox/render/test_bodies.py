@@ -1,6 +1,7 @@
 """Bodies are compared with the boxes and wheels that they are drawn for."""
 
 from functools import cache
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 import sim
+from sandbox.cli.prepare import prepare_scene
 from sandbox.documents.patterns import Line
 from sandbox.documents.scene_file import CameraSetup, Entrant, Prop, SceneDocument
 from sandbox.documents.vehicle_file import BodyStyle, VehicleDocument, load_vehicle
@@ -23,6 +25,7 @@ from tests.sandbox.render.test_colliders import directions, drawn_triangles, mom
 STYLES = [it for it in get_args(BodyStyle) if it != "auto"]
 BUNDLED = [it for it in STYLES if it != "boxes"]
 GROUND = Prop((sim.Shape(sim.Plane()),), "static")
+IMPORTS = Path(__file__).parents[2] / "parity" / "cases" / "vehicles"
 bundled = cache(load_vehicle)
 
 
@@ -140,6 +143,14 @@ def test_a_wheel_faces_outward_and_shows_its_spin(style):
 @pytest.mark.parametrize("name", ODD)
 def test_the_default_style_goes_by_the_running_gear(name):
     assert style_of(ODD[name][0]) == ODD[name][1]
+
+
+@pytest.mark.parametrize(
+    ("name", "style"), [("sports", "coupe"), ("truck", "truck"), ("tank", "tank")]
+)
+def test_an_import_gets_the_style_of_its_kind(name, style):
+    files = [str(IMPORTS / f"{name}_{part}.json") for part in ("Base", "EngineDrive")]
+    assert style_of(prepare_scene("playground", files, None, None).vehicles[0].document) == style
 
 
 def bounds_of(vehicle):
