@@ -1,7 +1,7 @@
 """Raises the events of contacts and triggers."""
 
-from sim.jit import inline, kernel, push, subroutine
-from sim.maths.vector import ZERO
+from sim.jit import inline, kernel, maximum, minimum, push, subroutine
+from sim.maths.vector import ZERO, Vec3, cross, dot
 from sim.state.contacts import MAX_POINTS, Pair
 from sim.state.events import EventRow
 from sim.state.world import World
@@ -52,6 +52,17 @@ def tell_new_contacts(world: World) -> None:
         if strongest:
             event = add_event(world, pair.bodies[0], pair.bodies[1])
             event.kind, event.impulse, pair.touched = "contact_begin", impulse, True
-            event.position = (
-                world.bodies[pair.bodies[0]].pose.position + world.points[strongest].arm
-            )
+            event.position = _meeting_place(world, pair, strongest)
+
+
+@inline
+def _meeting_place(world: World, pair: Pair, place: int) -> Vec3:
+    """Return where a point closed its gap. The bodies are still as they began the substep."""
+    a, b = world.bodies[pair.bodies[0]], world.bodies[pair.bodies[1]]
+    patch, arm = world.patches[place // MAX_POINTS], world.points[place].arm
+    # Turning counts only along the normal, as a ball's spin does not move its point of contact.
+    velocity = a.velocity + patch.normal * dot(cross(a.spin, arm), patch.normal)
+    closing = dot(velocity - b.velocity - cross(b.spin, arm + patch.offset), patch.normal)
+    gap = maximum(world.first_separations[place], 0.0)
+    delay = minimum(gap / closing, world.dt) if closing > 0.0 else 0.0
+    return a.pose.position + arm + velocity * delay

@@ -12,7 +12,7 @@ from sim.state.world import World
 # turned together through this many radians.
 REUSE_WITHIN = 0.1
 REUSE_ANGLE = 0.02
-_SIMILAR_NORMALS = 0.9
+SIMILAR_NORMALS = 0.9
 
 
 @inline
@@ -40,7 +40,7 @@ def replace_points(world: World, row: int, touches: Touches, advanced: Vec3) -> 
     pair, first = world.pairs[row], row * MAX_POINTS
     centre = world.bodies[pair.bodies[0]].pose.position
     forces = scratch(float, MAX_POINTS)
-    if pair.point_count and dot(world.patches[row].normal, touches.normal) > _SIMILAR_NORMALS:
+    if pair.point_count and dot(world.patches[row].normal, touches.normal) > SIMILAR_NORMALS:
         for old in range(first, first + pair.point_count):
             nearest, least = 0, 0.0
             for new in range(touches.count):

@@ -25,6 +25,7 @@ def update_contacts(world: World) -> None:
     reserve(world.awake, len(world.bodies))
     reserve(world.touching, len(world.pairs))
     reserve(world.reporting, len(world.pairs))
+    resize(world.first_separations, len(world.points))
     reserve(world.awake_joints, len(world.joints))
     reserve(world.events, len(world.events) + len(world.pairs) + 1)
     world.touching.count = world.reporting.count = world.awake_joints.count = 0
@@ -100,6 +101,10 @@ def _list_patches(world: World, row: int) -> bool:
         world.shapes[pair.shapes[0]].report_contacts or world.shapes[pair.shapes[1]].report_contacts
     ):
         world.reporting[push(world.reporting)] = row
+        for i in range(before, len(world.touching)):
+            first = world.touching[i] * MAX_POINTS
+            for place in range(first, first + MAX_POINTS):
+                world.first_separations[place] = world.points[place].separation
     return len(world.touching) > before
 
 

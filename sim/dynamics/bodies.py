@@ -8,22 +8,32 @@ from sim.state.bodies import Body
 from sim.state.solver import Mobility, Motion
 from sim.state.world import World
 
+_ROUNDING = 1e-6  # Of a substep.
+
 
 @kernel
 def aim_kinematics(world: World) -> None:
-    """Begin a step. Each kinematic body gets the motion that takes it to its target by the end."""
+    """Begin a substep. Each kinematic body gets the motion that takes it to its target on time."""
     world.body_rows.count = 0
-    rate = 1.0 / (world.dt * (world.substeps - world.substeps_done))
+    time_left = world.dt * (world.substeps - world.substeps_done)
     for slot in range(1, len(world.awake)):
         body = world.bodies[world.awake[slot]]
         if body.motion == "kinematic":
             body.velocity, body.spin, body.wake_counter = ZERO, ZERO, 0.0
             if body.has_target:
+                rate = 1.0 / (time_left + _overtime(world, body))
                 body.velocity, body.wake_counter = (
                     (body.target.position - body.pose.position) * rate,
                     1.0,
                 )
                 body.spin = turn_between(body.pose.rotation, body.target.rotation) * rate
+
+
+@inline
+def _overtime(world: World, body: Body) -> float:
+    """Return how long after the step's last substep a body is due at its target."""
+    carries = world.settings.timing.mode == "fixed" and world.carried_time > _ROUNDING * world.dt
+    return world.carried_time if carries and not body.target_is_late else 0.0
 
 
 @kernel
@@ -87,7 +97,10 @@ def move_bodies(world: World) -> None:
         if body.motion == "dynamic":
             _take_motion(body, world.solver.motions[slot], world.dt)
         elif step_ends and body.has_target:
-            body.pose, body.has_target = body.target, False
+            if _overtime(world, body) > 0.0:
+                body.target_is_late = True
+            else:
+                body.pose, body.has_target = body.target, False
         if step_ends:
             body.force = body.torque = ZERO
 

@@ -8,21 +8,15 @@ from sim.jit import (
     maximum,
     minimum,
     scatter,
-    scratch,
     sqrt,
     subroutine,
     where,
 )
 from sim.maths.scalar import clamp
 from sim.maths.vector import Vec3, dot
-from sim.state.contacts import MAX_POINTS
 from sim.state.solver import Batch, Motion, PointRow, Row, SolverMemory
 
 Pair = tuple[Motion[Lanes], Motion[Lanes]]
-
-_BOUNCE_SWEEPS = (
-    8  # The points of one patch must agree, or a flat landing would set a box spinning.
-)
 
 
 @inline
@@ -36,12 +30,14 @@ def speed_along(row: Row, direction: Vec3[Lanes], a: Motion[Lanes], b: Motion[La
 
 
 @inline
-def _load(solver: SolverMemory, batch: Batch) -> Pair:
+def motions_of(solver: SolverMemory, batch: Batch) -> Pair:
+    """Return the motions of a batch's first and second bodies."""
     return gather(solver.motions, batch.slots_a, 0), gather(solver.motions, batch.slots_b, 0)
 
 
 @inline
-def _store(solver: SolverMemory, batch: Batch, a: Motion[Lanes], b: Motion[Lanes]) -> None:
+def store_motions(solver: SolverMemory, batch: Batch, a: Motion[Lanes], b: Motion[Lanes]) -> None:
+    """Write them back."""
     scatter(solver.motions, batch.slots_a, 0, a)
     scatter(solver.motions, batch.slots_b, 0, b)
 
@@ -68,6 +64,14 @@ def _set_support(
 ) -> Pair:
     """Make ``impulse`` the total of a point's row."""
     change, row.impulse = impulse - row.impulse, impulse
+    return push_point(batch, row, change, a, b)
+
+
+@inline
+def push_point(
+    batch: Batch, row: PointRow, change: Lanes, a: Motion[Lanes], b: Motion[Lanes]
+) -> Pair:
+    """Give the bodies an impulse at a point."""
     row.total_impulse += change
     a, b = _turn(row, change, a, b)
     return _shove(batch, batch.normal * change, a, b)
@@ -87,7 +91,7 @@ def warm_start(solver: SolverMemory) -> None:
     """Apply the impulses that the last substep ended with, which are nearly right for this one."""
     for i in range(len(solver.batches)):
         batch = solver.batches[i]
-        a, b = _load(solver, batch)
+        a, b = motions_of(solver, batch)
         support = Lanes(0.0)
         for k in range(batch.point_count):
             row = batch.points[k]
@@ -97,7 +101,7 @@ def warm_start(solver: SolverMemory) -> None:
         a, b = _shove(batch, batch.normal * support, a, b)
         a, b = _apply_sliding(batch, batch.along.impulse, batch.across.impulse, a, b)
         a, b = _turn(batch.twist, batch.twist.impulse, a, b)
-        _store(solver, batch, a, b)
+        store_motions(solver, batch, a, b)
 
 
 @subroutine
@@ -111,7 +115,7 @@ def sweep_contacts(
     moving, fixed = schedule.softness, schedule.fixed_softness
     for i in range(len(solver.batches)):
         batch = solver.batches[i]
-        a, b = _load(solver, batch)
+        a, b = motions_of(solver, batch)
         rate, firmness = Lanes(0.0), Lanes(1.0)
         if pushing:
             rate = where(batch.against_fixed > 0.0, fixed.rate, moving.rate)
@@ -129,7 +133,7 @@ def sweep_contacts(
             twist_support += row.impulse * row.twist_radius
         a, b = _resist_sliding(batch, support * batch.friction, a, b)
         a, b = _resist_twisting(batch.twist, twist_support * batch.friction, a, b)
-        _store(solver, batch, a, b)
+        store_motions(solver, batch, a, b)
 
 
 @inline
@@ -172,7 +176,7 @@ def carry_on(solver: SolverMemory, momentum: float) -> None:
     """
     for i in range(len(solver.batches)):
         batch, earlier = solver.batches[i], solver.earlier_impulses[i]
-        a, b = _load(solver, batch)
+        a, b = motions_of(solver, batch)
         for k in range(batch.point_count):
             row = batch.points[k]
             ahead = row.impulse + (row.impulse - earlier.points[k]) * momentum
@@ -183,7 +187,7 @@ def carry_on(solver: SolverMemory, momentum: float) -> None:
         earlier.twist, twist = _carry_row_on(batch.twist, earlier.twist, momentum)
         a, b = _apply_sliding(batch, along, across, a, b)
         a, b = _turn(batch.twist, twist, a, b)
-        _store(solver, batch, a, b)
+        store_motions(solver, batch, a, b)
 
 
 @inline
@@ -205,25 +209,3 @@ def follow_travel(solver: SolverMemory) -> None:
         for k in range(batch.point_count):
             row = batch.points[k]
             row.separation = row.first_separation + speed_along(row, batch.normal, a, b)
-
-
-@subroutine
-def bounce(solver: SolverMemory) -> None:
-    """Send apart, at their bounce speed, the points that took an impact in this step."""
-    for i in range(len(solver.batches)):
-        batch = solver.batches[i]
-        if not batch.bounces:
-            continue
-        a, b = _load(solver, batch)
-        added = scratch(Lanes, MAX_POINTS)
-        for _ in range(1 if batch.point_count == 1 else _BOUNCE_SWEEPS):
-            for k in range(batch.point_count):
-                row = batch.points[k]
-                lacking = row.bounce_speed - speed_along(row, batch.normal, a, b)
-                struck = minimum(row.bounce_speed, row.total_impulse) > 0.0
-                change = where(struck, maximum(lacking * row.mass, -added[k]), 0.0)
-                added[k] += change
-                row.total_impulse += change
-                a, b = _turn(row, change, a, b)
-                a, b = _shove(batch, batch.normal * change, a, b)
-        _store(solver, batch, a, b)

@@ -3,6 +3,7 @@
 from sim.dynamics.contact_rows import speed_along
 from sim.dynamics.schedule import schedule_of
 from sim.jit import (
+    WIDTH,
     Lanes,
     gather,
     inline,
@@ -39,7 +40,7 @@ def prepare_contacts(world: World) -> None:
         _prepare_points(world, batch, patch, a, b, centre, substep)
         _prepare_friction(world, batch, patch, a, b, centre, substep)
         if batch.bounces:
-            _prepare_bounces(world, batch, patch.restitution)
+            _prepare_bounces(world, batch, patch.restitution, substep)
 
 
 @kernel
@@ -156,17 +157,22 @@ def _prepare_friction(
 
 
 @subroutine
-def _prepare_bounces(world: World, batch: Batch, restitution: Lanes) -> None:
+def _prepare_bounces(world: World, batch: Batch, restitution: Lanes, substep: float) -> None:
     """Find each point's speed at impact, which includes what it gains falling across the gap."""
     a: Motion[Lanes] = gather(world.solver.motions, batch.slots_a, 0)
     b: Motion[Lanes] = gather(world.solver.motions, batch.slots_b, 0)
-    x, y, z = world.settings.gravity
-    pull = dot(Vec3(Lanes(x), Lanes(y), Lanes(z)), batch.normal) * batch.against_fixed
+    fall_a: Motion[Lanes] = gather(world.solver.falls, batch.slots_a, 0)
+    fall_b: Motion[Lanes] = gather(world.solver.falls, batch.slots_b, 0)
+    batch.bounces = False
     for k in range(batch.point_count):
         row = batch.points[k]
         closing = -minimum(speed_along(row, batch.normal, a, b), 0.0)
+        pull = speed_along(row, batch.normal, fall_a, fall_b) * (-1.0 / substep)
         gained = pull * maximum(row.separation, 0.0) * 2.0
         impact = sqrt(maximum(closing * closing + gained, 0.0))
         row.bounce_speed = where(
             closing > world.settings.contacts.bounce_threshold, impact * restitution, 0.0
         )
+        row.bounce_speed = where(row.mass > 0.0, row.bounce_speed, 0.0)
+        for lane in range(WIDTH):
+            batch.bounces |= row.bounce_speed[lane] > 0.0

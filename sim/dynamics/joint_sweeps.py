@@ -11,6 +11,8 @@ from sim.state.world import World
 
 Ends = tuple[Motion, Motion, float, float]  # Both motions, then both inverse masses.
 
+_UNRESOLVED = 0.1  # The square of the phase that a spring gains in a substep, at 20 to a period.
+
 
 @inline
 def _speed(row: JointRow, ends: Ends) -> float:
@@ -112,9 +114,15 @@ def _hard_limit(
 
 @inline
 def _spring(rule: Rule, row: JointRow, speed: float, substep: float) -> float:
-    """Return the force -k (e + h v) - c (v - u), for the speed v that this very force leaves."""
+    """Return the force -k (e + t h v) - c (v - u), for the speed v that this very force leaves.
+
+    With t = 0 a spring keeps its energy, but only if the substep resolves its swing. With t = 1 it
+    is always stable, and damped. So t grows with a drive's stiffness.
+    """
     damping = 0.0 if rule.role != "drive" and _is_slack(rule, row) else rule.damping
-    resistance = rule.stiffness * substep + damping
+    haste = rule.stiffness * row.mobility * substep * substep / _UNRESOLVED
+    foresight = minimum(haste * haste, 1.0) if rule.role == "drive" else 1.0
+    resistance = rule.stiffness * substep * foresight + damping
     free_speed = speed - rule.force * substep * row.mobility
     force = damping * rule.speed - rule.stiffness * row.error - resistance * free_speed
     force /= 1.0 + resistance * substep * row.mobility

@@ -2,13 +2,13 @@
 
 from sim.dynamics.body_rows import prepare_body_rows, restart_body_rows, sweep_body_rows
 from sim.dynamics.contact_rows import (
-    bounce,
     carry_on,
     follow_travel,
     note_impulses,
     sweep_contacts,
     warm_start,
 )
+from sim.dynamics.impacts import bounce, meet_impacts
 from sim.dynamics.joint_rows import build_joint_rows
 from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.schedule import Schedule, schedule_of
@@ -42,6 +42,8 @@ def solve(world: World) -> None:
 
 @subroutine
 def _sweep(world: World, schedule: Schedule, count: int, pushing: bool) -> None:
+    if count:
+        meet_impacts(world.solver, schedule.substep, pushing)
     hastened = count - _SETTLING_SWEEPS if schedule.momentum > 0.0 else 0
     if hastened > 1:
         note_impulses(world.solver)

@@ -14,6 +14,7 @@ from sim.dynamics.bodies import aim_kinematics, load_bodies, move_bodies
 from sim.dynamics.ccd import clip_fast_moves
 from sim.dynamics.contact_setup import prepare_contacts, store_contacts
 from sim.dynamics.joint_failure import check_joints
+from sim.dynamics.pushes import tally_pushes
 from sim.dynamics.sleep import put_to_sleep
 from sim.dynamics.solve import solve
 from sim.geometry.shapes import Geometry
@@ -36,6 +37,7 @@ RIGID_BODY_STAGES: tuple[Stage, ...] = (
     store_contacts,
     tell_new_contacts,
     clip_fast_moves,
+    tally_pushes,
     move_bodies,
     check_joints,
     follow_bodies,
@@ -158,6 +160,7 @@ class Core:
             if not due:  # Its forces end with it, or those given at every step would pile up.
                 world.steps += 1
                 world.bodies.array["force"] = world.bodies.array["torque"] = 0.0
+                world.bodies.array["target_is_late"] = world.bodies.array["has_target"]
 
     def new_id(self) -> int:
         """Return an id that nothing has had."""

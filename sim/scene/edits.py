@@ -114,6 +114,7 @@ class SetTarget(Edit, frozen=True):
             )
         actors.disturb(core, self.actor)
         body.target, body.has_target = actors.transform(self.position, self.rotation), True
+        body.target_is_late = False
         call_with_room(kernels.set_awake, core.world, row, True)
 
 

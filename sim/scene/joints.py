@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import numpy.typing as npt
+
 from sim.collision.filtering import next_joint
-from sim.jit import call_with_room
+from sim.jit import Table, call_with_room
 from sim.maths.rotation import Mat3, Transform, relative, rotation_of
 from sim.maths.vector import Vec3, cross, flattened, perpendicular, unit
 from sim.parameters.paths import ParameterError
@@ -66,7 +69,7 @@ def rebuild_joint(core: Core, number: int, spec: JointSpec) -> None:
     old = [world.rules[joint.first_rule + k] for k in range(joint.rule_count)]
     forces, rules = {(rule.measure, rule.role): rule.force for rule in old}, _rules_of(freedoms)
     if len(rules) != len(old):
-        _drop_rules(core, joint)
+        world.spare_rule_count += len(old)
         joint.first_rule, joint.rule_count = world.rules.add(len(rules)), len(rules)
     for row, fields in enumerate(rules, joint.first_rule):
         for name, value in (
@@ -89,18 +92,18 @@ def rebuild_joint(core: Core, number: int, spec: JointSpec) -> None:
         )
     core.specs[number] = spec
     _rouse(core, joint.bodies[0], joint.bodies[1])
+    _close_gaps(core)
 
 
 def remove_joint(core: Core, number: int) -> None:
     """Remove a joint."""
     world, row = core.world, joint_row(core, number)
     first, second = world.joints[row].bodies.array.tolist()
-    _drop_rules(core, world.joints[row])
-    world.joints.delete(row)
-    kernels.link_joints(world, 1)
-    core.index_joints()
-    del core.specs[number]
+    world.spare_rule_count += world.joints[row].rule_count
+    kernels.unlink_joint(world, row)
+    del core.joint_rows[number], core.specs[number]
     _rouse(core, first, second)
+    _close_gaps(core)
 
 
 def _rouse(core: Core, first: int, second: int) -> None:
@@ -113,12 +116,30 @@ def _rouse(core: Core, first: int, second: int) -> None:
     )
 
 
-def _drop_rules(core: Core, joint: JointState) -> None:
-    first, count = joint.first_rule, joint.rule_count
-    if count:
-        core.world.rules.delete(first, count)
-        starts = core.world.joints.array["first_rule"]
-        starts[starts > first] -= count
+def _close_gaps(core: Core) -> None:
+    """Drop the spare rows once they are the majority, so that each costs a constant time.
+
+    They are not used again, as projection relies on joints staying in the order of their making.
+    """
+    world = core.world
+    few_joints = 2 * len(core.joint_rows) < len(world.joints) - 1
+    if not few_joints and 2 * world.spare_rule_count <= len(world.rules):
+        return
+    _keep_rows(world.joints, np.array([0, *core.joint_rows.values()]))
+    joints = world.joints.array
+    counts = joints["rule_count"]
+    starts = np.cumsum(counts) - counts
+    _keep_rows(
+        world.rules, np.repeat(joints["first_rule"] - starts, counts) + np.arange(counts.sum())
+    )
+    joints["first_rule"], world.spare_rule_count = starts, 0
+    kernels.link_joints(world, 1)
+    core.index_joints()
+
+
+def _keep_rows(table: Table[Any], rows: npt.NDArray[Any]) -> None:
+    """Copy bytes, not fields, as the state's hash reads the padding too."""
+    table.assign(np.frombuffer(table.bytes, np.uint8).reshape(-1, table.item.size)[rows].tobytes())
 
 
 def _rules_of(freedoms: Freedoms) -> list[dict[str, Any]]:

@@ -80,6 +80,23 @@ def link_joints(world: World, first: int) -> None:
             joint.next[end], body.first_joint = body.first_joint, row
 
 
+@kernel
+def unlink_joint(world: World, row: int) -> None:
+    """Take a joint out of its bodies' lists, and leave its row spare."""
+    joint = world.joints[row]
+    for end in range(2):
+        body, before = joint.bodies[end], 0
+        here = world.bodies[body].first_joint
+        while here != row:
+            before, here = here, next_joint(world.joints[here], body)
+        if before:
+            earlier = world.joints[before]
+            earlier.next[0 if earlier.bodies[0] == body else 1] = joint.next[end]
+        else:
+            world.bodies[body].first_joint = joint.next[end]
+    clear(world.joints, row)
+
+
 @inline
 def _wake_with_partners(world: World, row: int) -> None:
     wake(world, row)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from sim.jit import Record, Table, kernel, push, resize
+from sim.jit import Record, Table, kernel, push, reserve, resize
 from sim.maths.rotation import Quat, relative
 from sim.maths.trigonometry import atan2, without_whole_turns
 from sim.maths.vector import Vec3, length, times
@@ -81,7 +81,15 @@ def report_actors(world: World, reports: Reports) -> None:
 def report_contacts(world: World, reports: Reports) -> None:
     """List the points at which an awake body was pushed in the last step."""
     resize(reports.contacts, 0)
-    for row in range(1, len(world.pairs)):
+    for i in range(len(world.pushes)):
+        total = world.pushes[i]
+        a, b = world.bodies[total.bodies[0]], world.bodies[total.bodies[1]]
+        if a.slot and a.id == total.ids[0] and b.id == total.ids[1]:
+            report = reports.contacts[push(reports.contacts)]
+            report.first, report.second = a.id, b.id
+            report.position, report.normal = total.position, -total.normal
+            report.separation, report.force = total.separation, total.mean_force
+    for row in range(1, 0 if len(world.pushes) else len(world.pairs)):
         pair = world.pairs[row]
         a, b = world.bodies[pair.bodies[0]], world.bodies[pair.bodies[1]]
         for k in range(pair.point_count if a.slot else 0):
@@ -99,9 +107,12 @@ def report_contacts(world: World, reports: Reports) -> None:
 @kernel
 def report_joints(world: World, reports: Reports, first: int, end: int) -> None:
     """List the joints in a range of rows."""
-    resize(reports.joints, end - first)
+    reserve(reports.joints, end - first)
+    resize(reports.joints, 0)
     for row in range(first, end):
-        joint, report = world.joints[row], reports.joints[row - first]
+        if not world.joints[row].id:
+            continue
+        joint, report = world.joints[row], reports.joints[push(reports.joints)]
         a = world.bodies[joint.bodies[0]].pose * joint.frame_a
         b = world.bodies[joint.bodies[1]].pose * joint.frame_b
         position, rotation = relative(a, b)

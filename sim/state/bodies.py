@@ -52,6 +52,7 @@ class Body(Record):
     first_joint: Int32
     was_awake: bool  # As events last told.
     has_target: bool
+    target_is_late: bool  # Its step is over, but fixed substeps have not yet caught up with that.
     wake_counter: Float32  # s until it may sleep; single precision ticks as PhysX's does.
     force: Vec3  # These two act for the next step.
     torque: Vec3

@@ -67,7 +67,20 @@ class Point(NamedTuple, Generic[Real]):
     arm: Vec3[Real]  # From the first centre of mass.
     separation: Real  # Negative where the shapes overlap.
     force: Real  # At the end of the step, kept to start the next one from.
-    mean_force: Real  # Over the whole step, impacts included.
+    mean_force: Real  # Over the whole of ``World.dt``, impacts included.
+
+
+class Push(Record):
+    """What one contact point has done over the substeps of a step. It outlasts its pair."""
+
+    place: Int32  # In ``World.points``.
+    bodies: Array[Int32, Literal[2]]
+    ids: Array[int, Literal[2]]
+    arm: Vec3  # These four are as the point last pushed.
+    position: Vec3
+    normal: Vec3
+    separation: float
+    mean_force: float
 
 
 class Touch(NamedTuple):

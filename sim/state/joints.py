@@ -32,7 +32,7 @@ class Rule(Record):
 class JointState(Record):
     """Two bodies, either of which may be row 0, the world. It is a link in each one's list."""
 
-    id: int
+    id: int  # 0 marks a spare row.
     bodies: Array[Int32, Literal[2]]
     next: Array[Int32, Literal[2]]
     first_rule: Int32

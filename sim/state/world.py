@@ -4,7 +4,7 @@ from typing import Literal
 
 from sim.jit import Array, Int32, Packed, Record, Scratch, Table
 from sim.state.bodies import Body, Collider, Tree
-from sim.state.contacts import Grip, Manifold, Pair, Patch, Point, Touches
+from sim.state.contacts import Grip, Manifold, Pair, Patch, Point, Push, Touches
 from sim.state.events import EventRow
 from sim.state.joints import JointState, Rule
 from sim.state.library import Library
@@ -51,14 +51,18 @@ class World(Record):
     points: Table[Packed[Point]]  # MAX_POINTS for each pair.
     touching: Scratch[Table[Int32]]  # The pairs of awake bodies that have contact points.
     reporting: Scratch[Table[Int32]]  # Those of them that events may tell of.
+    first_separations: Scratch[Table[float]]  # By point, for those pairs: before the solver ran.
+    pushes: Table[Push]  # Of the last step, if it had several substeps.
+    push_rows: Scratch[Table[Int32]]  # By point: its latest row of those, or else anything.
     touches: Scratch[Touches]
     mesh_touches: Scratch[Array[Touches, Literal[4]]]  # One for each of MESH_PATCHES.
 
     query: Scratch[QueryState]  # For stages to ask with. They leave it without filter kernels.
     hits: Scratch[Table[Candidate]]
 
-    joints: Table[JointState]
+    joints: Table[JointState]  # In the order of their making.
     rules: Table[Rule]
+    spare_rule_count: int
     awake_joints: Scratch[Table[Int32]]
 
     body_rows: Scratch[Table[BodyRow]]

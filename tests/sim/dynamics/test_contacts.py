@@ -241,3 +241,15 @@ def test_a_box_on_an_incline_follows_coulombs_law():
     assert (
         max(abs(result[f"{name}_error_pct"]) for name in ("slide", "stop", "stop_diagonal")) < 0.5
     )
+
+
+@pytest.mark.parametrize(("side", "count", "iterations"), [(0.01, 5, 8), (0.01, 15, 16)])
+def test_small_cubes_stack_with_more_iterations(side, count, iterations):
+    scene, cube = scene_with_ground(), sim.Box((side / 2,) * 3)
+    scene.configure("solver.position_iterations", iterations)
+    *_, top = (
+        scene.add_dynamic(cube, position=(0, side * (k + 0.5), 0), options=FREE)
+        for k in range(count)
+    )
+    scene.step(DT, 300)
+    assert math.dist(top.position, (0, side * (count - 0.5), 0)) < 0.3 * side

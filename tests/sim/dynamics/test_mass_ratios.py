@@ -68,3 +68,15 @@ def test_the_momentum_of_pgs_leaves_friction_within_its_limit():
     slab = scene.add_dynamic(sim.Box((0.5, 0.1, 0.5)), position=(0, 0.1, 0), velocity=(6, 0, 0))
     scene.step(DT, 60)
     assert slab.velocity.x == pytest.approx(6 - 0.5 * G, abs=0.01)
+
+
+def test_two_velocity_iterations_keep_such_a_stack_from_creeping_under_tgs():
+    scene = sim.Scene(sim.Settings(solver=sim.Solver("tgs", 40, 2)))
+    scene.add_static(sim.Plane())
+    box = sim.Box((0.2, 0.2, 0.2))
+    *_, top = (
+        scene.add_dynamic(box, position=(0, 0.2 + 0.4 * k, 0), mass=(0.1, 10)[k % 2], options=FREE)
+        for k in range(5)
+    )
+    scene.step(0.01, 1000)
+    assert math.dist(top.position, (0, 1.8, 0)) < 0.002

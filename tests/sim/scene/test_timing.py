@@ -104,3 +104,66 @@ def test_a_vehicle_drives_through_substeps_as_through_steps():
         scene.step(DT * substeps, 90 // substeps)
         ends.append(scene.read_actors()["position"])
     assert ends[1] == pytest.approx(ends[0])
+
+
+@pytest.mark.parametrize(("substep", "rate"), [(1 / 100, 60), (1 / 60, 144), (1 / 50, 60)])
+def test_a_steady_platform_carries_its_load_at_any_frame_rate(substep, rate):
+    scene = sim.Scene(sim.Settings(timing=sim.Timing("fixed", substep)))
+    platform = scene.add_kinematic(sim.Box((5, 0.1, 5)))
+    load = scene.add_dynamic(sim.Box((0.2, 0.2, 0.2)), position=(0, 0.3, 0))
+    for frame in range(1, 2 * rate):
+        platform.move_to((2 * frame / rate, 0, 0))
+        scene.step(1 / rate)
+        assert platform.position.x == pytest.approx(2 * scene.time)
+    assert platform.position.x - load.position.x == pytest.approx(2**2 / (2 * 0.5 * G), rel=0.03)
+
+
+def test_a_target_that_lies_in_the_carried_time_is_reached_in_the_next_step():
+    scene, _ = falling("fixed", 0.01)
+    lift = scene.add_kinematic(UNIT_BOX, position=(5, 0, 0))
+    lift.move_to((5, 1, 0))
+    scene.step(0.025)
+    assert lift.position.y == pytest.approx(0.8)
+    scene.step(0.012)
+    assert lift.position.y == 1
+
+
+@pytest.mark.parametrize("mode", ["fixed", "variable"])
+@pytest.mark.parametrize("substeps", [1, 4, 8])
+@pytest.mark.parametrize("restitution", [0, 1])
+def test_reported_forces_are_means_over_all_substeps(mode, substeps, restitution):
+    scene, surface = scene_with_ground(restitution=restitution), sim.Material(0, 0, restitution)
+    scene.configure("timing", sim.Timing(mode, DT / substeps))
+    ball = scene.add_dynamic(sim.Sphere(0.5), mass=1, position=(0, 0.5, 0), material=surface)
+    hung = scene.add_dynamic(sim.Sphere(0.5), mass=1, position=(5, 5, 0))
+    weld = scene.add_joint(sim.Fixed(), None, hung, hung.position)
+    scene.step(DT, 5)
+    for body in (ball, hung):
+        body.set_velocity((0, -40, 0))
+    scene.step(DT)
+    (contact,) = scene.read_contacts()
+    assert contact["force"] == pytest.approx((ball.velocity.y + 40) / DT + G, rel=1e-3)
+    assert contact["position"] == pytest.approx((0, 0, 0), abs=0.01)
+    assert weld.read()["force"][1] == pytest.approx((hung.velocity.y + 40) / DT + G, rel=1e-3)
+
+    other = sim.Scene()
+    other.restore(scene.snapshot())
+    assert other.read_contacts().tobytes() == scene.read_contacts().tobytes()
+    ball.remove()
+    assert not len(scene.read_contacts())
+
+
+def breaks(timing, dt, impulse):
+    scene = sim.Scene(sim.Settings(gravity=(0, 0, 0), timing=timing))
+    ball = scene.add_dynamic(sim.Sphere(0.5), mass=1)
+    weld = scene.add_joint(sim.Fixed(), None, ball, (0, 0, 0), break_force=10 / DT)
+    ball.apply_impulse((0, impulse, 0))
+    scene.step(dt, 3)
+    return weld.broken
+
+
+@pytest.mark.parametrize("parts", [1, 4, 8])
+def test_breaking_depends_on_neither_a_variable_substep_nor_a_fixed_timings_step(parts):
+    for impulse in (8, 12):
+        assert breaks(sim.Timing("variable", DT / parts), DT, impulse) == (impulse > 10)
+        assert breaks(sim.Timing("fixed", DT), DT * parts, impulse) == (impulse > 10)
