@@ -11,6 +11,15 @@ _HAIR = 1e-12  # m. Any gap makes a contact rigid.
 _FAR = 1e15  # As a speed of closing to stay below, it leaves a point out.
 
 
+@inline
+def any_bounces(solver: SolverMemory) -> bool:
+    """Tell whether this step has an impact that will bounce."""
+    found = False
+    for i in range(len(solver.batches)):
+        found |= solver.batches[i].bounces
+    return found
+
+
 @subroutine
 def meet_impacts(solver: SolverMemory, substep: float, pushing: bool) -> None:
     """Stop the points that will bounce, which leaves the sweep that follows nothing to tilt."""

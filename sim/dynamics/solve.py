@@ -8,7 +8,7 @@ from sim.dynamics.contact_rows import (
     sweep_contacts,
     warm_start,
 )
-from sim.dynamics.impacts import bounce, meet_impacts
+from sim.dynamics.impacts import any_bounces, bounce, meet_impacts
 from sim.dynamics.joint_rows import build_joint_rows
 from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.schedule import Schedule, schedule_of
@@ -27,22 +27,24 @@ def solve(world: World) -> None:
         resize(world.solver.earlier_impulses, len(world.solver.batches))
     prepare_body_rows(world, schedule.substeps)
     build_joint_rows(world)
+    bounces = any_bounces(world.solver)
     for _ in range(schedule.substeps):
         _fall(world.solver)
         warm_start(world.solver)
         warm_start_joints(world, schedule.substep)
         restart_body_rows(world)
-        _sweep(world, schedule, schedule.pushes, True)
+        _sweep(world, schedule, schedule.pushes, True, bounces)
         _travel(world.solver, schedule.substep)
         follow_travel(world.solver)
         build_joint_rows(world)
-        _sweep(world, schedule, schedule.relaxations, False)
-    bounce(world.solver)
+        _sweep(world, schedule, schedule.relaxations, False, bounces)
+    if bounces:
+        bounce(world.solver)
 
 
 @subroutine
-def _sweep(world: World, schedule: Schedule, count: int, pushing: bool) -> None:
-    if count:
+def _sweep(world: World, schedule: Schedule, count: int, pushing: bool, bounces: bool) -> None:
+    if count and bounces:
         meet_impacts(world.solver, schedule.substep, pushing)
     hastened = count - _SETTLING_SWEEPS if schedule.momentum > 0.0 else 0
     if hastened > 1:
