@@ -97,7 +97,9 @@ def _project(world: World, joint: JointState) -> float:
     excess = gap - capped(gap, joint.projection_distance)
     mover.pose = Transform(mover.pose.position + excess * sense, mover.pose.rotation)
     at_a = a.velocity + cross(a.spin, stance.arm_a + stance.between - gap)
-    mover.velocity += _parting(b.velocity + cross(b.spin, stance.arm_b) - at_a, excess) * sense
+    parting = _parting(b.velocity + cross(b.spin, stance.arm_b) - at_a, excess)
+    # No more than that of the centres, or a light link's rattle would be handed on as speed.
+    mover.velocity += capped(parting, length(_parting(b.velocity - a.velocity, excess))) * sense
     return length(turn) + length(excess)
 
 

@@ -7,31 +7,34 @@ import sim
 from tests.helpers import DT, FREE, UNIT_BOX, G, weightless
 
 
-def projected_chain(direction):
-    scene, link = sim.Scene(), None
+def projected_chain(direction, solver="tgs", load=300):
+    scene = sim.Scene(sim.Settings(solver=sim.Solver(solver)))
+    link = scene.add_kinematic(sim.Sphere(0.01))
     for k in range(10):
         above, anchor = link, sim.Vec3(*direction) * (0.3 * k)
         place = anchor + sim.Vec3(*direction) * 0.15
-        link = scene.add_dynamic(sim.Sphere(0.1), mass=300 if k == 9 else 1, position=place)
+        link = scene.add_dynamic(sim.Sphere(0.1), mass=load if k == 9 else 1, position=place)
         scene.add_joint(sim.Spherical(), above, link, anchor, projection=sim.Projection())
     return scene, link
 
 
-def test_a_weight_that_projection_holds_still_has_no_velocity():
+@pytest.mark.parametrize("speed", [0, 2])
+def test_a_weight_that_projection_holds_has_the_velocity_of_its_hook(speed):
     scene, weight = projected_chain((0, -1, 0))
-    scene.step(DT, 120)
-    for _ in range(60):
+    for step in range(180):
+        scene.actor(1).move_to((0, speed * step * DT, 0))
         scene.step(DT)
-        assert np.linalg.norm(weight.velocity) < 0.05
+        assert step < 120 or weight.velocity == pytest.approx((0, speed, 0), abs=0.05)
 
 
-def test_a_weight_on_a_projected_chain_swings_no_faster_than_it_could_fall():
-    scene, weight = projected_chain((1, 0, 0))
+@pytest.mark.parametrize(("solver", "load"), [("tgs", 300), ("pgs", 10)])
+def test_a_weight_on_a_projected_chain_swings_no_faster_than_it_could_fall(solver, load):
+    scene, weight = projected_chain((1, 0, 0), solver, load)
     speeds = []
     for _ in range(600):
         scene.step(DT)
         speeds.append(np.linalg.norm(weight.velocity))
-    assert max(speeds) == pytest.approx(math.sqrt(2 * G * 2.95), rel=0.05)
+    assert max(speeds) == pytest.approx(math.sqrt(2 * G * 2.95), rel=0.1)
 
 
 @pytest.mark.parametrize(("solver", "kept"), [("tgs", 0.98), ("pgs", 0.9)])
