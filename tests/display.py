@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 
 PATIENCE = 120  # s; only a failure waits this long.
@@ -42,7 +43,8 @@ class RealWindow:
     """``jounce ARGUMENTS`` in its own process, from its first picture of the scene on."""
 
     def __init__(self, environment, *arguments):
-        self.environment = environment
+        self._preferences = tempfile.TemporaryDirectory()  # Never the user's own.
+        self.environment = environment = {"JOUNCE_CONFIG_DIR": self._preferences.name} | environment
         command = [sys.executable, "-m", "sandbox", *map(str, arguments)]
         self.process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
 

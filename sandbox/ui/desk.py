@@ -2,20 +2,22 @@
 
 from imgui_bundle import imgui
 
+from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
 from sandbox.render.scene_overlays import Stage
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
+from sandbox.ui.gui import Gui
 from sim.vehicle import VehicleParams
 
 
 class Desk:
     """The source, the moment on show, and the user's choices of view."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, gui: Gui, source: Source, preferences: Preferences) -> None:
+        self.gui, self.source, self.preferences = gui, source, preferences
         self.player = source.cast.vehicles[0] if source.cast.vehicles else None
         self.camera = Camera(source.document.camera, self.player)
         self.traces = Traces(source)
@@ -23,7 +25,9 @@ class Desk:
         self.overlays = [it for it in OVERLAYS if it.applies(self.stage, self.player is not None)]
         self.overlays_on = {overlay.name: overlay.starts_on for overlay in self.overlays}
         self.show_keys = True
-        self.quitting = False
+        self.quitting = self.wants_palette = False
+        self.wanted_panels: list[str] = []  # To be opened, by title.
+        self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}

@@ -11,6 +11,7 @@ _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 _SAME_NAMES = (
     *string.ascii_lowercase,
     *(f"_{digit}" for digit in string.digits),
+    *(f"f{number}" for number in range(1, 13)),
     *("tab", "space", "enter", "escape", "backspace", "delete", "home", "end", "comma", "period"),
 )
 _NAMES = {name.upper(): name for name in _SAME_NAMES} | {"NUM_ENTER": "keypad_enter"}

@@ -41,6 +41,10 @@ def _toggle_keys(desk: Desk) -> None:
     desk.show_keys = not desk.show_keys
 
 
+def _open_palette(desk: Desk) -> None:
+    desk.wants_palette = True
+
+
 def _quit(desk: Desk) -> None:
     desk.quitting = True
 
@@ -84,6 +88,15 @@ COMMANDS = (
         lambda it: it.player is not None,
     ),
     Command("View", "Show or hide the keys", "H", Key.h.value, _toggle_keys),
+    Command(
+        "View",
+        "Command palette",
+        "Ctrl+P",
+        Key.mod_ctrl.value | Key.p.value,
+        _open_palette,
+        in_help=False,
+    ),
+    Command("View", "Help", "F1", Key.f1.value, lambda it: it.wanted_panels.append("Help")),
 )
 
 
@@ -97,7 +110,11 @@ def read_keys(desk: Desk) -> None:
             command.run(desk)
 
 
-def key_help(desk: Desk) -> list[tuple[str, str]]:
-    """Return the keys that work now, with what each does."""
-    commands = [(it.key_name, it.label) for it in COMMANDS if it.in_help and it.applies(desk)]
+def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
+    """Return the main keys that work now, or all, with what each does."""
+    commands = [
+        (it.key_name, it.label)
+        for it in COMMANDS
+        if (everything or it.in_help) and it.applies(desk)
+    ]
     return [*(DRIVING_HELP if _can_drive(desk) else ()), *commands, *MOUSE_HELP]

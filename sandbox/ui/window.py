@@ -11,6 +11,7 @@ from typing import Any
 import moderngl
 import pyglet
 
+from sandbox.documents.preferences import Preferences, preferences_path
 from sandbox.render.gl import no_opengl
 from sandbox.timeline.source import Source
 from sandbox.ui.app import App
@@ -77,6 +78,8 @@ class Window:
         finally:
             if self._source.done() and not self._source.exception():
                 self._source.result().close()
+        if self._app:
+            self._app.keep_preferences()
         self._gui.close()
         self._window.close()
 
@@ -102,7 +105,8 @@ class Window:
                 with self._gui.picture(self._context.screen, size, elapsed):
                     draw_loading(*self._progress)
                 return
-            self._app, elapsed = App(self._gui, self._source.result()), 0.0
+            self._app = App(self._gui, self._source.result(), Preferences(preferences_path()))
+            self._app.desk.survives_errors, elapsed = True, 0.0
             self._app.draw(self._context.screen, size, elapsed)
             self._context.finish()  # The first picture compiles shaders; time starts after it.
             self._window.set_caption(f"{self._title} - Jounce")

@@ -18,7 +18,7 @@ _AXES = {"toe": ("° toe-in", 1.0), "camber": ("° camber", 4.0)}  # With the le
 class CompliancePanel:
     """Angles are shown as for a right wheel, and an edit is mirrored to the left ones."""
 
-    def __init__(self, graph: Literal["toe", "camber"]) -> None:
+    def __init__(self, _: Desk, graph: Literal["toe", "camber"]) -> None:
         self._graph, self._axle = graph, 0
         self._editor = CurveEditor(graph, MAX_CURVE_POINTS)
 

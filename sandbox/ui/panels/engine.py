@@ -18,7 +18,7 @@ RPM = 60.0 / math.tau  # In one rad/s.
 class EnginePanel:
     """The file holds shares of peak torque and top speed. The graph shows N m and rpm."""
 
-    def __init__(self) -> None:
+    def __init__(self, _: Desk) -> None:
         most = declaration_of(fields_of(Engine)["torque_curve"]).most
         self._editor = CurveEditor("torque", most or 0, shaded=True)
 

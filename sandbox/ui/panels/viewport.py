@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, TEXT, Gui
+from sandbox.ui.gui import ACCENT, TEXT
 from sandbox.ui.hud import Hud
 from sandbox.ui.keys import key_help
 
@@ -18,9 +18,9 @@ KEYS_NEED = 36  # The width of view, in font heights, below which the keys would
 class ViewportPanel:
     """Dragging turns the camera; with the middle button it pans a scene that has no vehicle."""
 
-    def __init__(self, gui: Gui, desk: Desk) -> None:
-        self._scale = gui.scale
-        self._renderer = Renderer(gui.context, desk.source.document, desk.source.cast)
+    def __init__(self, desk: Desk) -> None:
+        self._scale = desk.gui.scale
+        self._renderer = Renderer(desk.gui.context, desk.source.document, desk.source.cast)
         self._notices: dict[str, float] = {}  # With the time at which each goes.
 
     def __call__(self, desk: Desk) -> None:

@@ -45,14 +45,23 @@ class Hands:
         self.io.add_mouse_button_event(0, False)
         self.wait()
 
-    def press(self, key, pictures=1):
+    def open(self, title):
+        self.desk.wanted_panels.append(title)
+        self.wait(3)
+
+    def type(self, text):
+        self.io.add_input_characters_utf8(text)
+        self.wait()
+
+    def press(self, key, pictures=1, ctrl=False):
         for down in (True, False):
+            self.io.add_key_event(imgui.Key.mod_ctrl, ctrl and down)
             self.io.add_key_event(getattr(imgui.Key, key), down)
             self.wait(pictures if down else 2)
 
 
 @contextlib.contextmanager
-def hands_on(source, size=(1280, 720)):
-    with Headless(source, size) as screen:
+def hands_on(source, size=(1280, 720), preferences=None):
+    with Headless(source, size, preferences) as screen:
         yield Hands(screen)
         assert screen.context.error == "GL_NO_ERROR"

@@ -1,0 +1,74 @@
+"""Every panel, and where it first goes."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from imgui_bundle import imgui
+
+from sandbox.ui.desk import Desk
+
+Draw: TypeAlias = Callable[[Desk], None]
+
+VIEW = "View"
+
+
+class Panel(NamedTuple):
+    """A panel takes a share from one side of an earlier one, or else is a tab beside it."""
+
+    title: str
+    code: str  # A function or a class in ``panels``, imported when the panel is first seen.
+    beside: str = VIEW
+    side: imgui.Dir = imgui.Dir.none
+    share: float = 0.0
+    points: float = 0.0  # A size to use instead of a share.
+    has_tab: bool = True
+    starts_open: bool = True
+    floats: tuple[float, float] | None = None  # Its size in points, if it opens over the view.
+    arguments: tuple[object, ...] = ()  # For a class, after the desk.
+    needs_vehicle: bool = False
+
+
+def panels_for(desk: Desk) -> list[Panel]:
+    """Return the panels that a scene has a use for."""
+    left, right, down = imgui.Dir.left, imgui.Dir.right, imgui.Dir.down
+    plotted = [("speed",), ("load",), ("slip_angle",)]
+    if not desk.player:
+        last = "widest_joint_gap" if desk.stage.has_joints else "awake_actors"
+        plotted = [("fastest_actor",), ("deepest_overlap",), (last,)]
+    plot, compliance = "plot:PlotPanel", "compliance:CompliancePanel"
+    panels = [
+        Panel(VIEW, "viewport:ViewportPanel", has_tab=False),
+        Panel("Timeline", "timeline:timeline_panel", VIEW, down, points=38, has_tab=False),
+        Panel("Torque curve", "engine:EnginePanel", VIEW, right, 0.225, needs_vehicle=True),
+        Panel(
+            "Toe", compliance, "Torque curve", down, 0.62, arguments=("toe",), needs_vehicle=True
+        ),
+        Panel("Camber", compliance, "Toe", down, 0.5, arguments=("camber",), needs_vehicle=True),
+        Panel("Plot 1", plot, VIEW, down, 0.26, has_tab=False, arguments=plotted[0]),
+        Panel("Plot 2", plot, "Plot 1", right, 0.667, has_tab=False, arguments=plotted[1]),
+        Panel("Plot 3", plot, "Plot 2", right, 0.5, has_tab=False, arguments=plotted[2]),
+        Panel("Overlays", "overlays:overlays_panel", VIEW, left, points=205),
+        Panel("Solver", "solver:solver_panel", "Overlays", down, points=160),
+        Panel("Events", "events:events_panel", "Overlays"),
+        Panel("Vehicle", "vehicle:vehicle_panel", "Overlays", needs_vehicle=True),
+        *DRIVING,
+        *TUNING,
+        *TELEMETRY,
+        *INSPECTING,
+        Panel("Help", "help:help_panel", starts_open=False, floats=(460, 520)),
+    ]
+    return [panel for panel in panels if desk.player or not panel.needs_vehicle]
+
+
+# The panels that are one click away.
+
+DRIVING: tuple[Panel, ...] = ()
+
+
+TUNING: tuple[Panel, ...] = ()
+
+
+TELEMETRY: tuple[Panel, ...] = ()
+
+
+INSPECTING: tuple[Panel, ...] = ()

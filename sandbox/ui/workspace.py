@@ -1,0 +1,155 @@
+"""Docks, opens and draws the panels, and keeps one that fails from taking the window with it."""
+
+import pkgutil
+import traceback
+
+from imgui_bundle import imgui, implot
+
+from sandbox.ui.catalogue import VIEW, Draw, Panel, panels_for
+from sandbox.ui.desk import Desk
+from sandbox.ui.widgets import note
+from sim.parameters.declare import Params
+
+
+class Layout(Params, frozen=True):
+    """An arrangement of panels, as it is kept."""
+
+    docking: str = ""  # ImGui's own text.
+    open: tuple[str, ...] = ()
+
+
+class Workspace:
+    """Scenes with a vehicle have one layout, and those without have another."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.panels = panels_for(desk)
+        self.failures: dict[str, str] = {}
+        self._desk = desk
+        self._section = "driving_layout" if desk.player else "bodies_layout"
+        self._draws: dict[str, Draw] = {}
+        self._fronted = ""
+        layout = desk.preferences.get(self._section, Layout)
+        self.reset()
+        if layout.docking:
+            imgui.load_ini_settings_from_memory(layout.docking)
+            self._open, self._docked = set(layout.open), True
+
+    def reset(self) -> None:
+        """Go back to the first layout."""
+        self._open = {panel.title for panel in self.panels if panel.starts_open}
+        self._docked = False
+
+    def is_open(self, title: str) -> bool:
+        """Tell whether a panel has a place on the screen, if only as a tab."""
+        return title in self._open
+
+    def show(self, title: str) -> None:
+        """Open a panel, and bring it to the front."""
+        self._open.add(title)
+        self._fronted = title
+
+    def toggle(self, title: str) -> None:
+        """Open or close a panel."""
+        if self.is_open(title):
+            self._open.remove(title)
+        else:
+            self.show(title)
+
+    def keep(self) -> None:
+        """Put the layout in the preferences."""
+        layout = Layout(imgui.save_ini_settings_to_memory(), tuple(sorted(self._open)))
+        self._desk.preferences.set(self._section, layout)
+
+    def draw(self) -> None:
+        """Draw the panels that are open."""
+        root = imgui.get_id("dock")
+        if not self._docked:
+            self._dock(root)
+            self._docked = True
+        imgui.dock_space_over_viewport(root)
+        for panel in self.panels:
+            if panel.title in self._open or not panel.has_tab:
+                self._draw_window(panel)
+
+    def _draw_window(self, panel: Panel) -> None:
+        scale, first_use = self._desk.gui.scale, imgui.Cond_.first_use_ever.value
+        if panel.floats:
+            screen = imgui.get_main_viewport()
+            width, height = (it * scale for it in panel.floats)
+            size = min(width, 0.9 * screen.work_size.x), min(height, 0.9 * screen.work_size.y)
+            imgui.set_next_window_size(imgui.ImVec2(*size), first_use)
+            imgui.set_next_window_pos(screen.get_work_center(), first_use, imgui.ImVec2(0.5, 0.5))
+        if self._fronted == panel.title:
+            imgui.set_next_window_focus()
+            self._fronted = ""
+        padding = (0.0 if panel.title == VIEW else 7.0) * scale
+        imgui.push_style_var(imgui.StyleVar_.window_padding.value, imgui.ImVec2(padding, padding))
+        flags = imgui.WindowFlags_.no_focus_on_appearing.value
+        flags |= 0 if panel.has_tab else imgui.WindowFlags_.no_scrollbar.value
+        visible, stays = imgui.begin(panel.title, None if panel.starts_open else True, flags)
+        imgui.pop_style_var()
+        if stays is False:
+            self._open.discard(panel.title)
+        if visible:
+            (self._draw_failure if panel.title in self.failures else self._draw_contents)(panel)
+        imgui.end()
+
+    def _draw_contents(self, panel: Panel) -> None:
+        desk, state = self._desk, imgui.internal.ErrorRecoveryState()
+        imgui.internal.error_recovery_store_state(state)
+        try:
+            if panel.title not in self._draws:
+                code = pkgutil.resolve_name(f"sandbox.ui.panels.{panel.code}")
+                self._draws[panel.title] = (
+                    code(desk, *panel.arguments) if isinstance(code, type) else code
+                )
+            self._draws[panel.title](desk)
+        except Exception as error:
+            if not desk.survives_errors:
+                raise
+            traceback.print_exc()
+            _close_what_is_open(state)
+            self.failures[panel.title] = repr(error)
+            desk.source.notices.append(f"The {panel.title} panel has failed, so the run is paused")
+            if not desk.source.paused:
+                desk.source.toggle_pause()
+
+    def _draw_failure(self, panel: Panel) -> None:
+        note(f"This panel has failed, and nothing else is lost: {self.failures[panel.title]}")
+        if imgui.button("Try again"):
+            del self.failures[panel.title]
+        self._desk.mark(f"retry {panel.title}")
+
+    def _dock(self, root: int) -> None:
+        builder = imgui.internal
+        builder.dock_builder_remove_node(root)
+        builder.dock_builder_add_node(root, builder.DockNodeFlagsPrivate_.dock_space.value)
+        builder.dock_builder_set_node_size(root, imgui.get_main_viewport().work_size)
+        nodes = {VIEW: root}
+        for panel in self.panels:
+            if panel.side != imgui.Dir.none:
+                room = builder.dock_builder_get_node(nodes[panel.beside]).size
+                extent = max(room.y if panel.side == imgui.Dir.down else room.x, 1.0)
+                share = panel.share or min(panel.points * self._desk.gui.scale / extent, 0.4)
+                split = builder.dock_builder_split_node(nodes[panel.beside], panel.side, share)
+                nodes[panel.title], nodes[panel.beside] = split.id_at_dir, split.id_at_opposite_dir
+        for panel in (it for it in self.panels if not it.floats):
+            # A scene with no vehicle lacks the right-hand column.
+            node = nodes.get(panel.title) or nodes.get(panel.beside) or nodes["Overlays"]
+            builder.dock_builder_dock_window(panel.title, node)
+            if not panel.has_tab:
+                found = builder.dock_builder_get_node(node)
+                found.set_local_flags(
+                    found.local_flags | builder.DockNodeFlagsPrivate_.no_tab_bar.value
+                )
+        builder.dock_builder_finish(root)
+
+
+def _close_what_is_open(state: imgui.internal.ErrorRecoveryState) -> None:
+    """End the plot, windows and styles that a panel had begun."""
+    io = imgui.get_io()
+    io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
+    if implot.internal.get_current_plot():
+        implot.end_plot()
+    imgui.internal.error_recovery_try_to_recover_state(state)
+    io.config_error_recovery_enable_assert = True
