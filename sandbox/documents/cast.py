@@ -9,9 +9,11 @@ from msgspec.structs import asdict, replace
 from sandbox.documents.machinery import Figure, Link
 from sandbox.documents.patterns import offsets_of
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
+from sandbox.documents.stance import Unit, balanced
 from sandbox.documents.toml_files import as_base
+from sandbox.documents.vehicle_file import Trailer
 from sim import ActorSpec, JointSpec, ParameterError, Quat, Vec3
-from sim.maths.rotation import Mat3, Transform, conjugate, normalised, rotation_of, turn_about
+from sim.maths.rotation import Mat3, Transform, normalised, rotation_of, turn_about
 from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS, cross, dot, length
 from sim.parameters.declare import Vector
 from sim.parameters.paths import unknown_name
@@ -19,6 +21,8 @@ from sim.scene.joint_specs import JointOptions
 from sim.scene.ragdoll import limbs_of
 from sim.vehicle import Chassis, Start, VehicleParams, WheelParams
 from sim.vehicle.parameters.layout import as_driven, enabled_wheels
+
+_COUPLING_AXES = {"forward": (Z_AXIS, Y_AXIS), "up": (Y_AXIS, Z_AXIS), "left": (X_AXIS, Y_AXIS)}
 
 
 class PlacedActor(NamedTuple):
@@ -30,13 +34,14 @@ class PlacedActor(NamedTuple):
 
 
 class PlacedVehicle(NamedTuple):
-    """One copy of an entrant."""
+    """One copy of an entrant, or of a trailer, for which an entrant is made up."""
 
     id: int
     entrant: Entrant
     params: VehicleParams  # As the scene begins.
     start: Start
     wheels: slice  # Its rows among all the wheels of a frame.
+    leader: int = 0  # The id of the vehicle that tows it.
 
 
 class Cast(NamedTuple):
@@ -49,26 +54,21 @@ class Cast(NamedTuple):
 
 def cast_of(scene: SceneDocument) -> Cast:
     """Expand a scene's patterns, and set its vehicles on their wheels."""
-    cast, wheel_count = Cast([], [], []), 0
+    cast = Cast([], [], [])
     for prop in scene.actors:
         _add_prop(cast, prop)
     for figure in scene.ragdolls:
         _add_figure(cast, figure)
-    _add_links(cast, scene.joints)
-
-    gravity = length(Vec3(*scene.settings.gravity))
     for entrant in scene.vehicles:
-        params, turn = entrant.document.params, turn_about(Y_AXIS, math.radians(entrant.heading))
-        centre = Vec3(*entrant.position) + Y_AXIS * ride_height(params, gravity)
-        rotation = turn * conjugate(chassis_axes(params.chassis))
-        for offset in offsets_of(entrant.repeat):
-            number, start = (
-                len(cast.actors) + len(cast.vehicles) + 1,
-                Start(centre + turn @ offset, rotation),
-            )
-            wheels = slice(wheel_count, wheel_count := wheel_count + len(params.wheels))
-            cast.vehicles.append(PlacedVehicle(number, entrant, params, start, wheels))
+        _add_entrant(cast, entrant, length(Vec3(*scene.settings.gravity)))
+    _add_links(cast, scene.joints)
     return cast
+
+
+def train_of(cast: Cast, vehicle: PlacedVehicle) -> list[PlacedVehicle]:
+    """Return a vehicle and all that it tows."""
+    first = vehicle.id - cast.vehicles[0].id
+    return cast.vehicles[first : first + 1 + len(vehicle.entrant.document.trailers)]
 
 
 def turn_of(angles: Vector) -> Quat:
@@ -124,18 +124,60 @@ def _add_figure(cast: Cast, figure: Figure) -> None:
                 _add_joint(cast, joint, ids[parent], ids[name])
 
 
-def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
+def _add_entrant(cast: Cast, entrant: Entrant, gravity: float) -> None:
+    trailers, turn = entrant.document.trailers, turn_about(Y_AXIS, math.radians(entrant.heading))
+    units = [entrant, *(Entrant(it.document) for it in trailers)]  # A trailer has no script.
+    train = [it.document.params for it in units]
+    stances = balanced(
+        [Unit(it, chassis_axes(it.chassis), ride_height(it, gravity)) for it in train],
+        [(Vec3(*it.hitch), Vec3(*it.eye)) for it in trailers],
+        gravity,
+    )
+    for offset in offsets_of(entrant.repeat):
+        for i, (unit, params, stance) in enumerate(zip(units, train, stances, strict=True)):
+            position = Vec3(*entrant.position) + turn @ stance.position + turn @ offset
+            start = Start(position, turn * stance.rotation)
+            first_wheel = cast.vehicles[-1].wheels.stop if cast.vehicles else 0
+            wheels = slice(first_wheel, first_wheel + len(params.wheels))
+            number = len(cast.actors) + len(cast.vehicles) + 1
+            leader = number - 1 if i else 0
+            cast.vehicles.append(PlacedVehicle(number, unit, params, start, wheels, leader))
+            if i:
+                _add_coupling(cast, trailers[i - 1], cast.vehicles[-2])
+
+
+def _add_coupling(cast: Cast, trailer: Trailer, leader: PlacedVehicle) -> None:
+    pose = Transform(Vec3(*leader.start.position), Quat(*leader.start.rotation))
+    axes = pose.rotation * chassis_axes(leader.params.chassis)
+    axis, normal = _COUPLING_AXES[trailer.joint.axis]
+    place = {"anchor": pose @ Vec3(*trailer.hitch), "axis": axes @ axis, "normal": axes @ normal}
+    _add_joint(cast, trailer.joint.options(), leader.id, leader.id + 1, **place)
+
+
+def _ids_by_name(cast: Cast) -> dict[str, int]:
     copies: defaultdict[str, list[int]] = defaultdict(list)
-    for actor in cast.actors if links else ():
+    for actor in cast.actors:
         copies[actor.prop.name].append(actor.id)
+    for vehicle in cast.vehicles:
+        copies[vehicle.entrant.name].append(vehicle.id)
     ids = {
         f"{name}.{i}": it for name, group in copies.items() if name for i, it in enumerate(group)
     }
     ids |= {name: group[0] for name, group in copies.items() if name and len(group) == 1}
+    towed = {it.leader: it.id for it in cast.vehicles if it.leader}
+    for name, number in list(ids.items()):
+        while number in towed:
+            name, number = f"{name}.trailer", towed[number]
+            ids[name] = number
+    return ids
+
+
+def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
+    ids = _ids_by_name(cast) if links else {}
     for i, link in enumerate(links):
         for end, name in (("first", link.first), ("second", link.second)):
             if name not in ids and (name or end == "second"):
-                raise ParameterError(f"joints.{i}.{end}", unknown_name(name, ids, "actor"))
+                raise ParameterError(f"joints.{i}.{end}", unknown_name(name, ids, "actor or vehicle"))
         _add_joint(cast, link, ids.get(link.first, 0), ids[link.second])
 
 

@@ -190,6 +190,7 @@ def _jointed(cast: Cast, actors: _Actors) -> Rows:
     ends = np.array(
         [(it.first, it.second) for it in cast.joints if not isinstance(it.kind, Spring)], np.int64
     ).reshape(-1, 2)
+    ends = ends[(ends < len(actors.mass)).all(1)]  # A vehicle stands on its own wheels.
     light, heavy = pairs = np.concatenate([ends, ends[:, ::-1]]).T
     passes_it_on = np.bincount(light, minlength=len(actors.mass))[light] > 1
     stands_under = actors.boxes.low[light, 2] < actors.boxes.low[heavy, 2]

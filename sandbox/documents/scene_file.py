@@ -12,9 +12,9 @@ from sandbox.documents.patterns import Pattern, copies
 from sandbox.documents.raw_geometry import with_geometry_cooked
 from sandbox.documents.script import Script
 from sandbox.documents.toml_files import Colour, Name, read_document
-from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
+from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle, with_trailers_read
 from sandbox.errors import InputError
-from sim import ActorSpec, Query, Settings
+from sim import ActorSpec, ParameterError, Query, Settings
 from sim.parameters.declare import ORIGIN, Finite, Params, Size, Vector, about, quantity
 from sim.parameters.validation import validated
 
@@ -58,6 +58,7 @@ class Entrant(Params, frozen=True):
     heading: Degrees = 0.0
     repeat: Pattern | None = None
     script: Script = ()
+    name: Annotated[Name, about("", "For joints to know it by.")] = ""
 
     def __post_init__(self) -> None:
         for before, after in pairwise(self.script):
@@ -142,12 +143,17 @@ def load_scene(name: str | Path) -> SceneDocument:
 
 
 def with_vehicles_read(scene: SceneDocument, beside: Path, source: object) -> SceneDocument:
-    """Replace each vehicle's name by its contents."""
+    """Replace the name of each vehicle and trailer by its contents."""
     entrants = list(scene.vehicles)
     for i, entrant in enumerate(entrants):
-        if isinstance(entrant.vehicle, str):
-            try:
-                entrants[i] = replace(entrant, vehicle=load_vehicle(entrant.vehicle, beside))
-            except InputError as error:
-                raise InputError(f"{source}: vehicles.{i}.vehicle: {error}") from None
+        try:
+            if isinstance(entrant.vehicle, str):
+                vehicle = load_vehicle(entrant.vehicle, beside)
+            else:
+                vehicle = with_trailers_read(entrant.vehicle, beside)
+        except InputError as error:
+            raise InputError(f"{source}: vehicles.{i}.vehicle: {error}") from None
+        except ParameterError as error:
+            raise InputError(f"{source}: vehicles.{i}.vehicle.{error}") from None
+        entrants[i] = replace(entrant, vehicle=vehicle)
     return replace(scene, vehicles=tuple(entrants))

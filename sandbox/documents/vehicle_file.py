@@ -1,15 +1,42 @@
-"""Vehicle files: the engine's parameters, with a name and a colour."""
+"""Vehicle files: the engine's parameters, with a name, a colour and perhaps a trailer."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
+from msgspec.structs import replace
+
 from sandbox.documents.files import ASSETS, blaming, locate
+from sandbox.documents.machinery import Coupling
 from sandbox.documents.toml_files import Colour, Name, as_base, read_document
-from sim.parameters.declare import about
+from sandbox.errors import InputError
+from sim import ParameterError
+from sim.parameters.declare import Params, Vector, about
 from sim.parameters.validation import validated
 from sim.vehicle import VehicleParams, running_order
 
 FORMAT, VERSION = "jounce-vehicle", 1
+MAX_TRAILERS = 4
+_TOO_MANY = f"a vehicle can have at most {MAX_TRAILERS} trailers behind it"
+
+
+class Trailer(Params, frozen=True):
+    """What a vehicle tows. It starts in line behind it, and brakes when that does."""
+
+    vehicle: Annotated[
+        "str | VehicleDocument",
+        about("", "A bundled name, a vehicle file beside this one, or a table."),
+    ]
+    hitch: Annotated[Vector, about("m", "Where it is joined, in the towing chassis's frame.")]
+    eye: Annotated[Vector, about("m", "The same point in the trailer's frame.")]
+    joint: Coupling = Coupling()
+    enabled: Annotated[bool, about("", "If not, it is left out of the scene.")] = True
+
+    @property
+    def document(self) -> "VehicleDocument":
+        """The trailer's vehicle, which ``with_trailers_read`` has read."""
+        if isinstance(self.vehicle, str):
+            raise ParameterError("trailer.vehicle", f"refers to another file, {self.vehicle!r}")
+        return self.vehicle
 
 
 class VehicleDocument(VehicleParams, frozen=True):
@@ -20,24 +47,69 @@ class VehicleDocument(VehicleParams, frozen=True):
     assumptions: Annotated[
         tuple[str, ...], about("", "What an import had to make up.", most=100)
     ] = ()
+    trailer: Trailer | None = None
 
     @property
     def params(self) -> VehicleParams:
         """The part that the engine takes."""
         return as_base(self, VehicleParams)
 
+    @property
+    def trailers(self) -> list[Trailer]:
+        """All that it tows, from the front."""
+        trailer = self.trailer
+        return [trailer, *trailer.document.trailers] if trailer and trailer.enabled else []
+
 
 def load_vehicle(name: str | Path, beside: Path = Path()) -> VehicleDocument:
-    """Read a vehicle file, or a bundled vehicle by its name."""
+    """Read a vehicle file, or a bundled vehicle by its name, with the trailers that it names."""
+    return _load(name, beside, ())
+
+
+def with_trailers_read(vehicle: VehicleDocument, beside: Path) -> VehicleDocument:
+    """Replace the name of each trailer behind a vehicle by its contents."""
+    return _with_trailers(vehicle, beside, (None,))
+
+
+def _load(name: str | Path, beside: Path, ahead: tuple[Path | None, ...]) -> VehicleDocument:
+    """``ahead`` has the file of each vehicle in front of this one, or None for a table."""
     path = locate(name, ASSETS / "vehicles", "vehicle", beside)
     data = read_document(path, FORMAT, VERSION)
     with blaming(path):
-        if isinstance(data.get("wheels"), list):
-            shared = data.pop("every_wheel", {})
-            data["wheels"] = [_merged(shared, wheel) for wheel in data["wheels"]]
-        vehicle = validated(data, VehicleDocument)
-        running_order(vehicle)  # It refuses an unknown component.
+        if path.resolve() in ahead:
+            raise InputError(f"{path} would tow itself, in a cycle without end")
+        vehicle = validated(_with_wheels_merged(data), VehicleDocument)
+        return _with_trailers(vehicle, path.parent, (*ahead, path.resolve()))
+
+
+def _with_trailers(
+    vehicle: VehicleDocument, beside: Path, train: tuple[Path | None, ...]
+) -> VehicleDocument:
+    running_order(vehicle)  # It refuses an unknown component.
+    if not (trailer := vehicle.trailer):
         return vehicle
+    if len(train) > MAX_TRAILERS:
+        raise ParameterError("trailer", _TOO_MANY)
+    try:
+        if isinstance(trailer.vehicle, str):
+            towed = _load(trailer.vehicle, beside, train)
+        else:
+            towed = _with_trailers(trailer.vehicle, beside, (*train, None))
+    except InputError as error:
+        raise ParameterError("trailer.vehicle", str(error)) from None
+    except ParameterError as error:
+        raise ParameterError(f"trailer.vehicle.{error.path}", error.reason) from None
+    return replace(vehicle, trailer=replace(trailer, vehicle=towed))
+
+
+def _with_wheels_merged(data: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(data.get("wheels"), list):
+        shared = data.pop("every_wheel", {})
+        data["wheels"] = [_merged(shared, wheel) for wheel in data["wheels"]]
+    trailer = data.get("trailer")
+    if isinstance(trailer, dict) and isinstance(trailer.get("vehicle"), dict):
+        _with_wheels_merged(trailer["vehicle"])
+    return data
 
 
 def _merged(shared: Any, own: Any) -> Any:

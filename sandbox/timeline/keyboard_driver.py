@@ -1,11 +1,13 @@
 """Turns keys, which are on or off, into the smooth commands that a driver would give."""
 
-from collections.abc import Set
+import math
+from collections.abc import Sequence, Set
 from typing import Any, Literal, TypeAlias
 
-from sim import Vec3
+from sandbox.timeline.handling import Handling, handling_of
+from sim import Quat, Vec3
 from sim.maths.scalar import clamp
-from sim.maths.vector import dot
+from sim.maths.vector import cross, dot
 from sim.vehicle import Commands, VehicleParams
 
 Action: TypeAlias = Literal["forward", "backward", "left", "right", "handbrake"]
@@ -13,53 +15,113 @@ Action: TypeAlias = Literal["forward", "backward", "left", "right", "handbrake"]
 # How much of its range a control covers in a second, when pressed and when released.
 PEDAL_RATES = 4.0, 8.0
 STEER_RATES = 3.0, 5.0
-CORNERING = 11.0  # m/s²; a held key steers for about this much.
-SLIP_ALLOWANCE = 0.04  # rad of steering beyond that, for the tires' slip.
 STANDSTILL = 0.5  # m/s; below this the pedals swap over, and the car is held.
-CRAWL = 3.0  # m/s; off the throttle below this, the clutch opens and a light brake stops the car.
-LIGHT_BRAKE = 0.08
+CRAWL = 3.0  # m/s; off the throttle below this, the clutch opens and the brake stops the car.
+CRAWL_BRAKE_RATE = 0.15  # 1/s; it grows, so that it is gentle on the flat and enough on a hill.
+REVERSE_SPEED = 9.0  # m/s; the throttle is lifted by then.
+REVERSE_CORNERING = 0.6  # Of that going forward, as what understeers one way oversteers the other.
+SPARE_SLIP = 0.02  # rad of steering for the load that a turn moves off the inner tires.
+SLIDE = 0.15  # rad of tail slip beyond a steady turn's, by which the throttle is fully lifted.
+COUNTERSTEER = 1.0  # rad for each rad of that slip.
+PIVOT_RATE = 0.9  # rad/s; the fastest that tracks are asked to turn.
+TRACK_GAINS = 3.0, 6.0  # Thrust for each rad/s of error in that rate, and for each rad of its sum.
 
 
 class KeyboardDriver:
-    """The key against the direction of travel brakes, and at a standstill changes direction."""
+    """The key against the direction of travel brakes, and at a standstill changes direction.
 
-    def __init__(self) -> None:
-        self._throttle = self._brake = self._steer = 0.0
+    A steering key asks for the hardest turn that the vehicle and its trailers can hold.
+    """
+
+    def __init__(self, trailers: Sequence[VehicleParams] = ()) -> None:
+        self._trailers = tuple(trailers)
+        self._throttle = self._brake = self._steer = self._crawl_brake = self._track_trim = 0.0
         self._reversing = False
 
     def commands(self, held: Set[Action], car: Any, params: VehicleParams, dt: float) -> Commands:
         """Return the commands for the next step, given the vehicle's latest channels."""
-        speed, gear = float(car["speed"]), int(car["target_gear"])
+        speed, tracked = float(car["speed"]), params.differential.type == "tank"
         if "backward" in held and "forward" not in held and speed < STANDSTILL:
             self._reversing = bool(params.gearbox.reverse) or params.drive == "direct"
-        elif "forward" in held and speed > -STANDSTILL:
+        elif speed > -STANDSTILL and ("forward" in held or tracked):  # A pivot goes by first gear.
             self._reversing = False
         go, stop = ("backward", "forward") if self._reversing else ("forward", "backward")
 
         self._throttle = _approach(self._throttle, float(go in held), PEDAL_RATES, dt)
-        self._brake = _approach(self._brake, float(stop in held), PEDAL_RATES, dt)
+        rolling_back = (-speed if self._reversing else speed) < -STANDSTILL
+        braking = stop in held or (go in held and rolling_back)
+        self._brake = _approach(self._brake, float(braking), PEDAL_RATES, dt)
         turn = float("left" in held) - float("right" in held)
         self._steer = _approach(self._steer, turn, STEER_RATES, dt)
 
-        coasting = self._throttle == 0.0
-        if not coasting:
-            gear = -1 if self._reversing else max(gear, 1)
-        automatic = gear > 0 and car["target_gear"] > 0
-        crawling = coasting and abs(speed) < CRAWL
-        least_brake = (1.0 if abs(speed) < STANDSTILL else LIGHT_BRAKE) if crawling else 0.0
-        tracks = float(params.differential.type == "tank")
+        handling, handbrake = handling_of(params, self._trailers), "handbrake" in held
+        if tracked:
+            controls = self._work_tracks(car, handling, dt)
+        else:
+            controls = self._work_wheel(car, params, handling, catching=not handbrake)
+        pulling = self._throttle > 0.0 or controls["throttle"] > 0.0
+        gear = self._gear(car, params, pulling)
+        crawling = not pulling and abs(speed) < CRAWL
+        self._crawl_brake = min(self._crawl_brake + CRAWL_BRAKE_RATE * dt, 1.0) if crawling else 0.0
+        parked = abs(speed) < STANDSTILL and (not pulling or car["gear"] == 0)
         return Commands(
-            throttle=self._throttle,
-            brake=max(self._brake, least_brake),
-            handbrake=float("handbrake" in held),
-            steer=self._steer * _useful_lock(params, speed),
+            **controls,
+            brake=max(self._brake, self._crawl_brake, float(parked)),
+            handbrake=float(handbrake),
             clutch=float(crawling),
-            automatic=bool(automatic),
-            gear_request=0 if automatic else gear,
-            thrust_0=tracks
-            * min(1.0 + 2.0 * self._steer, 1.0),  # The first track is the right one.
-            thrust_1=tracks * min(1.0 - 2.0 * self._steer, 1.0),
+            automatic=gear is None,
+            gear_request=gear or 0,
         )
+
+    def _gear(self, car: Any, params: VehicleParams, pulling: bool) -> int | None:
+        """Return the gear to ask for, or None to leave it to the autobox."""
+        gear, speed = int(car["target_gear"]), float(car["speed"])
+        if pulling and self._reversing:
+            return -1
+        if gear <= 0:
+            return 1 if pulling else gear
+        if speed < STANDSTILL and gear > 1:  # The autobox would come down one gear at a time.
+            return 1
+        if params.differential.type == "tank":
+            return _gear_for_speed(params, gear, speed)
+        return None
+
+    def _work_wheel(
+        self, car: Any, params: VehicleParams, handling: Handling, catching: bool
+    ) -> dict[str, float]:
+        """Steer no more than the front tires can use, and catch a slide of the tail."""
+        speed, lock = float(car["speed"]), abs(params.steer.angle)
+        cornering = handling.cornering * (REVERSE_CORNERING if speed < 0.0 else 1.0)
+        angle = handling.wheelbase * cornering / max(speed * speed, 1.0)
+        if speed > 0.0:
+            angle += max(handling.front_slip - handling.rear_slip, 0.0) + SPARE_SLIP
+        slide = _tail_slide(car, params, handling) if catching else 0.0
+        angle = self._steer * min(angle, lock) + COUNTERSTEER * slide
+        spare = clamp(REVERSE_SPEED + speed, 0.0, 1.0) if self._reversing else 1.0
+        return {
+            "steer": clamp(angle / lock, -1.0, 1.0) if lock else self._steer,
+            "throttle": self._throttle * spare * max(1.0 - abs(slide) / SLIDE, 0.0),
+        }
+
+    def _work_tracks(self, car: Any, handling: Handling, dt: float) -> dict[str, float]:
+        """Part the two thrusts as far as it takes to turn at the rate that the key asks for."""
+        speed, way = abs(float(car["speed"])), -1.0 if self._reversing else 1.0
+        wanted = self._steer * min(PIVOT_RATE, handling.cornering / max(speed, 1.0))
+        error = wanted - way * float(car["yaw_rate"])
+        gain, sum_gain = TRACK_GAINS
+        trim = self._track_trim + sum_gain * error * dt
+        self._track_trim = clamp(trim, min(self._steer, 0.0), max(self._steer, 0.0))
+        turning = self._steer != 0.0 or (speed > STANDSTILL and abs(error) > 0.02)
+        apart = clamp(self._track_trim + gain * error, -1.0, 1.0) if turning else 0.0
+        drive = min(self._throttle, 1.0 - abs(apart) * 0.7)
+        right, left = drive + apart, drive - apart
+        most = max(abs(right), abs(left))
+        return {
+            "steer": self._steer,
+            "throttle": min(most, 1.0),
+            "thrust_0": right / most if most else 1.0,  # The first track is the right one.
+            "thrust_1": left / most if most else 1.0,
+        }
 
 
 def _approach(value: float, goal: float, rates: tuple[float, float], dt: float) -> float:
@@ -67,9 +129,20 @@ def _approach(value: float, goal: float, rates: tuple[float, float], dt: float) 
     return clamp(goal, value - rate * dt, value + rate * dt)
 
 
-def _useful_lock(params: VehicleParams, speed: float) -> float:
-    """Return the share of full lock beyond which the front tires would only slide."""
-    forward = Vec3(*params.chassis.forward)
-    places = [dot(Vec3(*wheel.suspension.attachment), forward) for wheel in params.wheels]
-    angle = (max(places) - min(places)) * CORNERING / max(speed * speed, 1.0) + SLIP_ALLOWANCE
-    return angle / max(abs(params.steer.angle), angle)
+def _tail_slide(car: Any, params: VehicleParams, handling: Handling) -> float:
+    """Return how much further to the left the rear tires slip than any steady turn needs."""
+    if car["speed"] < CRAWL:
+        return 0.0
+    left = Quat(*car["rotation"]) @ cross(Vec3(*params.chassis.up), Vec3(*params.chassis.forward))
+    sideways = dot(Vec3(*car["velocity"]), left) - car["yaw_rate"] * handling.tail
+    slip = math.atan2(sideways, car["speed"])
+    return slip - clamp(slip, -handling.rear_slip, handling.rear_slip)
+
+
+def _gear_for_speed(params: VehicleParams, gear: int, speed: float) -> int:
+    """Shift by the road's speed, as the engine's is no guide while tracks push unequally."""
+    gearbox, autobox = params.gearbox, params.autobox
+    gear = min(gear, len(gearbox.forward))
+    spin = speed / params.wheels[0].radius * gearbox.final_ratio * gearbox.forward[gear - 1]
+    up, down = (it[min(gear, len(it)) - 1] * params.engine.max_speed for it in (autobox.up, autobox.down))
+    return gear + (spin > up and gear < len(gearbox.forward)) - (spin < down and gear > 1)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Set
 from concurrent.futures import Future
 
+from sandbox.documents.cast import train_of
 from sandbox.errors import InputError
 from sandbox.timeline.frame import TABLES, Frame, Moment
 from sandbox.timeline.keyboard_driver import Action, KeyboardDriver
@@ -32,7 +33,7 @@ class Live(Source):
         self._driver: KeyboardDriver | None = None  # Until the first key, the script drives.
         self._sent: Commands | None = None
         self._cursor: int | None = None  # The past step on show, if any.
-        self._edited = self._resetting = False
+        self._edited = self._resetting = self._restarting = False
         self._failure: Exception | None = None
         self._lock = threading.Lock()  # Guards the history.
         self._history: dict[int, Frame] = {}
@@ -109,13 +110,14 @@ class Live(Source):
         self._take_over()
         if everything:
             self._cursor, self._resetting = None, True
-        elif self._player:
-            self.submit(Restart(self._player.id, self._player.start))
+        else:
+            self._restarting = True
 
     def _take_over(self) -> None:
         if self._player:
             self._run.end_script(self._player.id)
-            self._driver = KeyboardDriver()
+            trailers = train_of(self.cast, self._player)[1:]
+            self._driver = KeyboardDriver([it.params for it in trailers])
 
     # On the worker's thread
 
@@ -131,6 +133,10 @@ class Live(Source):
         if self._resetting:
             self._resetting, self._edited, self._sent = False, True, None
             self._run.reset()
+        if self._restarting and self._player:  # Between the same two steps, or the hitch would yank.
+            self._restarting, self._edited, self._sent = False, True, None
+            for vehicle in train_of(self.cast, self._player):
+                self._run.scene.apply(Restart(vehicle.id, vehicle.start))
         if self.paused:
             if self._edited:
                 self._publish(self._run.frame())

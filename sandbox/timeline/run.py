@@ -11,7 +11,7 @@ from sandbox.documents.script import play
 from sandbox.timeline.frame import Frame, Tuning
 from sim import AddJoint, Configure, Edit, MendJoint, Scene, SetPose, SetVelocity
 from sim.scene.results import NO_EVENTS
-from sim.vehicle import Drive, Restart, Tune, add_vehicle, read_vehicles
+from sim.vehicle import Drive, Follow, Restart, Tune, add_vehicle, read_vehicles
 
 
 class Run:
@@ -36,6 +36,8 @@ class Run:
         self._vehicles = {
             it.id: add_vehicle(scene, it.params, it.start) for it in self.cast.vehicles
         }
+        for trailer in (it for it in self.cast.vehicles if it.leader):
+            scene.apply(Follow(trailer.id, trailer.leader))
         for spec in self.cast.joints:
             scene.apply(AddJoint(spec))
         scene.query_rows(document.probes)  # An unknown kernel is thus refused before the start.
