@@ -20,6 +20,9 @@ def advice_on(entrant: Entrant) -> Iterator[str]:
         yield "no wheel is driven: give one both its differential.torque_ratios and speed_ratios"
     if entrant.script and vehicle.autobox.pull_away == "never" and not gears:
         yield "it will stay in neutral: give the script a gear, or set autobox.pull_away"
+    thrusts = (cue.thrust_0 or cue.thrust_1 for cue in entrant.script)  # type: ignore[attr-defined]
+    if entrant.script and differential.type == "tank" and not any(thrusts):
+        yield "its script will not move it: give that thrust_0 and thrust_1, or drive by the keys"
     for gear in sorted(gears):
         if not -len(vehicle.gearbox.reverse) <= gear <= len(vehicle.gearbox.forward):
             yield f"it has no gear {gear}, and will ignore the request"

@@ -177,7 +177,9 @@ def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
     for i, link in enumerate(links):
         for end, name in (("first", link.first), ("second", link.second)):
             if name not in ids and (name or end == "second"):
-                raise ParameterError(f"joints.{i}.{end}", unknown_name(name, ids, "actor or vehicle"))
+                raise ParameterError(
+                    f"joints.{i}.{end}", unknown_name(name, ids, "actor or vehicle")
+                )
         _add_joint(cast, link, ids.get(link.first, 0), ids[link.second])
 
 

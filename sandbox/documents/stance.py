@@ -79,7 +79,9 @@ def _imbalance(
     return [lift, *reversed(moments)]
 
 
-def _wheel_loads(params: VehicleParams, pose: Transform, gravity: float) -> list[tuple[float, float]]:
+def _wheel_loads(
+    params: VehicleParams, pose: Transform, gravity: float
+) -> list[tuple[float, float]]:
     """Return each wheel's load, and how far ahead of the centre of mass it stands."""
     loads, wheels = [], as_driven(params).wheels
     for wheel in (wheels[i] for i in enabled_wheels(params)):

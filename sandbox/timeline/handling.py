@@ -48,11 +48,12 @@ def handling_of(params: VehicleParams, trailers: tuple[VehicleParams, ...] = ())
 def _wheels_of(params: VehicleParams) -> list[_Wheel]:
     driven, forward = as_driven(params), Vec3(*params.chassis.forward)
     left, shares = cross(Vec3(*params.chassis.up), forward), params.steer.wheels
+    places = [Vec3(*wheel.suspension.attachment) for wheel in params.wheels]
+    enabled = enabled_wheels(params)
     return [
         _Wheel(wheel, dot(place, forward), dot(place, left), bool(shares and shares[i]))
-        for i in enabled_wheels(params)
-        for wheel in [driven.wheels[i]]
-        for place in [Vec3(*wheel.suspension.attachment)]
+        for i, (wheel, place) in enumerate(zip(driven.wheels, places, strict=True))
+        if i in enabled
     ]
 
 
@@ -62,7 +63,10 @@ def _limit_in_g(params: VehicleParams) -> float:
     sliding = used * min((_friction(it) for it in wheels), default=1.0)
     # By weight, so that a three-wheeler is as narrow as it is at its centre of mass.
     moment = sum(abs(it.left) * it.params.suspension.sprung_mass for it in wheels)
-    mass, height = sum(it.params.suspension.sprung_mass for it in wheels), ride_height(params, GRAVITY)
+    mass, height = (
+        sum(it.params.suspension.sprung_mass for it in wheels),
+        ride_height(params, GRAVITY),
+    )
     if moment <= 0.0 or height <= 0.0:
         return sliding
     return min(sliding, TIPPING_USED * moment / (mass * height))

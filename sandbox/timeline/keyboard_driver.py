@@ -22,8 +22,9 @@ REVERSE_SPEED = 9.0  # m/s; the throttle is lifted by then.
 REVERSE_CORNERING = 0.6  # Of that going forward, as what understeers one way oversteers the other.
 SPARE_SLIP = 0.02  # rad of steering for the load that a turn moves off the inner tires.
 SLIDE = 0.15  # rad of tail slip beyond a steady turn's, by which the throttle is fully lifted.
-COUNTERSTEER = 1.0  # rad for each rad of that slip.
 PIVOT_RATE = 0.9  # rad/s; the fastest that tracks are asked to turn.
+STRAIGHT_ENOUGH = 0.02  # rad/s; with no key, they are left alone below this.
+STEERING_PRIORITY = 0.7  # The share of the drive that the hardest steering takes away.
 TRACK_GAINS = 3.0, 6.0  # Thrust for each rad/s of error in that rate, and for each rad of its sum.
 
 
@@ -96,7 +97,7 @@ class KeyboardDriver:
         if speed > 0.0:
             angle += max(handling.front_slip - handling.rear_slip, 0.0) + SPARE_SLIP
         slide = _tail_slide(car, params, handling) if catching else 0.0
-        angle = self._steer * min(angle, lock) + COUNTERSTEER * slide
+        angle = self._steer * min(angle, lock) + slide
         spare = clamp(REVERSE_SPEED + speed, 0.0, 1.0) if self._reversing else 1.0
         return {
             "steer": clamp(angle / lock, -1.0, 1.0) if lock else self._steer,
@@ -111,9 +112,9 @@ class KeyboardDriver:
         gain, sum_gain = TRACK_GAINS
         trim = self._track_trim + sum_gain * error * dt
         self._track_trim = clamp(trim, min(self._steer, 0.0), max(self._steer, 0.0))
-        turning = self._steer != 0.0 or (speed > STANDSTILL and abs(error) > 0.02)
+        turning = self._steer != 0.0 or (speed > STANDSTILL and abs(error) > STRAIGHT_ENOUGH)
         apart = clamp(self._track_trim + gain * error, -1.0, 1.0) if turning else 0.0
-        drive = min(self._throttle, 1.0 - abs(apart) * 0.7)
+        drive = min(self._throttle, 1.0 - STEERING_PRIORITY * abs(apart))
         right, left = drive + apart, drive - apart
         most = max(abs(right), abs(left))
         return {
@@ -144,5 +145,7 @@ def _gear_for_speed(params: VehicleParams, gear: int, speed: float) -> int:
     gearbox, autobox = params.gearbox, params.autobox
     gear = min(gear, len(gearbox.forward))
     spin = speed / params.wheels[0].radius * gearbox.final_ratio * gearbox.forward[gear - 1]
-    up, down = (it[min(gear, len(it)) - 1] * params.engine.max_speed for it in (autobox.up, autobox.down))
+    up, down = (
+        it[min(gear, len(it)) - 1] * params.engine.max_speed for it in (autobox.up, autobox.down)
+    )
     return gear + (spin > up and gear < len(gearbox.forward)) - (spin < down and gear > 1)

@@ -133,7 +133,7 @@ class Live(Source):
         if self._resetting:
             self._resetting, self._edited, self._sent = False, True, None
             self._run.reset()
-        if self._restarting and self._player:  # Between the same two steps, or the hitch would yank.
+        if self._restarting and self._player:  # All at once, or a hitch would yank.
             self._restarting, self._edited, self._sent = False, True, None
             for vehicle in train_of(self.cast, self._player):
                 self._run.scene.apply(Restart(vehicle.id, vehicle.start))

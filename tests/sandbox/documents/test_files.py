@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from sandbox import InputError, import_physx, load_vehicle
@@ -47,9 +48,9 @@ def test_every_bundled_vehicle_starts_at_rest_on_its_wheels(name):
     scene = overridden(overridden(load_scene(SCENE), f"vehicle={name}"), "vehicles.0.script=[]")
     run = Run(scene)
     run.advance(60)
-    assert run.frame().vehicles["position"][0] == pytest.approx(
-        run.cast.vehicles[0].start.position, abs=1e-3
-    )
+    for channel in ("position", "rotation"):
+        start = np.array([getattr(it.start, channel) for it in run.cast.vehicles])
+        assert run.frame().vehicles[channel] == pytest.approx(start, abs=1e-3)
 
 
 def test_the_playgrounds_script_clears_the_slalom_and_hits_the_crates():
