@@ -22,8 +22,8 @@ class Handling(NamedTuple):
 
     cornering: float  # m/s²
     wheelbase: float  # m
-    tail: float  # m; from the centre of mass back to the middle of the unsteered wheels.
-    front_slip: float  # rad; the slip angle of the steered tires in that turn.
+    tail: float  # m; from the centre of mass back to the middle of the wheels behind it.
+    front_slip: float  # rad; the slip angle of the tires ahead of it in that turn.
     rear_slip: float  # rad; that of the others.
 
 
@@ -31,7 +31,6 @@ class _Wheel(NamedTuple):
     params: WheelParams
     ahead: float
     left: float
-    steered: bool
 
 
 @lru_cache(16)
@@ -39,7 +38,7 @@ def handling_of(params: VehicleParams, trailers: tuple[VehicleParams, ...] = ())
     """Work it out from the tires, and from whichever of the train would slide or tip first."""
     cornering = GRAVITY * min(map(_limit_in_g, (params, *trailers))) * (TOWING if trailers else 1.0)
     wheels = _wheels_of(params)
-    front, rear = ([it for it in wheels if it.steered == side] for side in (True, False))
+    front, rear = ([it for it in wheels if (it.ahead > 0.0) == side] for side in (True, False))
     nose, tail = (sum(it.ahead for it in end) / max(len(end), 1) for end in (front, rear))
     slips = (_slip_angle(end, cornering / GRAVITY) for end in (front, rear))
     return Handling(cornering, abs(nose - tail), -tail, *slips)
@@ -47,13 +46,10 @@ def handling_of(params: VehicleParams, trailers: tuple[VehicleParams, ...] = ())
 
 def _wheels_of(params: VehicleParams) -> list[_Wheel]:
     driven, forward = as_driven(params), Vec3(*params.chassis.forward)
-    left, shares = cross(Vec3(*params.chassis.up), forward), params.steer.wheels
-    places = [Vec3(*wheel.suspension.attachment) for wheel in params.wheels]
-    enabled = enabled_wheels(params)
+    wheels = [driven.wheels[i] for i in enabled_wheels(params)]
+    axes = forward, cross(Vec3(*params.chassis.up), forward)
     return [
-        _Wheel(wheel, dot(place, forward), dot(place, left), bool(shares and shares[i]))
-        for i, (wheel, place) in enumerate(zip(driven.wheels, places, strict=True))
-        if i in enabled
+        _Wheel(it, *(dot(Vec3(*it.suspension.attachment), way) for way in axes)) for it in wheels
     ]
 
 

@@ -81,7 +81,7 @@ class KeyboardDriver:
             return -1
         if gear <= 0:
             return 1 if pulling else gear
-        if speed < STANDSTILL and gear > 1:  # The autobox would come down one gear at a time.
+        if speed < STANDSTILL:  # The autobox would come down a gear at a time, or go up on revs.
             return 1
         if params.differential.type == "tank":
             return _gear_for_speed(params, gear, speed)
@@ -98,7 +98,7 @@ class KeyboardDriver:
             angle += max(handling.front_slip - handling.rear_slip, 0.0) + SPARE_SLIP
         slide = _tail_slide(car, params, handling) if catching else 0.0
         angle = self._steer * min(angle, lock) + slide
-        spare = clamp(REVERSE_SPEED + speed, 0.0, 1.0) if self._reversing else 1.0
+        spare = clamp(3.0 * (1.0 + speed / REVERSE_SPEED), 0.0, 1.0) if self._reversing else 1.0
         return {
             "steer": clamp(angle / lock, -1.0, 1.0) if lock else self._steer,
             "throttle": self._throttle * spare * max(1.0 - abs(slide) / SLIDE, 0.0),

@@ -17,7 +17,7 @@ from sandbox.timeline.recording import Recording
 from sandbox.timeline.run import Run
 from sandbox.timeline.verify import first_difference
 from sim import ParameterError
-from tests.garage import G, Drives, heading
+from tests.garage import Drives, G, heading
 
 TRUCK, TRAILER = ((ASSETS / "vehicles" / f"{it}.toml").read_text() for it in ("truck", "trailer"))
 TOWS = '\n[trailer]\nvehicle = "{}"\nhitch = [0, -0.45, -3]\neye = [0, -0.45, 4.4]\n'
