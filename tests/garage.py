@@ -23,13 +23,14 @@ TEST_SPEEDS = {
 class Drives:
     """A vehicle and its trailers on endless asphalt, which rises ahead by a slope in degrees."""
 
-    def __init__(self, name, slope=0.0):
+    def __init__(self, vehicle, slope=0.0):
+        vehicle = load_vehicle(vehicle) if isinstance(vehicle, str) else vehicle
         tilt = math.radians(slope)
         run = Run(
             SceneDocument(
                 settings=sim.Settings(gravity=(0.0, -G * math.cos(tilt), -G * math.sin(tilt))),
                 actors=(Prop(motion="static", shapes=(sim.Shape(sim.Plane()),)),),
-                vehicles=(Entrant(load_vehicle(name)),),
+                vehicles=(Entrant(vehicle),),
             )
         )
         self.scene, (self.player, *trailers) = run.scene, run.cast.vehicles

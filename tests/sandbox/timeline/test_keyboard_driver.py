@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from sandbox import import_physx
 from sandbox.documents.files import ASSETS, bundled_names
 from tests.garage import KMH, RATE, TEST_SPEEDS, Drives, G, distance, drift, heading, tilt
+from tests.places import OWN_CASES
 
 # Top speed in km/h, and the least and most that a held key should corner at, in g.
 EXPECTED = {
@@ -134,3 +136,11 @@ def test_a_flick_at_top_speed_does_not_set_the_trailer_swaying():
     folds = np.ptp(heading(drives.hold("forward", 4)), axis=1)
     assert 1 < folds.max() < 10
     assert folds[-RATE:].max() < 0.1 * folds.max()
+
+
+@pytest.mark.parametrize("name", ["hatchback", "sports", "tank", "truck"])
+def test_a_physx_vehicle_with_a_slow_gearbox_pulls_away_and_reverses(name):
+    files = (OWN_CASES / "vehicles" / f"{name}_{part}.json" for part in ("Base", "EngineDrive"))
+    drives = Drives(import_physx(*files))
+    assert drives.hold("forward", 3)["speed"][-1, 0] > 3
+    assert drives.hold("backward", 6)["speed"][-1, 0] < -2
