@@ -4,12 +4,14 @@ from sim.geometry.bvh import Bvh
 from sim.geometry.cooking import cook_convex_hull, cook_heightfield, cook_triangle_mesh
 from sim.geometry.custom import register
 from sim.geometry.extents import geometry_bounds
+from sim.geometry.mass import MassProperties, principal_inertia
 from sim.geometry.shapes import (
     Box,
     Capsule,
     ConvexHull,
     Custom,
     Cylinder,
+    Geometry,
     Heightfield,
     Plane,
     Shape,
@@ -18,11 +20,12 @@ from sim.geometry.shapes import (
 )
 from sim.jit import kernel
 from sim.jit.pool import precompile
-from sim.maths.rotation import Quat
-from sim.maths.vector import Vec3
+from sim.maths.rotation import Quat, Transform, turn_about
+from sim.maths.vector import Vec3, cross, dot, length, unit
+from sim.parameters.declare import Rotation, Vector
 from sim.parameters.paths import ParameterError
 from sim.scene.batch_query import BatchQuery
-from sim.scene.core import Snapshot, UnknownActorError
+from sim.scene.core import Snapshot, UnknownIdError
 from sim.scene.edits import (
     AddActor,
     AddJoint,
@@ -45,6 +48,7 @@ from sim.scene.joint_specs import (
     Distance,
     Fixed,
     Freedom,
+    JointKind,
     JointSpec,
     Limit,
     Motor,
@@ -55,12 +59,13 @@ from sim.scene.joint_specs import (
     Spherical,
     Spring,
 )
-from sim.scene.queries import HIT_CHANNELS, Hit, Query
-from sim.scene.ragdoll import Ragdoll, add_ragdoll
-from sim.scene.reports import ACTOR_CHANNELS, CONTACT_CHANNELS, JOINT_CHANNELS
-from sim.scene.results import EVENT_CHANNELS, Event, Results
+from sim.scene.queries import Hit, Query
+from sim.scene.ragdoll import Ragdoll, RagdollParts, add_ragdoll
+from sim.scene.results import Event, Results
 from sim.scene.scene import Scene
 from sim.scene.specs import ActorSpec
+from sim.state.bodies import Bounds
+from sim.state.events import EventKind
 from sim.state.library import Support
 from sim.state.queries import Candidate
 from sim.state.settings import (
@@ -75,11 +80,6 @@ from sim.state.settings import (
 )
 
 __all__ = [
-    "ACTOR_CHANNELS",
-    "CONTACT_CHANNELS",
-    "EVENT_CHANNELS",
-    "HIT_CHANNELS",
-    "JOINT_CHANNELS",
     "Actor",
     "ActorSpec",
     "AddActor",
@@ -88,6 +88,7 @@ __all__ = [
     "ApplyImpulse",
     "BatchQuery",
     "BodyOptions",
+    "Bounds",
     "Box",
     "Bvh",
     "Candidate",
@@ -103,13 +104,17 @@ __all__ = [
     "Distance",
     "Edit",
     "Event",
+    "EventKind",
     "Fixed",
     "Freedom",
+    "Geometry",
     "Heightfield",
     "Hit",
     "Joint",
+    "JointKind",
     "JointSpec",
     "Limit",
+    "MassProperties",
     "Material",
     "MendJoint",
     "Motor",
@@ -120,10 +125,12 @@ __all__ = [
     "Quat",
     "Query",
     "Ragdoll",
+    "RagdollParts",
     "RemoveActor",
     "RemoveJoint",
     "Results",
     "Revolute",
+    "Rotation",
     "Scene",
     "SceneBusyError",
     "SetMomentum",
@@ -140,15 +147,23 @@ __all__ = [
     "Spring",
     "Support",
     "Timing",
+    "Transform",
     "TriangleMesh",
-    "UnknownActorError",
+    "UnknownIdError",
     "Vec3",
+    "Vector",
     "add_ragdoll",
     "cook_convex_hull",
     "cook_heightfield",
     "cook_triangle_mesh",
+    "cross",
+    "dot",
     "geometry_bounds",
     "kernel",
+    "length",
     "precompile",
+    "principal_inertia",
     "register",
+    "turn_about",
+    "unit",
 ]

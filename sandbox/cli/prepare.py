@@ -1,19 +1,25 @@
 """Gets a scene and the engine ready for a command."""
 
+import contextlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 import sim
 from sandbox.documents.advice import advice_on
+from sandbox.documents.cast import cast_of
+from sandbox.documents.files import blaming
 from sandbox.documents.inputs_csv import read_inputs
 from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import SceneDocument, load_scene
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.errors import InputError
+from sim.geometry.custom import UnknownKernelError, outline_of, registered
 from sim.jit.kernels import all_kernels
+from sim.parameters.paths import join
 
 
 def tell(message: str) -> None:
@@ -42,12 +48,42 @@ def prepare_scene(
         scene = replace(scene, vehicles=(first, *others))
     for assignment in overrides or ():
         scene = overridden(scene, assignment)
+    with blaming(name):
+        _check_names(scene)
     for entrant in scene.vehicles:
         for advice in advice_on(entrant):
             tell(f"{entrant.document.name}: {advice}")
     for advice in advice_on_masses(scene):
         tell(f"{scene.name}: {advice}")
     return scene
+
+
+def _check_names(scene: SceneDocument) -> None:
+    """Refuse a name that stands for nothing, while its file and its entry are still known."""
+    for i, prop in enumerate(scene.actors):
+        for k, shape in enumerate(prop.shapes):
+            if isinstance(shape.geometry, sim.Custom):
+                with _at(f"actors.{i}.shapes.{k}.geometry"):
+                    outline_of(shape.geometry)
+    for i, probe in enumerate(scene.probes):
+        if isinstance(probe.geometry, sim.Custom):
+            with _at(f"probes.{i}.geometry"):
+                outline_of(probe.geometry)
+        for field in ("pre_filter", "post_filter"):
+            if kernel := getattr(probe, field):
+                with _at(f"probes.{i}.{field}"):
+                    registered(kernel, sim.Candidate)
+    if scene.joints:
+        cast_of(scene)
+
+
+@contextlib.contextmanager
+def _at(entry: str) -> Iterator[None]:
+    try:
+        yield
+    except sim.ParameterError as error:
+        hint = " (--plugin FILE.py registers your own)" * isinstance(error, UnknownKernelError)
+        raise sim.ParameterError(join(entry, error.path), error.reason + hint) from None
 
 
 def _few(names: list[str], most: int = 8) -> str:

@@ -9,6 +9,11 @@ import typer
 from sandbox.cli import options
 from sandbox.errors import InputError
 
+_LEFT_OUT = {
+    "pair_overflow": "pairs beyond capacity.pairs",
+    "contact_overflow": "contacts beyond capacity.contacts or capacity.patches",
+}
+
 
 def run(
     scene: options.Scene = options.DEFAULT_SCENE,
@@ -48,6 +53,13 @@ def _described(summary: dict[str, Any]) -> str:
         f"{summary['ms_per_step']:.3f} ms a step",
         f"Actors: {summary['actors']}, of which {summary['awake']} awake",
     ]
+    if summary["joints"]:
+        lines.append(f"Joints: {summary['joints']}, of which {summary['broken_joints']} broken")
+    for kind, count in summary["overflows"].items():
+        lines.append(
+            f"Overflow: {count} substeps left out {_LEFT_OUT[kind]}, so actors may have passed "
+            "through each other"
+        )
     if car := summary["vehicle"]:
         x, y, z = car["position"]
         lines.append(

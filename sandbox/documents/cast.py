@@ -134,8 +134,13 @@ def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
     ids |= {name: group[0] for name, group in copies.items() if name and len(group) == 1}
     for i, link in enumerate(links):
         for end, name in (("first", link.first), ("second", link.second)):
+            if name and name not in ids and (count := len(copies.get(name, ()))):
+                reason = f"{count} actors are named {name!r}; rename one, or write {name + '.0'!r}"
+                raise ParameterError(f"joints.{i}.{end}", reason)
             if name not in ids and (name or end == "second"):
                 raise ParameterError(f"joints.{i}.{end}", unknown_name(name, ids, "actor"))
+        if ids.get(link.first) == ids[link.second]:
+            raise ParameterError(f"joints.{i}.second", "an actor cannot be joined to itself")
         _add_joint(cast, link, ids.get(link.first, 0), ids[link.second])
 
 

@@ -48,7 +48,7 @@ class Route(Params, frozen=True):
             raise ValueError("the times of waypoints must rise from above 0")
 
 
-class Figure(Ragdoll, frozen=True):
+class Figure(Ragdoll, frozen=True, kw_only=True):
     """A ragdoll. Its parts are actors named as ``name.head``."""
 
     name: Annotated[Name, about("", "What its parts' names begin with.")] = "ragdoll"

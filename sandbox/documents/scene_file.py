@@ -26,7 +26,7 @@ Degrees: TypeAlias = Annotated[float, quantity("°", "Turned to the left from +z
 GroundPoint: TypeAlias = tuple[Finite, Finite]
 
 
-class Prop(ActorSpec, frozen=True):
+class Prop(ActorSpec, frozen=True, kw_only=True):
     """An actor, with how it looks and how it is repeated."""
 
     name: Annotated[Name, about("", "A single named actor gets columns in the CSV.")] = ""
@@ -45,6 +45,8 @@ class Prop(ActorSpec, frozen=True):
         super().__post_init__()
         if self.route and self.motion != "kinematic":
             raise ValueError('only an actor with motion = "kinematic" can have a route')
+        if self.chain and not self.repeat and not self.chain.pinned:
+            raise ValueError("a chain joins the copies of an actor, so it needs a repeat")
 
 
 class Entrant(Params, frozen=True):

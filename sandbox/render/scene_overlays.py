@@ -89,7 +89,7 @@ def draw_colliders(sketch: Sketch, moment: Moment, stage: Stage) -> None:
     for vehicle in stage.vehicles:
         fleets[moment.frame.tuning.params_of(vehicle).chassis.boxes].append(vehicle.id - 1)
     chassis = [
-        (rows, _lines_of(Shape(Box(box.half_extents), box.position)))
+        (rows, _lines_of(Shape(Box(box.half_extents), position=box.position)))
         for boxes, rows in fleets.items()
         for box in boxes
     ]

@@ -41,7 +41,7 @@ def run_batch(
 @contextlib.contextmanager
 def _csv_writer(path: Path, run: Run) -> Iterator[Callable[[Frame], None]]:
     """Yield a function that writes a frame's row. Names and units are in the first row."""
-    reader, rate = SeriesReader(run.cast), run.document.rate
+    reader, rate = SeriesReader(run.cast, with_joints=True), run.document.rate
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(
             ["time [s]", *(it.heading for it in reader.series)]
@@ -72,5 +72,8 @@ def _summary(run: Run, spent: float) -> dict[str, Any]:
         "ms_per_step": 1e3 * spent / max(frame.step, 1),
         "actors": len(frame.actors),
         "awake": int(frame.actors["awake"].sum()),
+        "joints": len(frame.joints),
+        "broken_joints": int(frame.joints["broken"].sum()),
+        "overflows": run.overflows,
         "vehicle": vehicle,
     }

@@ -7,18 +7,15 @@ import numpy as np
 import numpy.typing as npt
 
 from sandbox.documents.cast import PlacedVehicle
-from sim import (
-    ACTOR_CHANNELS,
-    CONTACT_CHANNELS,
-    EVENT_CHANNELS,
-    HIT_CHANNELS,
-    JOINT_CHANNELS,
-    Settings,
-)
+from sim import Settings
+from sim.parameters.channels import reading_dtype
 from sim.parameters.declare import Params
+from sim.scene.queries import HIT_CHANNELS
+from sim.scene.reports import ACTOR_CHANNELS, CONTACT_CHANNELS, JOINT_CHANNELS
+from sim.scene.results import EVENT_CHANNELS
 from sim.vehicle import VEHICLE_CHANNELS, WHEEL_CHANNELS, VehicleParams
 
-Readings: TypeAlias = npt.NDArray[Any]  # A structured array with a field for each channel.
+Readings: TypeAlias = npt.NDArray[Any]  # A structured array with float64 for each channel.
 
 TABLES = {
     "actors": ACTOR_CHANNELS,
@@ -29,6 +26,7 @@ TABLES = {
     "events": EVENT_CHANNELS,
     "hits": HIT_CHANNELS,
 }
+ROW_TYPES = {name: reading_dtype(channels) for name, channels in TABLES.items()}
 
 
 class Tuning(Params, frozen=True):

@@ -14,6 +14,7 @@ from sandbox.timeline.frame import TABLES, Frame, Tuning
 from sandbox.timeline.run import Run
 from sim import Edit
 from sim.parameters.validation import plain
+from sim.scene.taps import observe_edits
 from sim.vehicle import Drive
 
 CHUNK_SECONDS = 1.0
@@ -39,7 +40,7 @@ class Recorder:
             self._write_header(run)
         self.add_frame(run.frame())
         self._end_chunk()
-        run.scene.observe_edits(self._add_edit)
+        observe_edits(run.scene, self._add_edit)
 
     def _write_header(self, run: Run) -> None:
         tables = {name: [it._asdict() for it in channels] for name, channels in TABLES.items()}

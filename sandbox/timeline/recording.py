@@ -19,7 +19,7 @@ from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
-from sandbox.timeline.frame import TABLES, Frame, Readings, Tuning
+from sandbox.timeline.frame import ROW_TYPES, TABLES, Frame, Readings, Tuning
 from sim import Edit
 from sim.parameters.channels import Channel, reading_dtype
 
@@ -127,9 +127,9 @@ class Recording:
     def _table(self, name: str, stored: bytes) -> Readings:
         """Go by the channels that the file names. One that it lacks reads as zero."""
         readings = np.frombuffer(stored, layout.NUMBER).astype(float).view(self._dtypes[name])
-        if readings.dtype == _TODAY[name]:
+        if readings.dtype == ROW_TYPES[name]:
             return readings
-        table = np.zeros(len(readings), _TODAY[name])
+        table = np.zeros(len(readings), ROW_TYPES[name])
         for channel in set(readings.dtype.names or ()) & set(table.dtype.names or ()):
             table[channel] = readings[channel]
         return table
@@ -165,6 +165,3 @@ class Recording:
                             (step, msgspec.json.decode(message.data, type=layout.AnyEdit))
                         )
             yield from events
-
-
-_TODAY = {name: reading_dtype(channels) for name, channels in TABLES.items()}

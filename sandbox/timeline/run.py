@@ -2,15 +2,19 @@
 
 import heapq
 from collections.abc import Iterator
+from typing import get_args
+
+import numpy as np
 
 from sandbox.documents.cast import cast_of
 from sandbox.documents.files import blaming
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.script import play
-from sandbox.timeline.frame import Frame, Tuning
-from sim import AddJoint, Configure, Edit, MendJoint, Scene, SetPose, SetVelocity
+from sandbox.timeline.frame import ROW_TYPES, Frame, Tuning
+from sim import AddJoint, Configure, Edit, EventKind, MendJoint, Scene, SetPose, SetVelocity
 from sim.scene.results import NO_EVENTS
+from sim.scene.taps import event_rows, hit_rows, observe_edits
 from sim.vehicle import Drive, Restart, Tune, add_vehicle, read_vehicles
 
 
@@ -22,11 +26,12 @@ class Run:
             self._build(document)
         scene = self.scene
         self._routed = [it for it in self.cast.actors if it.prop.route and scripted]
-        self._events = NO_EVENTS.rows
+        self._events = event_rows(NO_EVENTS)
+        self.overflows: dict[str, int] = {}  # How many substeps have raised each kind.
         self._tuning = Tuning(scene.settings, {})
         self._scripted = set(self._vehicles) if scripted else set()
         self._rewind()
-        scene.observe_edits(self._follow_tuning)
+        observe_edits(scene, self._follow_tuning)
 
     def _build(self, document: SceneDocument) -> None:
         self.document, self.cast, self.dt = document, cast_of(document), 1.0 / document.rate
@@ -38,7 +43,7 @@ class Run:
         }
         for spec in self.cast.joints:
             scene.apply(AddJoint(spec))
-        scene.query_rows(document.probes)  # An unknown kernel is thus refused before the start.
+        hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.
 
     def _rewind(self) -> None:
         """Have the scripts and the routes begin at this step."""
@@ -83,8 +88,16 @@ class Run:
                 assert actor.prop.route
                 stop = done + 1
                 self.scene.apply(target_at(actor, actor.prop.route, (stop - self._began) * self.dt))
-            self._events = self.scene.step(self.dt, stop - done).rows
+            self._events = event_rows(self.scene.step(self.dt, stop - done))
+            if len(self._events):
+                self._count_overflows()
             done = stop
+
+    def _count_overflows(self) -> None:
+        counts = np.bincount(self._events["kind"]).tolist()
+        for kind, count in zip(get_args(EventKind), counts, strict=False):
+            if count and kind.endswith("_overflow"):
+                self.overflows[kind] = self.overflows.get(kind, 0) + count
 
     def frame(self) -> Frame:
         """Return the present moment."""
@@ -94,9 +107,11 @@ class Run:
             scene.read_contacts(),
             *read_vehicles(scene),
             scene.read_joints(),
+            self._events,
+            hit_rows(scene, self.document.probes),
         )
-        hits = scene.query_rows(self.document.probes)
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, self._events, hits)
+        floats = (it.astype(row) for it, row in zip(tables, ROW_TYPES.values(), strict=True))
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *floats)
 
     def reset(self) -> None:
         """Put everything back where it began, and mend the joints. Tuning stays."""
@@ -109,6 +124,6 @@ class Run:
         for vehicle in self.cast.vehicles:
             scene.apply(Restart(vehicle.id, vehicle.start))
         joints = scene.read_joints()
-        for joint in joints["id"][joints["broken"] > 0].tolist():
-            scene.apply(MendJoint(int(joint)))
+        for joint in joints["id"][joints["broken"]].tolist():
+            scene.apply(MendJoint(joint))
         self._rewind()

@@ -8,8 +8,8 @@ import numpy.typing as npt
 
 from sandbox.documents.cast import Cast
 from sandbox.timeline.frame import Frame
-from sim import ACTOR_CHANNELS
 from sim.parameters.channels import Channel
+from sim.scene.reports import ACTOR_CHANNELS, JOINT_CHANNELS
 from sim.vehicle import VEHICLE_CHANNELS, WHEEL_CHANNELS
 
 SCENE_CHANNELS = (
@@ -36,15 +36,26 @@ class Series(NamedTuple):
 
 
 class SeriesReader:
-    """Reads the series of the scene, of its first few vehicles, and of its single named actors."""
+    """Reads the series of the scene, of its first few vehicles, and of its single named actors.
 
-    def __init__(self, cast: Cast, most_vehicles: int | None = None) -> None:
+    ``with_joints`` adds each joint but those between two repeated actors.
+    """
+
+    def __init__(
+        self, cast: Cast, most_vehicles: int | None = None, with_joints: bool = False
+    ) -> None:
         vehicles = cast.vehicles[:most_vehicles]
         actors = [it for it in cast.actors if it.prop.name and it.prop.repeat is None]
         actors = [it for it in actors if it.spec.motion == "dynamic"]
         self._vehicle_count = len(vehicles)
         self._wheel_count = vehicles[-1].wheels.stop if vehicles else 0
         self._actor_rows = [it.id - 1 for it in actors]
+        repeated = {it.id for it in cast.actors if it.prop.repeat is not None}
+        self._joint_rows = [
+            row
+            for row, it in enumerate(cast.joints if with_joints else ())
+            if not repeated >= {it.first, it.second}
+        ]
 
         owners = ["", *(f"vehicle{number}" for number in range(1, len(vehicles)))][: len(vehicles)]
         self.series = list(_series_of("", SCENE_CHANNELS))
@@ -55,6 +66,9 @@ class SeriesReader:
                 self.series += _series_of(f"{owner}.wheel{wheel}".lstrip("."), WHEEL_CHANNELS)
         for actor in actors:  # The prefix also keeps a name from being read as a formula.
             self.series += _series_of(f"actor{actor.id}.{actor.prop.name}", ACTOR_CHANNELS)
+        first_id = len(cast.actors) + len(cast.vehicles) + 1
+        for row in self._joint_rows:
+            self.series += _series_of(f"joint{first_id + row}", JOINT_CHANNELS)
 
     def read(self, frame: Frame) -> npt.NDArray[np.float64]:
         """Return a frame's value of each series."""
@@ -68,6 +82,7 @@ class SeriesReader:
         )
         tables = [frame.vehicles[: self._vehicle_count], frame.wheels[: self._wheel_count]]
         tables += [frame.actors[row : row + 1] for row in self._actor_rows]
+        tables += [frame.joints[row : row + 1] for row in self._joint_rows]
         return np.concatenate([scene, *(table.view(float) for table in tables)])
 
 

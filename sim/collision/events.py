@@ -12,14 +12,22 @@ def add_event(world: World, first: int, second: int) -> EventRow:
     """Return a new event about two rows of bodies, for the caller to give its kind."""
     event = world.events[push(world.events)]
     event.first, event.second = world.bodies[first].id, world.bodies[second].id
+    event.first_shape = event.second_shape = -1
+    return event
+
+
+@inline
+def _add_pair_event(world: World, pair: Pair, first: int) -> EventRow:
+    event = add_event(world, pair.bodies[first], pair.bodies[1 - first])
+    event.first_shape = world.shapes[pair.shapes[first]].index
+    event.second_shape = world.shapes[pair.shapes[1 - first]].index
     return event
 
 
 @inline
 def add_trigger_event(world: World, pair: Pair) -> EventRow:
     """Return a new event about a pair with a trigger, whose actor is always the second."""
-    visitor = 1 if world.shapes[pair.shapes[0]].trigger else 0
-    return add_event(world, pair.bodies[visitor], pair.bodies[1 - visitor])
+    return _add_pair_event(world, pair, 1 if world.shapes[pair.shapes[0]].trigger else 0)
 
 
 @subroutine
@@ -29,7 +37,7 @@ def tell_parting(world: World, pair: Pair) -> None:
         if world.shapes[pair.shapes[0]].trigger or world.shapes[pair.shapes[1]].trigger:
             add_trigger_event(world, pair).kind = "trigger_exit"
         else:
-            add_event(world, pair.bodies[0], pair.bodies[1]).kind = "contact_end"
+            _add_pair_event(world, pair, 0).kind = "contact_end"
         pair.touched = False
 
 
@@ -50,8 +58,17 @@ def tell_new_contacts(world: World) -> None:
                     strongest, most = place, force
             row = world.pairs[row].next_patch
         if strongest:
-            event = add_event(world, pair.bodies[0], pair.bodies[1])
+            event = _add_pair_event(world, pair, 0)
             event.kind, event.impulse, pair.touched = "contact_begin", impulse, True
             event.position = (
                 world.bodies[pair.bodies[0]].pose.position + world.points[strongest].arm
             )
+
+
+@kernel
+def date_events(world: World) -> None:
+    """Give the new events their step. It ends a substep, as the count rises halfway through."""
+    row = len(world.events) - 1
+    while row >= 0 and not world.events[row].step:
+        world.events[row].step = world.steps + (1 if world.substeps_done else 0)
+        row -= 1

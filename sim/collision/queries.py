@@ -57,6 +57,8 @@ def _try_shape(world: World, query: QueryState, row: int, found: Table[Candidate
         shape.group & query.mask != 0 and hit.actor != query.ignored_actor and _reach(query) >= 0.0
     )
     hit.keep &= query.with_triggers or not shape.trigger
+    for i in range(query.also_ignored_count):
+        hit.keep &= hit.actor != query.also_ignored[i]
     if hit.keep and query.pre_filter:
         invoke(query.pre_filter, (hit,))
     if not hit.keep:

@@ -34,7 +34,7 @@ class _Sweep(Params, frozen=True):
     low: Vector
     high: Vector
     direction: Vector
-    reach: Annotated[float, quantity("m", "How far it goes.")]
+    reach: Annotated[float, quantity("m", "How far it goes.", endless=True)]
 
 
 @kernel

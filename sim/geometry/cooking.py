@@ -29,7 +29,9 @@ Surface = TypeVar("Surface", TriangleMesh, Heightfield)
 Floats = npt.NDArray[np.float64]
 
 
-def checked_array(name: str, values: npt.ArrayLike, width: int | None) -> Floats:
+def checked_array(
+    name: str, values: npt.ArrayLike, width: int | None, largest: float = LARGEST
+) -> Floats:
     """Return rows of finite numbers, all of one width."""
     try:
         array = np.asarray(values, float)
@@ -39,9 +41,9 @@ def checked_array(name: str, values: npt.ArrayLike, width: int | None) -> Floats
         raise ParameterError(
             name, f"expected one or more rows of {width or 'equally many'} numbers"
         )
-    if (bad := np.flatnonzero(~(abs(array) <= LARGEST)) // array.shape[1]).size:
+    if (bad := np.flatnonzero(~(abs(array) <= largest)) // array.shape[1]).size:
         raise ParameterError(
-            f"{name}.{bad[0]}", f"{array[bad[0]].tolist()[:8]} is not finite and within {LARGEST:g}"
+            f"{name}.{bad[0]}", f"{array[bad[0]].tolist()[:8]} is not finite and within {largest:g}"
         )
     return array
 

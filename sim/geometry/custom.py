@@ -10,6 +10,7 @@ import numpy as np
 from sim.geometry.hulls import Polyhedron, outer_points, polyhedron_around
 from sim.geometry.shapes import Custom
 from sim.jit import kernel, link, sqrt
+from sim.jit.kernels import Kernel
 from sim.maths.trigonometry import sin_cos
 from sim.maths.vector import Y_AXIS, Vec3, basis, dot, unit
 from sim.parameters.declare import LARGEST, Size
@@ -23,8 +24,16 @@ _registered: dict[str, Callable[[Any], None]] = {}
 _BUILT_IN_PARAMETERS: dict[str, Any] = {"cone": tuple[Size, Size]}
 
 
+class UnknownKernelError(ParameterError):
+    """Data names a kernel that nothing has registered."""
+
+
 def register(name: str, function: Callable[[Any], None]) -> None:
     """Let data name a ``@kernel``: a custom geometry's, or a query's filter. Files never import."""
+    if not (isinstance(name, str) and name):
+        raise ParameterError("name", "expected text; the order is register(name, kernel)")
+    if not isinstance(function, Kernel):
+        raise ParameterError("function", "expected a function that is decorated with @kernel")
     if _registered.setdefault(name, function) is not function:
         raise ParameterError("name", f"another kernel is already registered as {name!r}")
 
@@ -32,7 +41,7 @@ def register(name: str, function: Callable[[Any], None]) -> None:
 def registered(name: str, argument: type) -> int:
     """Return the address of the kernel of that name, which must take this record."""
     if name not in _registered:
-        raise ParameterError("", unknown_name(name, _registered, "registered kernel"))
+        raise UnknownKernelError("", unknown_name(name, _registered, "registered kernel"))
     try:
         return link(_registered[name], argument)
     except TypeError as error:

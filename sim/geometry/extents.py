@@ -19,7 +19,7 @@ def geometry_bounds(
     geometry: Geometry, position: Vector = ORIGIN, rotation: Rotation = UNROTATED
 ) -> Bounds:
     """Return the least world-aligned box around a placed geometry. A plane's is endless."""
-    shape = validated(Shape(geometry, position, rotation), Shape)
+    shape = validated(Shape(geometry, position=position, rotation=rotation), Shape)
     geometry, pose = (
         shape.geometry,
         Transform(Vec3(*shape.position), normalised(Quat(*shape.rotation))),

@@ -1,12 +1,12 @@
 """The corners and faces of a convex hull. Qhull says which points make faces, and no more."""
 
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from sim.geometry.derived import kept_with_geometry
 from sim.geometry.shapes import ConvexHull
 from sim.maths.trigonometry import atan2
 from sim.maths.vector import ZERO, Vec3, cross, dot, length, perpendicular, unit
@@ -71,7 +71,7 @@ def outer_points(points: Floats, most: int, min_thickness: float) -> Floats:
     return corners[sorted(set(kept))]
 
 
-@lru_cache(256)
+@kept_with_geometry
 def polyhedron_of(hull: ConvexHull) -> Polyhedron:
     """Return a hull with its coplanar triangles merged, in an order that Qhull has no say in."""
     return polyhedron_around(np.frombuffer(hull.points).reshape(-1, 3))

@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+import numpy.typing as npt
+
+from sim.geometry.cooking import checked_array
 from sim.geometry.custom import outline_of
+from sim.geometry.derived import kept_with_geometry
 from sim.geometry.hulls import Polyhedron, mean_of, polyhedron_of
 from sim.geometry.shapes import Box, Capsule, ConvexHull, Custom, Cylinder, Geometry, Shape, Sphere
 from sim.maths.rotation import (
@@ -21,6 +27,7 @@ from sim.maths.rotation import (
 )
 from sim.maths.trigonometry import atan2
 from sim.maths.vector import ZERO, Vec3, absolute, basis, cross, dot, greatest_axis, splat, times
+from sim.parameters.paths import ParameterError
 
 DEFAULT_DENSITY = 1000.0
 
@@ -61,6 +68,21 @@ def mass_properties(
     return MassProperties(mass, moments, Transform(centre, rotation))
 
 
+def principal_inertia(tensor: npt.ArrayLike) -> tuple[Vec3, Quat]:
+    """Return an actor's ``inertia`` and ``inertia_rotation`` for a 3 by 3 inertia tensor.
+
+    Its mixed terms are the tensor's own, such as -∫xy dm, and not the products of inertia.
+    """
+    rows = checked_array("tensor", tensor, 3, largest=1e15)
+    if len(rows) != 3 or np.abs(rows - rows.T).max() > 1e-6 * np.abs(rows).max():
+        raise ParameterError("tensor", "expected 3 rows of 3 numbers that are symmetric")
+    (xx, xy, zx), (_, yy, yz), (_, _, zz) = rows.tolist()
+    moments, rotation = _diagonalised(Symmetric(Vec3(xx, yy, zz), Vec3(yz, zx, xy)))
+    if min(moments) <= 0.0:
+        raise ParameterError("tensor", f"its principal moments {list(moments)} must be above 0")
+    return moments, rotation
+
+
 def _part_of(shape: Shape, density: float | None) -> MassProperties:
     volume, moments, frame = _at_unit_density(shape.geometry)
     own = shape.density if shape.mass is None else shape.mass / volume
@@ -81,10 +103,20 @@ def _at_unit_density(geometry: Geometry) -> MassProperties:
         case Capsule(radius, half_length) | Cylinder(radius, half_length):
             return _of_tube(radius, half_length, rounded=isinstance(geometry, Capsule))
         case ConvexHull():
-            return _of_polyhedron(polyhedron_of(geometry))
+            return _of_hull(geometry)
         case Custom():
-            return _of_polyhedron(outline_of(geometry))
+            return _of_custom(geometry)
     raise TypeError(f"a {type(geometry).__name__} has no volume")
+
+
+@kept_with_geometry
+def _of_hull(hull: ConvexHull) -> MassProperties:
+    return _of_polyhedron(polyhedron_of(hull))
+
+
+@lru_cache(256)
+def _of_custom(geometry: Custom) -> MassProperties:
+    return _of_polyhedron(outline_of(geometry))
 
 
 def _of_tube(radius: float, half: float, rounded: bool) -> MassProperties:

@@ -1,11 +1,11 @@
 """The triangles of a mesh or a heightfield, with their neighbours and their hierarchy."""
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from sim.geometry.derived import kept_with_geometry
 from sim.geometry.hierarchy import build_hierarchy
 from sim.geometry.shapes import Heightfield, TriangleMesh
 
@@ -37,7 +37,7 @@ def triangles_of(geometry: TriangleMesh | Heightfield) -> tuple[npt.NDArray[np.f
     return np.stack([x, heights, z], -1).reshape(-1, 3), triangles.reshape(-1, 3)
 
 
-@lru_cache(4)  # Enough to carry the work from cooking to the scene, without hoarding.
+@kept_with_geometry
 def surface_of(geometry: TriangleMesh | Heightfield) -> Surface:
     """Find who neighbours whom, and build the hierarchy."""
     vertices, triangles = triangles_of(geometry)

@@ -8,6 +8,7 @@ All of them stay ordinary Python when Python calls them.
 """
 
 import copy
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -33,6 +34,7 @@ _OPERATORS: dict[str, tuple[Callable[..., object], ...]] = {
     "__add__": (operator.add, operator.iadd),
     "__sub__": (operator.sub, operator.isub),
     "__mul__": (operator.mul, operator.imul),
+    "__truediv__": (operator.truediv, operator.itruediv),
     "__matmul__": (operator.matmul,),
     "__neg__": (operator.neg,),
 }
@@ -146,8 +148,9 @@ def inline(function: Function) -> Function:
 
 
 def value_type(cls: Class) -> Class:
-    """Let kernels use the operators that a NamedTuple class defines."""
+    """Let kernels use the operators that a NamedTuple class defines, without their wrappers."""
     for name, targets in _OPERATORS.items():
         if name in vars(cls):
-            _undeclared.append(_Implementation(targets, vars(cls)[name], inlined=True, owner=cls))
+            function = inspect.unwrap(vars(cls)[name])
+            _undeclared.append(_Implementation(targets, function, inlined=True, owner=cls))
     return cls

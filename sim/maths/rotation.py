@@ -4,7 +4,7 @@ from typing import Generic, NamedTuple
 
 from sim.jit import Real, inline, sqrt, subroutine, value_type
 from sim.maths.trigonometry import atan2, sin_cos
-from sim.maths.vector import ZERO, Vec3, absolute, cross, dot, length, times, unit
+from sim.maths.vector import ZERO, Vec3, absolute, cross, dot, length, taking_sequences, times, unit
 
 
 @value_type
@@ -16,15 +16,23 @@ class Quat(NamedTuple):
     z: float
     w: float
 
+    @taking_sequences
     def __matmul__(self, v: Vec3) -> Vec3:
         axis = Vec3(self.x, self.y, self.z)
         twice = cross(axis, v) * 2.0
         return v + twice * self.w + cross(axis, twice)
 
     def __mul__(self, other: "Quat") -> "Quat":  # type: ignore[override]
-        a, b = Vec3(self.x, self.y, self.z), Vec3(other.x, other.y, other.z)
-        x, y, z = b * self.w + a * other.w + cross(a, b)
-        return Quat(x, y, z, self.w * other.w - dot(a, b))
+        x, y, z, w = other
+        a, b = Vec3(self.x, self.y, self.z), Vec3(x, y, z)
+        x, y, z = b * self.w + a * w + cross(a, b)
+        return Quat(x, y, z, self.w * w - dot(a, b))
+
+    # A tuple's own would repeat it.
+    def __rmul__(self, other: object) -> "Quat":
+        if not isinstance(other, tuple | list):
+            raise TypeError("a rotation cannot be scaled")
+        return Quat(*other) * self
 
 
 NO_TURN = Quat(0.0, 0.0, 0.0, 1.0)
@@ -50,12 +58,13 @@ def normalised(q: Quat) -> Quat:
 
 
 @inline
-def turn_about(axis: Vec3, angle: float) -> Quat:
-    """Return the right-handed rotation about a unit axis."""
+def turn_about(axis: tuple[float, float, float], angle: float) -> Quat:
+    """Return the right-handed rotation about a unit axis, through an angle in radians."""
     if angle == 0.0:
         return NO_TURN
     sine, cosine = sin_cos(0.5 * angle)
-    return Quat(axis.x * sine, axis.y * sine, axis.z * sine, cosine)
+    x, y, z = axis
+    return Quat(x * sine, y * sine, z * sine, cosine)
 
 
 @subroutine

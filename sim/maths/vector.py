@@ -1,27 +1,62 @@
 """Vectors: immutable values that live in registers inside a kernel."""
 
-from typing import Generic, NamedTuple
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from sim.jit import Real, inline, maximum, minimum, sqrt, value_type
+
+Operator = TypeVar("Operator", bound=Callable[..., Any])
+
+
+def taking_sequences(exact: Operator) -> Operator:
+    """Let Python give an operator any three numbers for its vector. Kernels get ``exact``."""
+
+    @wraps(exact)
+    def lenient(self: Any, other: Any) -> Any:
+        if type(other) is not Vec3:
+            if type(self) is Vec3 and getattr(other, "ndim", 1) > 1:
+                return NotImplemented  # Numpy then takes it to each row.
+            x, y, z = map(float, other)
+            other = Vec3(x, y, z)
+        return exact(self, other)
+
+    return cast("Operator", lenient)
 
 
 @value_type
 class Vec3(NamedTuple, Generic[Real]):
-    """A vector, or with ``Lanes`` components eight vectors. Scale on the right: ``v * s``."""
+    """A vector, or with ``Lanes`` components eight vectors. A kernel scales on the right."""
 
     x: Real
     y: Real
     z: Real
 
     # Mypy objects to replacing tuple's + and *, and misreads self here. It checks all callers.
-    def __add__(self, other: "Vec3[Real]") -> "Vec3[Real]":  # type: ignore[misc, override]
+    @taking_sequences
+    def __add__(self, other: "Vec3[Real]") -> "Vec3[Real]":  # type: ignore[override]
         return Vec3(self.x + other.x, self.y + other.y, self.z + other.z)
 
-    def __sub__(self, other: "Vec3[Real]") -> "Vec3[Real]":  # type: ignore[misc]
+    @taking_sequences
+    def __sub__(self, other: "Vec3[Real]") -> "Vec3[Real]":
         return Vec3(self.x - other.x, self.y - other.y, self.z - other.z)
 
     def __mul__(self, scale: Real) -> "Vec3[Real]":  # type: ignore[misc, override]
         return Vec3(self.x * scale, self.y * scale, self.z * scale)
+
+    def __truediv__(self, scale: Real) -> "Vec3[Real]":  # type: ignore[misc]
+        return Vec3(self.x / scale, self.y / scale, self.z / scale)
+
+    @taking_sequences
+    def __rsub__(self, other: "Vec3[Real]") -> "Vec3[Real]":
+        return other - self
+
+    # Without these, a tuple's own operators would join and repeat.
+    def __radd__(self, other: "Vec3[Real]") -> "Vec3[Real]":  # type: ignore[misc]
+        return self.__add__(other)
+
+    def __rmul__(self, scale: Real) -> "Vec3[Real]":  # type: ignore[misc, override]
+        return self.__mul__(scale)
 
     def __neg__(self) -> "Vec3[Real]":  # type: ignore[misc]
         return Vec3(-self.x, -self.y, -self.z)
@@ -44,15 +79,17 @@ def splat(value: Real) -> Vec3[Real]:
 
 
 @inline
-def dot(a: Vec3[Real], b: Vec3[Real]) -> Real:
+def dot(a: tuple[Real, Real, Real], b: tuple[Real, Real, Real]) -> Real:
     """Return the scalar product."""
-    return a.x * b.x + a.y * b.y + a.z * b.z
+    (ax, ay, az), (bx, by, bz) = a, b
+    return ax * bx + ay * by + az * bz
 
 
 @inline
-def cross(a: Vec3[Real], b: Vec3[Real]) -> Vec3[Real]:
+def cross(a: tuple[Real, Real, Real], b: tuple[Real, Real, Real]) -> Vec3[Real]:
     """Return the vector product."""
-    return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+    (ax, ay, az), (bx, by, bz) = a, b
+    return Vec3(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
 @inline
@@ -62,16 +99,16 @@ def times(a: Vec3[Real], b: Vec3[Real]) -> Vec3[Real]:
 
 
 @inline
-def length(v: Vec3[Real]) -> Real:
+def length(v: tuple[Real, Real, Real]) -> Real:
     """Return the Euclidean length."""
     return sqrt(dot(v, v))
 
 
 @inline
-def unit(v: Vec3) -> Vec3:
+def unit(v: tuple[float, float, float]) -> Vec3:
     """Return the direction of a vector. A zero vector stays zero."""
     size = length(v)
-    return v * (1.0 / size) if size > 0.0 else ZERO
+    return vec3(v) * (1.0 / size) if size > 0.0 else ZERO
 
 
 @inline

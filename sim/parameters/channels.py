@@ -15,6 +15,8 @@ from sim.jit import Record, Span
 from sim.jit.layout import field_hints, is_subclass, layout_of
 from sim.parameters.declare import declaration_of
 
+_WIDE = {"f": np.float64, "i": np.int64, "u": np.int64, "b": np.bool_}
+
 
 class Channel(NamedTuple):
     """A number, a flag, or with a ``size`` of 3 or 4 a vector or a quaternion."""
@@ -44,21 +46,28 @@ def channels_of(record: type[Record]) -> tuple[Channel, ...]:
 
 
 def reading_dtype(channels: Iterable[Channel]) -> np.dtype[Any]:
-    """Return the type of one row of readings: nothing but float64, so it is also a matrix row."""
+    """Return the type of a frame's row: nothing but float64, so it is also a matrix row."""
     return np.dtype([(name, float, (size,) if size > 1 else ()) for name, size, _, _ in channels])
 
 
 @cache
 def _conversion(record: Any) -> tuple[np.dtype[Any], np.dtype[Any]]:
     found = list(_find_channels(record, 0))
-    channels, formats = [it for it, _, _ in found], [it for _, it, _ in found]
-    offsets = [it for _, _, it in found]
-    names, size = [channel.name for channel in channels], layout_of(record).size
+    names, formats = [it.name for it, _, _ in found], [it for _, it, _ in found]
+    offsets, size = [it for _, _, it in found], layout_of(record).size
     stored = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
-    return stored, reading_dtype(channels)
+    wide = [(channel.name, _WIDE[it.base.kind], it.shape) for channel, it, _ in found]
+    return stored, np.dtype(wide, align=True)
+
+
+def row_dtype(record: Any) -> np.dtype[Any]:
+    """Return the type of the rows that ``read_channels`` gives."""
+    return _conversion(record)[1]
 
 
 def read_channels(rows: Span[Any], record: Any) -> npt.NDArray[Any]:
-    """Return a copy of the channels of some rows, as a structured array."""
-    stored, readings = _conversion(record)
-    return np.ndarray((len(rows),), stored, rows.bytes).astype(readings)
+    """Return a copy of the channels of some rows, in columns of float64, int64 and bool."""
+    stored, wide = _conversion(record)
+    copy = np.zeros(len(rows), wide)  # So that equal rows have equal padding.
+    copy[:] = np.ndarray((len(rows),), stored, rows.bytes)
+    return copy

@@ -4,19 +4,43 @@ Validation, the kernel's layout, sliders, tooltips, ``--set`` paths and the refe
 from the declaration of a parameter. On a field of a record, the same note makes a channel.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import msgspec
 
 from sim.jit.layout import MAX_WORD, split_notes
+from sim.parameters.paths import ParameterError
 
 LARGEST = 1e9  # Every number has bounds, which also refuses NaN and infinity.
 
 
 class Params(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Base class of immutable parameters. They are checked when they reach a Scene."""
+
+    def __init_subclass__(cls) -> None:
+        if check := vars(cls).get("__post_init__"):
+            cls.__post_init__ = _refusing(check)  # type: ignore[attr-defined]
+
+
+def _refusing(check: Callable[[Any], None]) -> Callable[[Any], None]:
+    """Have a class's own check raise ParameterError. A constructor has not checked the types."""
+
+    @wraps(check)
+    def checked(params: Any) -> None:
+        try:
+            check(params)
+        except ParameterError:
+            raise
+        except ValueError as error:
+            raise ParameterError("", str(error)) from None
+        except (TypeError, AttributeError) as error:
+            reason = f"a field of {type(params).__name__} has the wrong type ({error})"
+            raise ParameterError("", reason) from error
+
+    return checked
 
 
 def about(unit: str, meaning: str, *, most: int | None = None, least: int | None = None) -> Any:
@@ -31,9 +55,14 @@ def quantity(
     low: float = 0,
     high: float = LARGEST,
     slider: tuple[float, float] | None = None,
+    *,
+    endless: bool = False,
 ) -> Any:
-    """Describe a number. ``slider`` is the part of its range that is commonly useful."""
-    extra = {"unit": unit, "slider": slider or (low, high)}
+    """Describe a number. ``slider`` is the part of its range that is commonly useful.
+
+    If it is ``endless``, infinity may be given, and stands for ``high``.
+    """
+    extra = {"unit": unit, "slider": slider or (low, high), "endless": endless}
     return msgspec.Meta(description=meaning, ge=low, le=high, extra=extra)
 
 
@@ -66,6 +95,7 @@ class Declaration(NamedTuple):
     slider: tuple[float, float] | None = None
     most: int | None = None
     form: str = ""  # What a text must look like, in words.
+    endless: bool = False
 
 
 def declaration_of(annotation: Any) -> Declaration:

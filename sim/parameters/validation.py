@@ -1,5 +1,6 @@
 """Checks values against their declarations, and explains a refusal in the user's terms."""
 
+import math
 import re
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -34,6 +35,8 @@ _PLAIN_WORDS = {
 def _from_numpy(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, type):
+        raise ParameterError("", f"{value.__name__} is a class; write {value.__name__}(...)")
     raise ParameterError("", f"a parameter cannot be a {type(value).__name__}")
 
 
@@ -52,7 +55,8 @@ def validated(value: Any, annotation: type[Checked]) -> Checked:
         return msgspec.convert(data, annotation)
     except msgspec.ValidationError as error:
         message = str(error)
-    if message.startswith("Invalid"):  # Only an unknown word pays for a walk through the data.
+    # Only an unknown word or a great number pays for a walk through the data.
+    if message.startswith(("Invalid", "Expected `float` <=")):
         data = _respelt(data, annotation)
         try:
             return msgspec.convert(data, annotation)
@@ -67,7 +71,10 @@ def changed(params: Checked, path: str, value: Any) -> Checked:
 
 
 def _respelt(data: Any, annotation: Any) -> Any:
-    """Return plain data with each word in the letter case in which it is declared."""
+    """Return plain data with each word in its declared letter case, and infinities made finite."""
+    if isinstance(data, float):
+        declared = declaration_of(alternatives(annotation)[0])
+        return declared.limits[1] if declared.endless and declared.limits else data
     if isinstance(data, str):
         return _as_declared(data, _choices(annotation))
     if isinstance(data, list | tuple):
@@ -81,7 +88,7 @@ def _respelt(data: Any, annotation: Any) -> Any:
 
 
 def _respelt_part(data: Any, annotation: Any, key: Any, item: Any) -> Any:
-    if not isinstance(item, str | list | tuple | dict):
+    if not isinstance(item, str | list | tuple | dict) and item != math.inf:
         return item
     return _respelt(item, inner_annotation(annotation, data, str(key)))
 

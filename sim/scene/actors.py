@@ -7,7 +7,7 @@ from sim.geometry.shapes import Shape
 from sim.jit import Int32, Table, call_with_room
 from sim.maths.rotation import IDENTITY, Quat, Transform, normalised, relative
 from sim.maths.vector import ZERO, Vec3, cross, length
-from sim.parameters.declare import Rotation, Vector
+from sim.parameters.declare import Params, Rotation, Vector
 from sim.scene import joints, kernels
 from sim.scene.core import Core
 from sim.scene.specs import ActorSpec, mass_of
@@ -37,7 +37,12 @@ def add_actor(core: Core, spec: ActorSpec) -> int:
 
 def rebuild_actor(core: Core, actor: int, spec: ActorSpec) -> None:
     """Give an actor the kind, shapes, mass and options of ``spec``. Its frame stays where it is."""
-    world, row, prepared = core.world, core.row_of(actor), _prepare(core, spec)
+    world, row, old = core.world, core.row_of(actor), core.specs[actor]
+    assert isinstance(old, ActorSpec)
+    if _has_same_build(old, spec):
+        _adjust(core, actor, old, spec)
+        return
+    prepared = _prepare(core, spec)
     body = world.bodies[row]
     old_pose, old_frame = body.pose, body.actor_frame
     disturb(core, actor)
@@ -55,6 +60,36 @@ def rebuild_actor(core: Core, actor: int, spec: ActorSpec) -> None:
         setattr(joint, name, body.actor_frame * relative(old_frame, getattr(joint, name)))
 
 
+def _has_same_build(old: ActorSpec, new: ActorSpec) -> bool:
+    """Tell whether two specs differ in no more than ``_adjust`` can write."""
+    if len(old.shapes) != len(new.shapes):
+        return False
+    pairs = zip(old.shapes, new.shapes, strict=True)
+    return all(_agree(a, b, "material") for a, b in pairs) and _agree(
+        old, new, "shapes", "options", "gravity_scale"
+    )
+
+
+def _agree(a: Params, b: Params, *but: str) -> bool:
+    return all(getattr(a, it) == getattr(b, it) for it in a.__struct_fields__ if it not in but)
+
+
+def _adjust(core: Core, actor: int, old: ActorSpec, spec: ActorSpec) -> None:
+    """Write options, gravity and materials in place, so that contacts and overlaps go on."""
+    world, core.specs[actor] = core.world, spec
+    body = world.bodies[core.rows[actor]]
+    body.gravity_scale, body.options = spec.gravity_scale, spec.options
+    row = body.first_shape
+    if old.shapes != spec.shapes:
+        disturb(core, actor)
+        for before, shape in zip(old.shapes, spec.shapes, strict=True):
+            if before.material != shape.material:
+                world.shapes[row].material = shape.material
+                call_with_room(kernels.renew_patches, world, row)
+            row = world.shapes[row].next_shape
+    wake_actor(core, actor)
+
+
 def remove_actor(core: Core, actor: int) -> None:
     """Remove an actor, along with its joints and what any system keeps for it."""
     row = core.row_of(actor)
@@ -63,9 +98,10 @@ def remove_actor(core: Core, actor: int) -> None:
         system.forget_actor(actor)
     for joint in [joint.id for joint in joints.joints_of(core, row)]:
         joints.remove_joint(core, joint)
+        del core.births[joint]
     _detach_shapes(core, actor)
     call_with_room(kernels.free_body, core.world, row)
-    del core.rows[actor], core.specs[actor]
+    del core.rows[actor], core.specs[actor], core.births[actor]
 
 
 def place_actor(core: Core, actor: int, pose: Transform) -> None:

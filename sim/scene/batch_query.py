@@ -1,19 +1,20 @@
 """``BatchQuery``: many queries in one call, into buffers of a fixed size."""
 
-import operator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from sim.parameters.channels import reading_dtype
+from sim.parameters.channels import read_channels
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import validated
-from sim.scene.queries import HIT_CHANNELS, Query, run_queries
+from sim.scene.queries import HIT_ROW, Query, answered
 from sim.scene.scene import Scene
+from sim.state.queries import Candidate
 
 _RESULT = np.dtype(
-    [("nearest", reading_dtype(HIT_CHANNELS)), ("first", int), ("count", int), ("overflow", bool)]
+    [("nearest", HIT_ROW), ("first", int), ("count", int), ("overflow", bool)], align=True
 )
 _LARGEST_BUFFER = 10**7
 
@@ -28,7 +29,8 @@ class BatchQuery:
 
     def __init__(self, scene: Scene, max_queries: int, max_touches: int = 0) -> None:
         if not all(
-            0 <= operator.index(size) <= _LARGEST_BUFFER for size in (max_queries, max_touches)
+            isinstance(size, Integral) and 0 <= int(size) <= _LARGEST_BUFFER
+            for size in (max_queries, max_touches)
         ):
             raise ParameterError("", f"a buffer holds 0 to {_LARGEST_BUFFER:,} rows")
         self._scene = scene
@@ -47,18 +49,11 @@ class BatchQuery:
         """Answer the queued queries, empty the queue, and return their rows of ``results``."""
         with self._scene._gate as core:
             queries, self._queries = self._queries, []  # Even if one of them is then refused.
-            hits = run_queries(core, queries)
-        self.results[:], used = np.zeros((), _RESULT), 0
-        ends = np.searchsorted(hits["query"], np.arange(len(queries) + 1))
-        for row, query in enumerate(queries):
-            own, result = hits[ends[row] : ends[row + 1]], self.results[row]
-            if len(own):
-                result["nearest"] = own[0]
-            else:
-                result["nearest"]["query"], result["nearest"]["distance"] = row, np.inf
-            if query.hits == "all":
-                count = min(len(own), len(self.touches) - used)
-                self.touches[used : used + count] = own[:count]
-                result["first"], result["count"], result["overflow"] = used, count, count < len(own)
-                used += count
-        return self.results[: len(queries)]
+            asking = answered(core, queries, len(self.touches), False)
+            results, touched = self.results[: len(queries)], asking.touched.array
+            results["nearest"] = read_channels(asking.nearest, Candidate)
+            for name in ("first", "count", "overflow"):
+                results[name] = touched[name]
+            self.touches[: len(asking.touches)] = read_channels(asking.touches, Candidate)
+        self.results[len(queries) :] = np.zeros((), _RESULT)
+        return results

@@ -1,12 +1,13 @@
 """A world, the systems plugged into it, and the step that runs them. Edits act on this."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from sim.collision.broad_phase import find_pairs, follow_bodies
-from sim.collision.events import tell_new_contacts
+from sim.collision.events import date_events, tell_new_contacts
 from sim.collision.narrow_phase import update_contacts
 from sim.collision.pairs import take_pair_row
 from sim.dynamics.batches import build_batches
@@ -18,7 +19,10 @@ from sim.dynamics.sleep import put_to_sleep
 from sim.dynamics.solve import solve
 from sim.geometry.shapes import Geometry
 from sim.jit import Pipeline, Record, Stage, State, Table, call_with_room
+from sim.jit.sources import source_digest
 from sim.maths.rotation import IDENTITY
+from sim.parameters.paths import ParameterError
+from sim.scene.asking import Asking
 from sim.scene.joint_specs import JointSpec
 from sim.scene.reports import Reports
 from sim.scene.shelf import Shelf
@@ -43,7 +47,7 @@ RIGID_BODY_STAGES: tuple[Stage, ...] = (
 )
 
 
-class UnknownActorError(LookupError):
+class UnknownIdError(LookupError):
     """An id or a handle names nothing in the scene."""
 
 
@@ -70,6 +74,10 @@ class System:
     def saved(self) -> Any:
         """Return, as an immutable value, what a snapshot needs besides ``root``."""
 
+    def resolved(self, saved: Any) -> Any:
+        """Do all of restoring that can fail, change nothing, and return what ``restored`` takes."""
+        return saved
+
     def restored(self, saved: Any) -> None:
         """Rebuild whatever is derived from that and from ``root``, which has just been replaced."""
 
@@ -79,9 +87,14 @@ SystemType = TypeVar("SystemType", bound=System)
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The whole state of a scene. It can be restored into any scene, any number of times."""
+    """The whole state of a scene. It can be restored into any scene, any number of times.
+
+    It is a copy of memory, so only the version of the engine that took it can restore it.
+    """
 
     steps: int
+    _engine: tuple[bytes | None, ...] = field(repr=False)
+    _births: dict[int, bytes] = field(repr=False)
     _systems: tuple[type[System], ...] = field(repr=False)
     _saved: tuple[Any, ...] = field(repr=False)
     _contents: tuple[bytes, ...] = field(repr=False)
@@ -104,7 +117,9 @@ class Core:
         self.rows: dict[int, int] = {}  # By actor id.
         self.joint_rows: dict[int, int] = {}
         self.specs: dict[int, ActorSpec | JointSpec] = {}  # Actors and joints share one run of ids.
-        self.reports = Reports()
+        # An id is given again after a restore, so handles know their object by this. No step does.
+        self.births: dict[int, bytes] = {}
+        self.reports, self.asking = Reports(), Asking()
         self.shelf = Shelf(world)
         self._plug_in({})
 
@@ -115,7 +130,8 @@ class Core:
     def _plug_in(self, systems: dict[type[System], System]) -> None:
         before = [stage for system in systems.values() for stage in system.stages_before]
         after = [stage for system in systems.values() for stage in system.stages_after]
-        self.pipeline = Pipeline(self.world, [aim_kinematics, *before, *RIGID_BODY_STAGES, *after])
+        stages = [aim_kinematics, *before, *RIGID_BODY_STAGES, *after, date_events]
+        self.pipeline = Pipeline(self.world, stages)
         self.state = State(self.world, *(system.root for system in systems.values()))
         self.systems = systems
 
@@ -130,15 +146,13 @@ class Core:
     def row_of(self, actor: int) -> int:
         """Return the row of ``world.bodies`` that holds an actor."""
         if actor not in self.rows:
-            raise UnknownActorError(f"actor {actor} is not in the scene; it may have been removed")
+            raise UnknownIdError(f"actor {actor} is not in the scene; it may have been removed")
         return self.rows[actor]
 
     def spec_of(self, number: int) -> ActorSpec | JointSpec:
         """Return the description of an actor or a joint."""
         if number not in self.specs:
-            raise UnknownActorError(
-                f"nothing in the scene has id {number}; it may have been removed"
-            )
+            raise UnknownIdError(f"nothing in the scene has id {number}; it may have been removed")
         return self.specs[number]
 
     def step(self, dt: float, count: int) -> None:
@@ -162,6 +176,7 @@ class Core:
     def new_id(self) -> int:
         """Return an id that nothing has had."""
         self.world.last_id += 1
+        self.births[self.world.last_id] = os.urandom(8)
         return self.world.last_id
 
     def index_joints(self) -> None:
@@ -177,6 +192,8 @@ class Core:
         """Copy all state."""
         return Snapshot(
             self.world.steps,
+            _engine_of(self.systems),
+            dict(self.births),
             tuple(self.systems),
             tuple(system.saved() for system in self.systems.values()),
             self.state.save(),
@@ -185,16 +202,30 @@ class Core:
         )
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Replace all state."""
+        """Replace all state, or raise and change nothing."""
+        if getattr(snapshot, "_engine", None) != _engine_of(snapshot._systems):
+            raise ParameterError("snapshot", "it was taken by another version of the engine")
+        systems = {cls: self.systems.get(cls) or cls(self) for cls in snapshot._systems}
+        resolved = [
+            system.resolved(saved)
+            for system, saved in zip(systems.values(), snapshot._saved, strict=True)
+        ]
+        self.shelf.stock(snapshot._geometries)
         if snapshot._systems != tuple(self.systems):
-            self._plug_in({cls: self.systems.get(cls) or cls(self) for cls in snapshot._systems})
+            self._plug_in(systems)
+
         self.state.load(snapshot._contents)
-        self.settings = self.world.settings
+        self.settings, self.births = self.world.settings, dict(snapshot._births)
         self.shelf.restore(snapshot._geometries)
         self.specs, self.rows = dict(snapshot._specs), _rows_by_id(self.world.bodies)
         self.index_joints()
-        for system, saved in zip(self.systems.values(), snapshot._saved, strict=True):
+        for system, saved in zip(systems.values(), resolved, strict=True):
             system.restored(saved)
+
+
+def _engine_of(systems: Iterable[type[System]]) -> tuple[bytes | None, ...]:
+    """Return digests of the source that lays the state out."""
+    return tuple(source_digest(cls.__module__) for cls in (Core, *systems))
 
 
 def _rows_by_id(table: Table[Any]) -> dict[int, int]:

@@ -5,6 +5,8 @@ The same edits at the same steps give the same bits, so recordings are made of t
 
 from typing import Annotated, Any
 
+from msgspec.structs import replace
+
 from sim.jit import call_with_room
 from sim.maths.rotation import IDENTITY, axes_of, tensor_along
 from sim.maths.vector import Vec3, cross
@@ -174,6 +176,7 @@ class RemoveJoint(Edit, frozen=True):
 
     def apply(self, core: Core) -> None:
         joints.remove_joint(core, self.joint)
+        del core.births[self.joint]
 
 
 class MendJoint(Edit, frozen=True):
@@ -191,7 +194,7 @@ class MendJoint(Edit, frozen=True):
 class Change(Edit, frozen=True):
     """Change part of an actor's or a joint's spec, such as ``motion`` or ``kind.drive.speed``."""
 
-    target: int
+    id: int
     path: str
     value: Any
 
@@ -200,15 +203,18 @@ class Change(Edit, frozen=True):
             raise ParameterError(
                 self.path, "this holds only at creation, and cannot be changed here"
             )
-        if any(system.owns(self.target) for system in core.systems.values()):
+        if any(system.owns(self.id) for system in core.systems.values()):
             raise ParameterError(
-                self.path, f"actor {self.target} is a vehicle's chassis; tune the vehicle"
+                self.path, f"actor {self.id} is a vehicle's chassis; tune the vehicle"
             )
-        spec = changed(core.spec_of(self.target), self.path, self.value)
+        spec = core.spec_of(self.id)
+        if isinstance(spec, ActorSpec) and self.path == "motion" and self.value != spec.motion:
+            spec = replace(spec, velocity=ORIGIN, spin=ORIGIN)  # Only a dynamic spec has them.
+        spec = changed(spec, self.path, self.value)
         if isinstance(spec, JointSpec):
-            joints.rebuild_joint(core, self.target, spec)
+            joints.rebuild_joint(core, self.id, spec)
         else:
-            actors.rebuild_actor(core, self.target, spec)
+            actors.rebuild_actor(core, self.id, spec)
 
 
 _AT_CREATION = (

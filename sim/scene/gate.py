@@ -43,6 +43,10 @@ class Gate:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
+    def birth_of(self, number: int) -> bytes | None:
+        """Return what tells the object that has an id from any other that had or will have it."""
+        return self._core.births.get(number)
+
     def apply(self, edit: Edit) -> int | None:
         """Check an edit and make it now."""
         return self._apply_checked(_checked(edit))

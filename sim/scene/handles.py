@@ -11,6 +11,7 @@ from sim.parameters.channels import read_channels
 from sim.parameters.declare import ORIGIN, Rotation, Vector, require_unit_length
 from sim.parameters.paths import ParameterError
 from sim.scene import edits, reports
+from sim.scene.core import UnknownIdError
 from sim.scene.gate import Gate
 from sim.scene.joint_specs import JointSpec
 from sim.scene.joints import joint_row
@@ -20,11 +21,28 @@ from sim.scene.specs import ActorSpec
 class _Handle:
     """Reads an object, and changes it through edits. Handles to one object are equal."""
 
+    __slots__ = ("__weakref__", "_birth", "_id", "_scene_gate")
+
     def __init__(self, gate: Gate, number: int) -> None:
-        self._gate, self.id = gate, number
+        self._scene_gate, self._id, self._birth = gate, int(number), gate.birth_of(number)
+
+    @property
+    def id(self) -> int:
+        """The number by which edits, events and arrays name it."""
+        return self._id
+
+    @property
+    def _gate(self) -> Gate:
+        if self._scene_gate.birth_of(self._id) not in (self._birth, None):
+            raise UnknownIdError(f"{self!r} was removed by a restore, and its id is now another's")
+        return self._scene_gate
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Handle) and (self._gate, self.id) == (other._gate, other.id)
+        return (
+            isinstance(other, _Handle)
+            and self._scene_gate is other._scene_gate
+            and (self._id, self._birth) == (other._id, other._birth)
+        )
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -44,6 +62,8 @@ class _Handle:
 class Actor(_Handle):
     """One actor. Vectors are in the world, unless a method is told that they are local."""
 
+    __slots__ = ()
+
     def _read(self, *fields: str) -> list[Any]:
         with self._gate as core:
             body = core.world.bodies[core.row_of(self.id)]
@@ -59,7 +79,7 @@ class Actor(_Handle):
             return self.rotation
         try:
             require_unit_length("it", rotation)
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             raise ParameterError("rotation", str(error)) from None
         return rotation
 
@@ -167,6 +187,8 @@ class Actor(_Handle):
 class Joint(_Handle):
     """One joint."""
 
+    __slots__ = ()
+
     @property
     def spec(self) -> JointSpec:
         """Its description."""
@@ -192,3 +214,12 @@ class Joint(_Handle):
     def remove(self) -> None:
         """Take it out of the scene."""
         self._gate.apply(edits.RemoveJoint(self.id))
+
+
+def id_in(gate: Gate, actor: object, path: str) -> int:
+    """Return the id of what must be the handle of one of a scene's actors."""
+    if not isinstance(actor, Actor):
+        raise ParameterError(path, f"expected an Actor, not {actor!r}; scene.actor(id) gives one")
+    if actor._gate is not gate:
+        raise ParameterError(path, "the actor must be in this scene")
+    return actor.id

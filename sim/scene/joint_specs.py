@@ -33,7 +33,9 @@ class Motor(Params, frozen=True):
     damping: Annotated[float, quantity("N s/m or N m s/rad", "Of the damper.", 0, HUGE)] = 0.0
     target: Annotated[Finite, about("m or rad", "Where the spring is at rest.")] = 0.0
     speed: Annotated[Finite, about("m/s or rad/s", "At which the damper is at rest.")] = 0.0
-    max_force: Annotated[float, quantity("N or N m", "The most that it gives.", 0, HUGE)] = HUGE
+    max_force: Annotated[
+        float, quantity("N or N m", "The most that it gives.", 0, HUGE, endless=True)
+    ] = HUGE
 
 
 class Freedom(Params, frozen=True):
@@ -118,7 +120,9 @@ class Spring(Params, frozen=True, tag="spring"):
     length: Annotated[float, quantity("m", "At rest.")]
     stiffness: Annotated[float, quantity("N/m", "The spring rate.", 0, HUGE)]
     damping: Annotated[float, quantity("N s/m", "The damper rate.", 0, HUGE)] = 0.0
-    max_force: Annotated[float, quantity("N", "The most that it gives.", 0, HUGE)] = HUGE
+    max_force: Annotated[float, quantity("N", "The most that it gives.", 0, HUGE, endless=True)] = (
+        HUGE
+    )
 
     def freedoms(self) -> Freedoms:
         return {
@@ -163,8 +167,10 @@ class JointOptions(Params, frozen=True):
         Annotated[Vector, about("", "Their y, roughly. It matters to a six-degree joint.")] | None
     ) = None
     collide: Annotated[bool, about("", "Whether its two actors collide.")] = False
-    break_force: Annotated[float, quantity("N", "It breaks above this.", 0, HUGE)] = HUGE
-    break_torque: Annotated[float, quantity("N m", "Likewise.", 0, HUGE)] = HUGE
+    break_force: Annotated[float, quantity("N", "It breaks above this.", 0, HUGE, endless=True)] = (
+        HUGE
+    )
+    break_torque: Annotated[float, quantity("N m", "Likewise.", 0, HUGE, endless=True)] = HUGE
     projection: Projection | None = None
 
     def __post_init__(self) -> None:
@@ -176,6 +182,11 @@ class JointOptions(Params, frozen=True):
             if limit and is_angle and max(-limit.low, limit.high) > math.pi + 1e-6:
                 raise ValueError(
                     f"the limit of {measure} must be within -pi to pi; angles are in radians"
+                )
+            if is_angle and freedom.drive and abs(freedom.drive.target) > math.pi + 1e-6:
+                raise ValueError(
+                    f"the drive's target of {measure} must be within -pi to pi; angles are in "
+                    "radians, and a speed turns without end"
                 )
             if limit and measure in ("cone", "distance") and limit.high < 0.0:
                 raise ValueError(f"a {measure} is never negative, so its limit cannot be met")

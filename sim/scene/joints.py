@@ -9,7 +9,7 @@ from sim.maths.rotation import Mat3, Transform, relative, rotation_of
 from sim.maths.vector import Vec3, cross, flattened, perpendicular, unit
 from sim.parameters.paths import ParameterError
 from sim.scene import kernels
-from sim.scene.core import Core, UnknownActorError
+from sim.scene.core import Core, UnknownIdError
 from sim.scene.joint_specs import Freedom, Freedoms, JointSpec, Spring
 from sim.state.joints import JointState
 
@@ -17,7 +17,7 @@ from sim.state.joints import JointState
 def joint_row(core: Core, joint: int) -> int:
     """Return the row of ``world.joints`` that holds a joint."""
     if joint not in core.joint_rows:
-        raise UnknownActorError(f"joint {joint} is not in the scene; it may have been removed")
+        raise UnknownIdError(f"joint {joint} is not in the scene; it may have been removed")
     return core.joint_rows[joint]
 
 

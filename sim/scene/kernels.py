@@ -126,6 +126,19 @@ def refilter(world: World, row: int) -> None:
 
 
 @kernel
+def renew_patches(world: World, shape_row: int) -> None:
+    """Have a shape's contacts take up its new material. They keep their points and forces."""
+    reserve(world.awake, len(world.bodies))
+    pair_row = world.shapes[shape_row].first_pair
+    while pair_row:
+        pair = world.pairs[pair_row]
+        world.manifolds[pair_row].reusable = False
+        if pair.point_count or pair.next_patch:
+            wake(world, world.shapes[other_shape(pair, shape_row)].body)
+        pair_row = next_pair(pair, shape_row)
+
+
+@kernel
 def wake_bodies(world: World, first: int, end: int) -> None:
     """Wake the dynamic bodies in a range of rows."""
     reserve(world.awake, len(world.bodies))

@@ -1,21 +1,19 @@
 """Queries as users ask them: one at a time, in batches, or as arrays of rays."""
 
-import math
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+from msgspec.structs import force_setattr
 
-from sim.collision.queries import run_query
 from sim.geometry.cooking import checked_array
 from sim.geometry.custom import registered
-from sim.geometry.rays import Ray
-from sim.geometry.shapes import ALL_GROUPS, SURFACES, Geometry, Groups
-from sim.jit import Record, Table, call_with_room, clear, kernel, push, resize
-from sim.maths.rotation import Transform
-from sim.maths.vector import Vec3, unit
-from sim.parameters.channels import channels_of, read_channels, reading_dtype
+from sim.geometry.shapes import ALL_GROUPS, SURFACES, Geometry, Heightfield, Mask, TriangleMesh
+from sim.jit import call_with_room
+from sim.maths.vector import Vec3, dot
+from sim.parameters.channels import channels_of, read_channels, row_dtype
 from sim.parameters.declare import (
     LARGEST,
     ORIGIN,
@@ -28,48 +26,81 @@ from sim.parameters.declare import (
     require_unit_length,
 )
 from sim.parameters.paths import ParameterError
-from sim.scene.actors import transform
+from sim.parameters.validation import validated
+from sim.scene.asking import Asking, Rays, answer_queries, answer_rays
 from sim.scene.core import Core
 from sim.scene.gate import Gate
-from sim.scene.handles import Actor
-from sim.state.queries import Candidate, QueryState
-from sim.state.world import World
+from sim.scene.handles import Actor, id_in
+from sim.scene.specs import ActorSpec
+from sim.state.queries import MAX_IGNORED, Candidate
+from sim.state.settings import Material
 
 HIT_CHANNELS = channels_of(Candidate)
-_HIT_ROW = reading_dtype(HIT_CHANNELS)
+HIT_ROW = row_dtype(Candidate)
+_HITS = {"closest": 0, "any": 1, "all": 2}  # As kernels store the words.
+_ENDLESS = 2**62
+_Id: TypeAlias = Annotated[int, quantity("", "", 0, 2**62)]
 
 
-class Query(Params, frozen=True):
-    """A ray; with a geometry, a sweep; and with a geometry and no reach, an overlap."""
-
+class _Aimed(Params, frozen=True):
     origin: Annotated[Vector, about("m", "Where it starts.")] = ORIGIN
     direction: Annotated[Vector, about("", "The way that it goes.")] = (0.0, -1.0, 0.0)
-    reach: Annotated[float, quantity("m", "How far it goes.")] = LARGEST
+
+
+class Query(_Aimed, frozen=True, kw_only=True):
+    """A ray; with a geometry, a sweep; and with a geometry and a reach of 0, an overlap."""
+
+    reach: Annotated[float, quantity("m", "How far it goes.", endless=True)] = LARGEST
     geometry: Annotated[Geometry | None, about("", "The convex solid that moves.")] = None
     rotation: Annotated[Rotation, about("", "That solid's rotation.")] = UNROTATED
     hits: Annotated[
         Literal["closest", "any", "all"],
         about("", "The nearest, the first found, or one for each shape."),
     ] = "closest"
-    mask: Annotated[Groups, about("", "The groups that it meets.")] = ALL_GROUPS
+    mask: Annotated[Mask, about("", "The groups that it meets.")] = ALL_GROUPS
     fixed: Annotated[bool, about("", "Whether it meets static and kinematic actors.")] = True
     dynamic: Annotated[bool, about("", "Whether it meets dynamic ones.")] = True
     triggers: Annotated[bool, about("", "Whether it meets triggers.")] = False
-    ignore: Annotated[int, quantity("", "The id of an actor to pass by.", 0, 2**62)] = 0
+    ignore: (
+        Annotated[int, quantity("", "The id of an actor to pass by, or a list of them.", 0, 2**62)]
+        | Annotated[tuple[_Id, ...], about("", "", most=MAX_IGNORED)]
+    ) = 0
     pre_filter: Annotated[str, about("", "A registered kernel that is asked about each shape.")] = (
         ""
     )
     post_filter: Annotated[str, about("", "One that is asked about each hit.")] = ""
 
     def __post_init__(self) -> None:
-        require_unit_length("rotation", self.rotation)
-        if not any(unit(Vec3(*self.direction))):
+        if type(self.ignore) is not int:
+            force_setattr(self, "ignore", _ids_of(self.ignore, None))
+        if self.rotation is not UNROTATED:
+            require_unit_length("rotation", self.rotation)
+        if not dot(self.direction, self.direction):
             raise ValueError("direction cannot be zero")
         if isinstance(self.geometry, SURFACES):
             raise ValueError("a query's geometry must be a convex solid")
 
 
-class Hit(NamedTuple):
+def _ids_of(given: Any, gate: Gate | None) -> Any:
+    """Put ids in the place of handles, which must be of the gate's scene if there is one."""
+    if isinstance(given, Actor):
+        return id_in(gate or given._gate, given, "ignore")
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(_ids_of(it, gate) if isinstance(it, Actor) else it for it in given)
+    return 0 if given is None else given
+
+
+def query_of(gate: Gate, keywords: dict[str, Any], **fixed: Any) -> Query:
+    """Return the checked query of a method that settles some of its fields itself."""
+    if taken := keywords.keys() & fixed.keys():
+        raise ParameterError(min(taken), "this method does not take it; use scene.query()")
+    if "ignore" in keywords:
+        fixed["ignore"] = _ids_of(keywords["ignore"], gate)
+    return validated(keywords | fixed, Query)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
     """Where a query meets a shape."""
 
     actor: Actor
@@ -78,75 +109,55 @@ class Hit(NamedTuple):
     normal: Vec3
     shape: int  # Its place among the actor's shapes.
     face: int  # The triangle of a mesh, otherwise -1.
+    material: Material  # That of the face if it has one, otherwise the shape's.
 
 
-class _Asking(Record):
-    queries: Table[QueryState]
-    rays: Table[Ray]
-    found: Table[Candidate]
-    answered: int
-    kept: int  # The rows of ``found`` that belong to those answered.
+def _filter(name: str, field: str) -> int:
+    try:
+        return registered(name, Candidate) if name else 0
+    except ParameterError as error:
+        raise type(error)(field, error.reason) from None
 
 
-@kernel
-def _answer_queries(world: World, asking: _Asking) -> None:
-    while asking.answered < len(asking.queries):
-        query = asking.queries[asking.answered]
-        query.candidate.query = asking.answered
-        resize(asking.found, asking.kept)
-        run_query(world, query, asking.found)
-        if query.hits != "all" and query.nearest.actor:
-            asking.found[push(asking.found)] = query.nearest
-        asking.answered, asking.kept = asking.answered + 1, len(asking.found)
+def _write(asking: Asking, queries: Sequence[Query]) -> None:
+    """Write all of some queries but their solids, which are numbered from 1."""
+    rows, solids = [], 0
+    ignored: list[int] = []
+    for it in queries:
+        own = (it.ignore,) if isinstance(it.ignore, int) else it.ignore
+        solids += it.geometry is not None
+        rows.append((
+            it.origin, it.direction, it.reach, it.rotation, _HITS[it.hits], it.mask,
+            it.fixed, it.dynamic, it.triggers,
+            _filter(it.pre_filter, "pre_filter"), _filter(it.post_filter, "post_filter"),
+            0 if it.geometry is None else solids, len(ignored), len(own),
+        ))  # fmt: skip
+        ignored += own
+    asking.asked.assign(np.array(rows, asking.asked.item.dtype).tobytes())
+    asking.ignored.assign(np.array(ignored, np.int64).tobytes())
+    if not len(asking.solids):
+        asking.solids[asking.solids.add()].kind = "rounded"
+    asking.solids.count = 1
 
 
-@kernel
-def _answer_rays(world: World, asking: _Asking) -> None:
-    query = asking.queries[0]
-    resize(asking.found, len(asking.rays))
-    for i in range(len(asking.rays)):
-        query.pose = Transform(asking.rays[i].origin, query.pose.rotation)
-        query.direction, query.candidate.query = unit(asking.rays[i].direction), i
-        run_query(world, query, asking.found)
-        asking.found[i] = query.nearest
-        if not query.nearest.actor:
-            clear(asking.found, i)
-            asking.found[i].query, asking.found[i].distance = i, math.inf
-
-
-def _asking(queries: Sequence[Query]) -> _Asking:
-    asking = _Asking()
-    for row, query in enumerate(queries, asking.queries.add(len(queries))):
-        state = asking.queries[row]
-        state.solid.kind, state.pose = "rounded", transform(query.origin, query.rotation)
-        state.direction, state.reach, state.hits = (
-            unit(Vec3(*query.direction)),
-            query.reach,
-            query.hits,
-        )
-        state.mask, state.ignored_actor, state.with_overlaps = query.mask, query.ignore, True
-        state.with_fixed, state.with_dynamic, state.with_triggers = (
-            query.fixed,
-            query.dynamic,
-            query.triggers,
-        )
-        state.pre_filter = registered(query.pre_filter, Candidate) if query.pre_filter else 0
-        state.post_filter = registered(query.post_filter, Candidate) if query.post_filter else 0
+def answered(core: Core, queries: Sequence[Query], room: int, lists_nearest: bool) -> Asking:
+    """Answer some checked queries, with at most ``room`` touches. It holds until the next call."""
+    asking, geometries = core.asking, [it.geometry for it in queries if it.geometry is not None]
+    _write(asking, queries)
+    asking.room, asking.lists_nearest = room, lists_nearest
+    asking.nearest.count = asking.touches.count = 0
+    with core.shelf.borrowing(geometries) as solids:
+        for solid in solids:
+            asking.solids[asking.solids.add()] = solid
+        call_with_room(answer_queries, core.world, asking)
     return asking
 
 
 def run_queries(core: Core, queries: Sequence[Query]) -> npt.NDArray[Any]:
     """Return the hits of some checked queries, by query and then by distance."""
     if not queries:
-        return np.zeros(0, _HIT_ROW)
-    asking = _asking(queries)
-    shaped = {row: query.geometry for row, query in enumerate(queries) if query.geometry}
-    with core.shelf.borrowing(list(shaped.values())) as solids:
-        for row, solid in zip(shaped, solids, strict=True):
-            asking.queries[row].solid = solid
-        call_with_room(_answer_queries, core.world, asking)
-    hits = read_channels(asking.found, Candidate)
-    return hits[np.lexsort((hits["shape"], hits["actor"], hits["distance"], hits["query"]))]
+        return np.zeros(0, HIT_ROW)
+    return read_channels(answered(core, queries, _ENDLESS, True).touches, Candidate)
 
 
 def run_rays(
@@ -162,13 +173,15 @@ def run_rays(
         raise ParameterError("directions", f"there are {len(ways)} for {len(starts)} origins")
     if (zero := np.flatnonzero(np.square(ways).sum(1) == 0.0)).size:
         raise ParameterError(f"directions.{zero[0]}", "it cannot be zero")
-    asking = _asking([query])
+    _write(core.asking, [query])
     if not (len(starts) and len(ways)):
-        return np.zeros(0, _HIT_ROW)
-    asking.rays.add(max(len(starts), len(ways)))
-    asking.rays.array[:, 0], asking.rays.array[:, 1] = starts, ways
-    call_with_room(_answer_rays, core.world, asking)
-    return read_channels(asking.found, Candidate)
+        return np.zeros(0, HIT_ROW)
+    rays = Rays()
+    rays.nearest.make_room(count := max(len(starts), len(ways)))
+    rays.rays.add(count)
+    rays.rays.array[:, 0], rays.rays.array[:, 1] = starts, ways
+    call_with_room(answer_rays, core.world, core.asking, rays)
+    return read_channels(rays.nearest, Candidate)
 
 
 def _vectors(name: str, values: npt.ArrayLike) -> npt.NDArray[np.float64]:
@@ -180,16 +193,28 @@ def _vectors(name: str, values: npt.ArrayLike) -> npt.NDArray[np.float64]:
     return np.zeros((0, 3)) if rows.shape == (0, 3) else checked_array(name, rows, 3)
 
 
-def hits_from(gate: Gate, rows: npt.NDArray[Any]) -> list[Hit]:
-    """Return the hits that some rows of ``HIT_CHANNELS`` stand for."""
-    return [
-        Hit(
-            Actor(gate, int(actor)),
-            distance,
-            Vec3(*at.tolist()),
-            Vec3(*normal.tolist()),
-            int(shape),
-            int(face),
-        )
-        for _, actor, shape, face, distance, at, normal in rows.tolist()
-    ]
+def hits_of(gate: Gate, query: Query) -> list[Hit]:
+    """Return the hits of a checked query, nearest first."""
+    with gate as core:
+        rows = run_queries(core, [query]).tolist()
+        return [
+            Hit(
+                actor=Actor(gate, actor),
+                distance=distance,
+                position=Vec3(*at.tolist()),
+                normal=Vec3(*normal.tolist()),
+                shape=shape,
+                face=face,
+                material=_material_at(core, actor, shape, face),
+            )
+            for _, actor, shape, face, distance, at, normal in rows
+        ]
+
+
+def _material_at(core: Core, actor: int, shape: int, face: int) -> Material:
+    spec = core.specs[actor]
+    assert isinstance(spec, ActorSpec)
+    geometry = spec.shapes[shape].geometry
+    if isinstance(geometry, TriangleMesh | Heightfield) and geometry.face_materials and face >= 0:
+        return geometry.materials[geometry.face_materials[face]]
+    return spec.shapes[shape].material

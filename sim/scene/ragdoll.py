@@ -1,6 +1,7 @@
 """Builds a jointed human figure."""
 
 import math
+from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 from msgspec.structs import asdict
@@ -20,7 +21,7 @@ from sim.parameters.declare import (
 )
 from sim.parameters.validation import validated
 from sim.scene.actors import transform
-from sim.scene.handles import Actor
+from sim.scene.handles import Actor, Joint
 from sim.scene.joint_specs import (
     JointKind,
     JointOptions,
@@ -35,7 +36,7 @@ from sim.scene.specs import ActorSpec
 from sim.state.settings import BodyOptions
 
 
-class Ragdoll(Params, frozen=True):
+class Ragdoll(Params, frozen=True, kw_only=True):
     """A figure that stands with its arms down, facing +z."""
 
     position: Annotated[Vector, about("m", "The point between its feet.")] = ORIGIN
@@ -129,11 +130,21 @@ def _limb(ragdoll: Ragdoll, bone: _Bone, parent: str | None, side: float) -> Lim
     return Limb(spec, parent, JointOptions(kind, start, axis=axis, projection=projection))
 
 
-def add_ragdoll(scene: Scene, ragdoll: Ragdoll | None = None) -> dict[str, Actor]:
-    """Create a figure, and return its actors by name, such as ``head`` and ``left_shin``."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RagdollParts:
+    """A figure in a scene. A joint has the name of the part that it holds to its parent."""
+
+    actors: dict[str, Actor]
+    joints: dict[str, Joint]
+
+
+def add_ragdoll(scene: Scene, ragdoll: Ragdoll | None = None) -> RagdollParts:
+    """Create a figure, and return its parts by name, such as ``head`` and ``left_shin``."""
     actors: dict[str, Actor] = {}
+    joints: dict[str, Joint] = {}
     for name, (spec, parent, joint) in limbs_of(validated(ragdoll or Ragdoll(), Ragdoll)).items():
         actors[name] = scene.add(spec)
         if parent and joint:
-            scene.add_joint(first=actors[parent], second=actors[name], **asdict(joint))
-    return actors
+            first, second = actors[parent], actors[name]
+            joints[name] = scene.add_joint(first=first, second=second, **asdict(joint))
+    return RagdollParts(actors=actors, joints=joints)

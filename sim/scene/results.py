@@ -1,7 +1,7 @@
 """What a step tells when its results are fetched."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple, get_args
+from dataclasses import dataclass, field
+from typing import Any, get_args
 
 import numpy.typing as npt
 
@@ -11,44 +11,52 @@ from sim.state.events import EventKind, EventRow
 from sim.state.world import World
 
 EVENT_CHANNELS = channels_of(EventRow)
+_KINDS = get_args(EventKind)
 
 
-class Event(NamedTuple):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
     """Something that happened. Actors and joints are named by id, as they may be gone by now."""
 
     kind: EventKind
+    step: int  # What ``Scene.steps`` is once that step has ended.
     first: int
     second: int
+    first_shape: int  # Its place among the actor's shapes, or -1.
+    second_shape: int
     joint: int
     position: Vec3
     impulse: Vec3
 
 
 def events_in(rows: npt.NDArray[Any]) -> list[Event]:
-    """Return the events that some rows of ``EVENT_CHANNELS`` stand for."""
+    """Return the events that some rows of ``EVENT_CHANNELS`` stand for, even if all are floats."""
     return [
         Event(
-            get_args(EventKind)[int(kind)],
-            int(first),
-            int(second),
-            int(joint),
-            Vec3(*at.tolist()),
-            Vec3(*push.tolist()),
+            kind=_KINDS[int(kind)],
+            step=int(step),
+            first=int(first),
+            second=int(second),
+            first_shape=int(first_shape),
+            second_shape=int(second_shape),
+            joint=int(joint),
+            position=Vec3(*at.tolist()),
+            impulse=Vec3(*push.tolist()),
         )
-        for kind, first, second, joint, at, push in rows.tolist()
+        for kind, step, first, second, first_shape, second_shape, joint, at, push in rows.tolist()
     ]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Results:
     """The events of a step, and those that edits raised since the one before."""
 
-    rows: npt.NDArray[Any]
+    _rows: npt.NDArray[Any] = field(repr=False)
 
     @property
     def events(self) -> list[Event]:
         """The events, in order."""
-        return events_in(self.rows)
+        return events_in(self._rows)
 
 
 NO_EVENTS = Results(read_channels(World().events, EventRow))
@@ -59,5 +67,7 @@ def take_results(world: World) -> Results:
     events = world.events
     if not len(events):
         return NO_EVENTS
-    results, events.count = Results(read_channels(events, EventRow)), 0
-    return results
+    rows, events.count = read_channels(events, EventRow), 0
+    if not rows["step"][-1]:  # No substep has run since an edit raised them.
+        rows["step"][rows["step"] == 0] = world.steps
+    return Results(rows)

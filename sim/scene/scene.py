@@ -1,8 +1,7 @@
 """``Scene``: the engine's front door."""
 
-import operator
-from collections.abc import Sequence
 from concurrent.futures import Future
+from numbers import Integral, Real
 from typing import Any
 
 import numpy.typing as npt
@@ -10,17 +9,17 @@ import numpy.typing as npt
 from sim.geometry.shapes import Geometry, Shape
 from sim.jit import call_with_room
 from sim.parameters.channels import read_channels
-from sim.parameters.declare import LARGEST, Vector
+from sim.parameters.declare import LARGEST, ORIGIN, Vector
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import validated
 from sim.scene import reports
 from sim.scene.core import Core, Snapshot
 from sim.scene.edits import AddActor, AddJoint, Configure, Edit
-from sim.scene.gate import EditObserver, Gate
-from sim.scene.handles import Actor, Joint
+from sim.scene.gate import Gate
+from sim.scene.handles import Actor, Joint, id_in
 from sim.scene.joint_specs import JointKind, JointSpec
 from sim.scene.joints import joint_row
-from sim.scene.queries import Hit, Query, hits_from, run_queries, run_rays
+from sim.scene.queries import Hit, Query, hits_of, query_of, run_rays
 from sim.scene.results import Results
 from sim.scene.specs import ActorSpec
 from sim.state.settings import Material, Settings
@@ -36,6 +35,8 @@ class Scene:
     ``SceneBusyError``. Values that are out of range raise ``ParameterError`` and change nothing.
     """
 
+    __slots__ = ("__weakref__", "_gate")
+
     def __init__(self, settings: Settings | None = None) -> None:
         self._gate = Gate(Core(validated(settings or Settings(), Settings)))
 
@@ -43,9 +44,9 @@ class Scene:
 
     def step(self, dt: float, count: int = 1) -> Results:
         """Take ``count`` steps of ``dt`` seconds on this thread, then make the buffered edits."""
-        if not 0 <= operator.index(count) <= _MOST_STEPS:
-            raise ParameterError("count", f"{count} is not a possible number of steps")
-        return self._gate.step(_checked_step(dt), count)
+        if not (isinstance(count, int | Integral) and 0 <= count <= _MOST_STEPS):
+            raise ParameterError("count", f"{count!r} is not a possible number of steps")
+        return self._gate.step(_checked_step(dt), int(count))
 
     def simulate(self, dt: float) -> None:
         """Start a step of ``dt`` seconds on a worker thread, and return at once."""
@@ -87,10 +88,6 @@ class Scene:
         """Make the buffered edits now, without waiting for a step."""
         self._gate.flush()
 
-    def observe_edits(self, observer: EditObserver) -> None:
-        """Have ``observer(steps, edit)`` called after each edit that is made."""
-        self._gate.observers.append(observer)
-
     def add(self, spec: ActorSpec) -> Actor:
         """Create an actor."""
         actor = self.apply(AddActor(spec))
@@ -101,27 +98,28 @@ class Scene:
         self, *shapes: Geometry | Shape, material: Material | None = None, **spec: Any
     ) -> Actor:
         """Create an actor that cannot move. The keywords are those of ``ActorSpec``."""
-        return self.add(_spec_of(shapes, material, motion="static", **spec))
+        return self.add(_spec_of("static", shapes, material, spec))
 
     def add_dynamic(
         self, *shapes: Geometry | Shape, material: Material | None = None, **spec: Any
     ) -> Actor:
         """Create an actor that moves. ``material`` is for the bare geometries among ``shapes``."""
-        return self.add(_spec_of(shapes, material, motion="dynamic", **spec))
+        return self.add(_spec_of("dynamic", shapes, material, spec))
 
     def add_kinematic(
         self, *shapes: Geometry | Shape, material: Material | None = None, **spec: Any
     ) -> Actor:
         """Create an actor that ``Actor.move_to`` moves, and nothing can push."""
-        return self.add(_spec_of(shapes, material, motion="kinematic", **spec))
+        return self.add(_spec_of("kinematic", shapes, material, spec))
 
     def add_joint(
         self, kind: JointKind, first: Actor | None, second: Actor, anchor: Vector, **spec: Any
     ) -> Joint:
         """Join two actors, or the world and one, at a point. The keywords are ``JointSpec``'s."""
-        if any(actor and actor._gate is not self._gate for actor in (first, second)):
-            raise ParameterError("", "both actors must be in this scene")
-        ends = {"first": first.id if first else 0, "second": second.id}
+        ends = {
+            "first": 0 if first is None else id_in(self._gate, first, "first"),
+            "second": id_in(self._gate, second, "second"),
+        }
         joint = self.apply(
             AddJoint(validated({"kind": kind, "anchor": anchor, **ends, **spec}, JointSpec))
         )
@@ -176,12 +174,7 @@ class Scene:
 
     def query(self, query: Query) -> list[Hit]:
         """Return a query's hits, nearest first. A shape that it starts in is hit at 0."""
-        return hits_from(self._gate, self.query_rows([query]))
-
-    def query_rows(self, queries: Sequence[Query]) -> npt.NDArray[Any]:
-        """Return the hits of several queries as ``HIT_CHANNELS``, by query and then by distance."""
-        with self._gate as core:
-            return run_queries(core, [validated(query, Query) for query in queries])
+        return hits_of(self._gate, validated(query, Query))
 
     def raycast(
         self, origin: Vector, direction: Vector, reach: float = LARGEST, **query: Any
@@ -198,16 +191,17 @@ class Scene:
         **query: Any,
     ) -> Hit | None:
         """Return the first thing that a moving convex geometry meets."""
-        given = {"geometry": geometry, "origin": origin, "direction": direction, "reach": reach}
-        return next(iter(self.query(validated(given | query, Query))), None)
+        asked = query_of(
+            self._gate, query, geometry=geometry, origin=origin, direction=direction, reach=reach
+        )
+        if asked.hits == "all":
+            raise ParameterError("hits", "this method gives one hit; for all, use scene.query()")
+        return next(iter(hits_of(self._gate, asked)), None)
 
     def overlap(self, geometry: Geometry, origin: Vector, **query: Any) -> list[Hit]:
         """Return every shape that a convex geometry overlaps."""
-        return self.query(
-            validated(
-                {"geometry": geometry, "origin": origin, "reach": 0, "hits": "all"} | query, Query
-            )
-        )
+        still = {"geometry": geometry, "origin": origin, "reach": 0, "direction": (0, -1, 0)}
+        return hits_of(self._gate, query_of(self._gate, {"hits": "all"} | query, **still))
 
     def raycast_many(
         self,
@@ -217,8 +211,9 @@ class Scene:
         **query: Any,
     ) -> npt.NDArray[Any]:
         """Cast rows of rays in one call. A miss has ``actor`` 0 and an infinite ``distance``."""
+        asked = query_of(self._gate, query, reach=reach, origin=ORIGIN, direction=(0, -1, 0))
         with self._gate as core:
-            return run_rays(core, origins, directions, validated({"reach": reach} | query, Query))
+            return run_rays(core, origins, directions, asked)
 
     # State
 
@@ -228,7 +223,7 @@ class Scene:
             return core.snapshot()
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go back, or across, to a snapshot of this or any other scene."""
+        """Go back, or across, to a snapshot of any scene. If that fails, nothing has changed."""
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"expected a snapshot, not {type(snapshot).__name__}")
         with self._gate as core:
@@ -241,14 +236,23 @@ class Scene:
 
 
 def _checked_step(dt: float) -> float:
+    if not isinstance(dt, float | Real):
+        raise ParameterError("dt", f"expected a number, not {dt!r}")
     if not SHORTEST_STEP <= dt <= LONGEST_STEP:
         raise ParameterError("dt", f"{dt} is outside {SHORTEST_STEP:g} to {LONGEST_STEP:g} s")
-    return dt
+    return float(dt)
 
 
 def _spec_of(
-    shapes: tuple[Geometry | Shape, ...], material: Material | None, **spec: Any
+    motion: str,
+    shapes: tuple[Geometry | Shape, ...],
+    material: Material | None,
+    spec: dict[str, Any],
 ) -> ActorSpec:
-    surface = material or Material()
+    for name in spec.keys() & {"motion", "shapes"}:
+        raise ParameterError(name, f"add_{motion}() sets it; to give it, add an ActorSpec")
+    if material is not None and all(isinstance(it, Shape) for it in shapes):
+        raise ParameterError("material", "it is for bare geometries; give a Shape its own")
+    surface = Material() if material is None else material
     placed = [it if isinstance(it, Shape) else Shape(it, material=surface) for it in shapes]
-    return validated({"shapes": placed, **spec}, ActorSpec)
+    return validated({"shapes": placed, "motion": motion, **spec}, ActorSpec)

@@ -94,15 +94,27 @@ class Shelf:
         finally:
             self.release(geometries)
 
+    def stock(self, geometries: Mapping[int, Geometry]) -> None:
+        """Store these by digest, ahead of ``restore``. If one is refused, none is kept."""
+        new = [digest for digest in geometries if digest not in self._entries]
+        try:
+            for digest in new:
+                self._entry_of(digest, geometries[digest])
+        except BaseException:
+            for digest in self._entries.keys() & new:
+                self._drop(digest)
+            self.release(())
+            raise
+
     def restore(self, geometries: Mapping[int, Geometry]) -> None:
-        """Hold just these, for shapes that a snapshot has replaced. Only what is new is stored."""
+        """Hold just these, which are in stock, for shapes that a snapshot has replaced."""
         for digest in self._entries.keys() - geometries.keys():
             self._drop(digest)
         self._close_gaps()
         digests, counts = np.unique(self._solids["digest"], return_counts=True)
         for digest, users in zip(digests.tolist(), counts.tolist(), strict=True):
             if digest:
-                self._entry_of(digest, geometries[digest]).users = users
+                self._entries[digest].users = users
         self._link_shapes()
 
     @contextlib.contextmanager

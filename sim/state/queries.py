@@ -2,11 +2,13 @@
 
 from typing import Annotated, Literal
 
-from sim.jit import Int32, Record
+from sim.jit import Array, Int32, Record
 from sim.maths.rotation import Transform
 from sim.maths.vector import Vec3
 from sim.parameters.declare import about
 from sim.state.bodies import Solid
+
+MAX_IGNORED = 64
 
 
 class Candidate(Record):
@@ -42,6 +44,8 @@ class QueryState(Record):
     with_triggers: bool
     with_overlaps: bool  # Whether shapes that it begins in count.
     ignored_actor: int
+    also_ignored: Array[int, Literal[64]]  # MAX_IGNORED
+    also_ignored_count: int
     pre_filter: int  # The address of a kernel, or 0.
     post_filter: int
     candidate: Candidate

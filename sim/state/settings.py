@@ -66,6 +66,10 @@ class Timing(Params, frozen=True):
         ),
     ] = 8
 
+    def __post_init__(self) -> None:
+        if self.mode == "fixed" and self.substep == 1.0:
+            raise ValueError("fixed mode needs a substep below the default 1 s; set that first")
+
 
 class Capacity(Params, frozen=True):
     """Tables grow as needed up to these counts. What does not fit is left out, with an event."""
@@ -75,7 +79,7 @@ class Capacity(Params, frozen=True):
     contacts: Annotated[int, quantity("", "Contact points in one step.", 0, 4 * 10**8)] = 4_000_000
 
 
-class Settings(Params, frozen=True):
+class Settings(Params, frozen=True, kw_only=True):
     """The parameters of a whole scene."""
 
     gravity: Annotated[Vector, about("m/s²", "The acceleration of free fall.")] = (0.0, -9.81, 0.0)
@@ -91,15 +95,18 @@ class Settings(Params, frozen=True):
 Combine: TypeAlias = Literal["average", "minimum", "multiply", "maximum"]
 
 
-class Material(Params, frozen=True):
-    """A surface. Of two ways to combine, the later in their list prevails."""
-
+class _Frictions(Params, frozen=True):
     static_friction: Annotated[
         float, quantity("", "The friction coefficient at rest.", 0, 100, (0, 2))
     ] = 0.5
     dynamic_friction: Annotated[
         float, quantity("", "The friction coefficient while sliding.", 0, 100, (0, 2))
     ] = 0.5
+
+
+class Material(_Frictions, frozen=True, kw_only=True):
+    """A surface. Of two ways to combine, the later in their list prevails."""
+
     restitution: Annotated[
         float, quantity("", "The share of an impact's speed that is returned.", 0, 1)
     ] = 0.0
@@ -137,7 +144,7 @@ class Ccd(Params, frozen=True):
     ] = 0.5
 
 
-class BodyOptions(Params, frozen=True):
+class BodyOptions(Params, frozen=True, kw_only=True):
     """How a dynamic actor moves, slows down and falls asleep."""
 
     linear_damping: Annotated[

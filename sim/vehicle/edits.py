@@ -7,7 +7,7 @@ from sim.parameters.declare import quantity
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import changed
 from sim.scene.actors import wake_actor
-from sim.scene.core import Core, UnknownActorError
+from sim.scene.core import Core, UnknownIdError
 from sim.scene.edits import Edit
 from sim.vehicle.commands import Commands, Road, WheelCommands
 from sim.vehicle.parameters.drive import MAX_GEARS, WheelIndex
@@ -21,7 +21,7 @@ from sim.vehicle.system import VehicleSystem
 def existing_vehicles(core: Core) -> VehicleSystem:
     """Return the scene's vehicles, without plugging them in if it has none."""
     if VehicleSystem not in core.systems:
-        raise UnknownActorError("the scene has no vehicles")
+        raise UnknownIdError("the scene has no vehicles")
     return core.system(VehicleSystem)
 
 

@@ -7,7 +7,7 @@ import numpy.typing as npt
 
 from sim.jit import part_of
 from sim.jit.spans import retyped
-from sim.parameters.channels import channels_of, read_channels, reading_dtype
+from sim.parameters.channels import channels_of, read_channels, row_dtype
 from sim.parameters.paths import ParameterError, unknown_name
 from sim.parameters.validation import validated
 from sim.scene.handles import Actor
@@ -35,6 +35,8 @@ WHEEL_CHANNELS = channels_of(Wheel)
 
 class Vehicle(Actor):
     """The chassis actor of a vehicle, with its controls, its tuning and its channels."""
+
+    __slots__ = ()
 
     @property
     def params(self) -> VehicleParams:
@@ -120,8 +122,6 @@ def read_vehicles(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
     """Return the channels of all vehicles, in the order of adding, and of all their wheels."""
     with scene._gate as core:
         if VehicleSystem not in core.systems:
-            return np.zeros(0, reading_dtype(VEHICLE_CHANNELS)), np.zeros(
-                0, reading_dtype(WHEEL_CHANNELS)
-            )
+            return np.zeros(0, row_dtype(VehicleState)), np.zeros(0, row_dtype(Wheel))
         fleet = core.system(VehicleSystem).root
         return read_channels(fleet.vehicles, VehicleState), read_channels(fleet.wheels, Wheel)

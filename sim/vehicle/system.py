@@ -9,7 +9,7 @@ from sim.jit import Component, Span, clear, part_of
 from sim.maths.vector import ZERO, Vec3, dot
 from sim.parameters.paths import ParameterError
 from sim.scene import actors
-from sim.scene.core import Core, System, UnknownActorError
+from sim.scene.core import Core, System, UnknownIdError
 from sim.vehicle.chassis_actor import chassis_spec
 from sim.vehicle.commands import Commands
 from sim.vehicle.parameters.layout import enabled_wheels
@@ -43,9 +43,12 @@ class VehicleSystem(System):
     def saved(self) -> tuple[VehicleParams, ...]:
         return tuple(plan.params for plan in self._plans)
 
-    def restored(self, saved: Iterable[VehicleParams]) -> None:
+    def resolved(self, saved: Iterable[VehicleParams]) -> list[Plan]:
+        return [self._plan_for(params) for params in saved]
+
+    def restored(self, saved: list[Plan]) -> None:
         old, models = self._plans, self.root.models
-        self._plans = [self._plan_for(params) for params in saved]
+        self._plans = saved
         models.make_room(len(self._plans))
         models.count = len(self._plans)
         for row, plan in enumerate(self._plans):
@@ -62,9 +65,7 @@ class VehicleSystem(System):
     def index_of(self, vehicle: int) -> int:
         """Return a vehicle's row."""
         if vehicle not in self._indices:
-            raise UnknownActorError(
-                f"vehicle {vehicle} is not in the scene; it may have been removed"
-            )
+            raise UnknownIdError(f"vehicle {vehicle} is not in the scene; it may have been removed")
         return self._indices[vehicle]
 
     def state_of(self, vehicle: int) -> VehicleState:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import sys
 
 import pytest
@@ -139,3 +140,47 @@ def test_a_name_that_the_terminal_cannot_show_is_escaped():
         "-m", "sandbox", "run", "--seconds", 0.1, "--set", "name=Zoë", PYTHONIOENCODING="ascii"
     )
     assert (done.returncode, "Zo\\xeb" in done.stdout) == (0, True), done.stderr
+
+
+BALL = 'name = "a"\nshapes = [{ geometry = { type = "sphere", radius = 0.5 } }]\n'
+WELD = '[[joints]]\nkind = { type = "fixed" }\nanchor = [0, 0, 0]\nsecond = "a"\n'
+
+
+def run_text(jounce, tmp_path, text, *arguments):
+    (tmp_path / "mine.toml").write_text(f'format = "jounce-scene"\nversion = 1\n{text}')
+    return jounce("run", "mine.toml", "--seconds", 2, *arguments)
+
+
+def test_a_run_tells_of_joints_and_of_overflow(jounce, tmp_path):
+    text = f"[[actors]]\nmass = 2\n{BALL}{WELD}{WELD}break_force = 0\n"
+    _, out, _ = run_text(jounce, tmp_path, text, "--csv", "a.csv")
+    assert "Joints: 2, of which 1 broken" in out and "Overflow" not in out
+    *_, last = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert float(last["joint2.force.y [N]"]) == pytest.approx(2 * 9.81, rel=0.01)
+    assert (last["joint2.broken [-]"], last["joint3.broken [-]"]) == ("0", "1")
+
+    floor = '[[actors]]\nmotion = "static"\nshapes = [{ geometry = { type = "plane" } }]\n'
+    text = f"{floor}[[actors]]\n{BALL}"
+    _, out, _ = run_text(jounce, tmp_path, text, "--set", "capacity.contacts=0")
+    assert "Overflow: 120 substeps left out contacts" in out
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (
+            '[[actors]]\nshapes = [{ geometry = { type = "custom", name = "egg" } }]',
+            r"actors\.0\.shapes\.0\.geometry: .*'egg'.*--plugin",
+        ),
+        ('probes = [{ pre_filter = "x" }]', r"probes\.0\.pre_filter: .*--plugin"),
+        (f'[[actors]]\n{BALL}{WELD}first = "a"', r"joints\.0\.second: .*itself"),
+        (f"[[actors]]\n{BALL}[[actors]]\n{BALL}{WELD}", r"joints\.0\.second: 2 actors are named"),
+        (
+            f'[[actors]]\n{BALL}chain = {{ kind = {{ type = "fixed" }}, anchor = [0, 0, 0] }}',
+            r"actors\.0: .*needs a repeat",
+        ),
+    ],
+)
+def test_a_mistake_in_a_scene_names_its_file_and_entry(jounce, tmp_path, text, reason):
+    status, _, err = run_text(jounce, tmp_path, text)
+    assert status == 1 and re.search(rf"mine\.toml: {reason}", err), err

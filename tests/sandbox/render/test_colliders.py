@@ -39,9 +39,17 @@ FACETED = {"box", "hull", *SURFACES}
 def run_of(name, look="plain", **more):
     """Return a run with one shape that is off its actor's origin, and has tumbled if it can."""
     rng, motion = np.random.default_rng(1), "static" if name in SURFACES else "dynamic"
-    shape = sim.Shape(GEOMETRIES[name], (0.3, -0.2, 0.1), random_rotation(rng))
+    shape = sim.Shape(GEOMETRIES[name], position=(0.3, -0.2, 0.1), rotation=random_rotation(rng))
     spin = (0, 0, 0) if name in SURFACES else (1, 2, 3)
-    prop = Prop((shape,), motion, (1, 2, 3), random_rotation(rng), spin=spin, look=look, **more)
+    prop = Prop(
+        (shape,),
+        motion=motion,
+        position=(1, 2, 3),
+        rotation=random_rotation(rng),
+        spin=spin,
+        look=look,
+        **more,
+    )
     run = Run(SceneDocument(actors=(prop,)))
     run.advance(20)
     return run
@@ -146,7 +154,7 @@ def test_past_the_most_lines_only_what_looks_unlike_its_shapes_is_outlined(monke
 
 
 def test_a_trigger_is_not_a_collider():
-    gate = Prop((sim.Shape(CONVEX["box"], trigger=True),), "static")
+    gate = Prop((sim.Shape(CONVEX["box"], trigger=True),), motion="static")
     assert len(outlines(Run(SceneDocument(actors=(gate,))))) == 0
 
 

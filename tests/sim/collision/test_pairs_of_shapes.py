@@ -14,9 +14,9 @@ SQUARE = [(-3, 0, -3), (-3, 0, 3), (3, 0, 3), (3, 0, -3)], [(0, 1, 2), (0, 2, 3)
 WEDGE = [(x, -0.2, z) for x in (-0.3, 0.3) for z in (-0.3, 0.3)] + [(0, 0.1, -0.2), (0, 0.1, 0.2)]
 TABLE = [
     sim.Shape(sim.Box((0.3, 0.05, 0.3))),
-    sim.Shape(sim.Sphere(0.1), (-0.2, -0.1, -0.2)),
-    sim.Shape(sim.Cylinder(0.05, 0.1), (0.2, -0.1, -0.2)),
-    sim.Shape(sim.Capsule(0.05, 0.05), (0.0, -0.1, 0.2)),
+    sim.Shape(sim.Sphere(0.1), position=(-0.2, -0.1, -0.2)),
+    sim.Shape(sim.Cylinder(0.05, 0.1), position=(0.2, -0.1, -0.2)),
+    sim.Shape(sim.Capsule(0.05, 0.05), position=(0.0, -0.1, 0.2)),
 ]
 
 # The shapes of each reach 0.2 m below its origin.
@@ -33,19 +33,21 @@ UPPER = {
 # The top of each is at y = 0.
 FLAT = {
     "plane": [sim.Shape(sim.Plane())],
-    "box": [sim.Shape(sim.Box((3, 0.5, 3)), (0, -0.5, 0))],
-    "cylinder": [sim.Shape(sim.Cylinder(3, 0.5), (0, -0.5, 0))],
-    "hull": [sim.Shape(sim.cook_convex_hull(CORNERS * (3, 0.5, 3)), (0, -0.5, 0))],
-    "cone": [sim.Shape(sim.Custom("cone", (3, 0.5)), (0, -0.5, 0), UPSIDE_DOWN)],
-    "compound": [sim.Shape(sim.Box((1.5, 0.5, 3)), (x, -0.5, 0)) for x in (-1.5, 1.5)],
+    "box": [sim.Shape(sim.Box((3, 0.5, 3)), position=(0, -0.5, 0))],
+    "cylinder": [sim.Shape(sim.Cylinder(3, 0.5), position=(0, -0.5, 0))],
+    "hull": [sim.Shape(sim.cook_convex_hull(CORNERS * (3, 0.5, 3)), position=(0, -0.5, 0))],
+    "cone": [sim.Shape(sim.Custom("cone", (3, 0.5)), position=(0, -0.5, 0), rotation=UPSIDE_DOWN)],
+    "compound": [sim.Shape(sim.Box((1.5, 0.5, 3)), position=(x, -0.5, 0)) for x in (-1.5, 1.5)],
     "mesh": [sim.Shape(sim.cook_triangle_mesh(*SQUARE))],
     "mesh from behind": [sim.Shape(sim.cook_triangle_mesh(*SQUARE), rotation=UPSIDE_DOWN)],
-    "heightfield": [sim.Shape(sim.cook_heightfield(np.ones((25, 25)), (0.25, 0.25)), (0, -1, 0))],
+    "heightfield": [
+        sim.Shape(sim.cook_heightfield(np.ones((25, 25)), (0.25, 0.25)), position=(0, -1, 0))
+    ],
 }
 ROUND = {
-    "sphere": [sim.Shape(sim.Sphere(2), (0, -2, 0))],
-    "capsule": [sim.Shape(sim.Capsule(2, 1), (0, -2, 0), LYING)],
-    "lying cylinder": [sim.Shape(sim.Cylinder(2, 1), (0, -2, 0), LYING)],
+    "sphere": [sim.Shape(sim.Sphere(2), position=(0, -2, 0))],
+    "capsule": [sim.Shape(sim.Capsule(2, 1), position=(0, -2, 0), rotation=LYING)],
+    "lying cylinder": [sim.Shape(sim.Cylinder(2, 1), position=(0, -2, 0), rotation=LYING)],
 }
 
 
@@ -207,7 +209,9 @@ def test_a_box_slides_as_far_as_the_face_under_it_allows(floor, z, friction):
 @pytest.mark.parametrize(("above", "below"), [(0.03, 0.02), (-0.02, 0.0), (0.01, -0.01)])
 def test_shapes_rest_the_sum_of_their_rest_offsets_apart(upper, lower, above, below):
     def offset(shape, rest):
-        return sim.Shape(shape.geometry, shape.position, contact_offset=0.04, rest_offset=rest)
+        return sim.Shape(
+            shape.geometry, position=shape.position, contact_offset=0.04, rest_offset=rest
+        )
 
     body = drop([offset(UPPER[upper][0], above)], [offset(FLAT[lower][0], below)])
     assert body.position.y == pytest.approx(0.2 + above + below, abs=0.002)
@@ -217,7 +221,7 @@ def test_shapes_rest_the_sum_of_their_rest_offsets_apart(upper, lower, above, be
 @pytest.mark.parametrize(("gap", "begins"), [(0.14, True), (0.16, False)])
 def test_contact_begins_within_the_sum_of_the_contact_offsets(lower, gap, begins):
     scene, (floor,) = sim.Scene(sim.Settings(gravity=(0, 0, 0))), FLAT[lower]
-    scene.add_static(sim.Shape(floor.geometry, floor.position, contact_offset=0.1))
+    scene.add_static(sim.Shape(floor.geometry, position=floor.position, contact_offset=0.1))
     ball = sim.Shape(sim.Sphere(0.2), contact_offset=0.05)
     body = scene.add_dynamic(ball, position=(0, 0.2 + gap, 0), options=FREE)
     scene.step(DT)

@@ -40,7 +40,11 @@ def random_scene(rng, kinds):
     scene, actors = weightless(), []
     for kind in kinds * 3:
         shapes = [
-            sim.Shape(geometry_of(kind, rng), rng.uniform(-0.7, 0.7, 3), random_rotation(rng))
+            sim.Shape(
+                geometry_of(kind, rng),
+                position=rng.uniform(-0.7, 0.7, 3),
+                rotation=random_rotation(rng),
+            )
             for _ in range(rng.integers(1, 3))
         ]
         adders = scene.add_static, scene.add_kinematic, scene.add_dynamic

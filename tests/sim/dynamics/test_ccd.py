@@ -104,7 +104,7 @@ def test_no_tumbling_shot_passes_a_thin_wall(bullet, wall, speed):
 def test_a_wall_that_comes_to_meet_the_body_is_not_passed_either(motion):
     for ccd in (ON, OFF):
         scene = weightless()
-        wall = scene.add(sim.ActorSpec((WALLS["box"],), motion, (0.3, 0, 0)))
+        wall = scene.add(sim.ActorSpec((WALLS["box"],), motion=motion, position=(0.3, 0, 0)))
         if motion == "dynamic":
             wall.set_velocity((-18, 0, 0))
         else:
@@ -120,7 +120,7 @@ def test_a_door_that_swings_into_the_path_stops_the_core_on_its_face(wall, angle
     scene, hinge = weightless(), sim.Vec3(1.5, 0.0, -1.5)
     shape = WALLS.get(wall, sim.Shape(sim.Plane(), rotation=turn_about(Z_AXIS, np.pi / 2)))
     door = scene.add_kinematic(
-        sim.Shape(shape.geometry, (0, 0, 1.5), shape.rotation), position=hinge
+        sim.Shape(shape.geometry, position=(0, 0, 1.5), rotation=shape.rotation), position=hinge
     )
     door.move_to(hinge, turn_about(Y_AXIS, -angle))
     body = shot(scene, BULLETS["sphere"], sim.Ccd(True, core_scale=0.5))
@@ -191,7 +191,7 @@ def test_a_spinning_rod_sweeps_through_a_post_only_without_ccd(motion):
     for ccd in (ON, OFF):
         scene = weightless()
         post = sim.Shape(sim.Box((0.02, 0.02, 0.5)), density=1e6)
-        scene.add(sim.ActorSpec((post,), motion, (0, 0.4, 0)))
+        scene.add(sim.ActorSpec((post,), motion=motion, position=(0, 0.4, 0)))
         rod = scene.add_dynamic(sim.Box((1, 0.02, 0.02)), spin=(0, 0, 150), options=options(ccd))
         scene.step(DT)
         tip = rod.rotation @ sim.Vec3(1.0, 0.0, 0.0)

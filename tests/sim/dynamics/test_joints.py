@@ -363,7 +363,7 @@ def test_projection_holds_a_chain_with_a_heavy_end_together(scene):
 
 def drop_ragdoll(solver, seed):
     scene, rotation = scene_with_ground(solver), random_rotation(np.random.default_rng(seed))
-    return scene, sim.add_ragdoll(scene, sim.Ragdoll(position=(0, 2, 0), rotation=rotation))
+    return scene, sim.add_ragdoll(scene, sim.Ragdoll(position=(0, 2, 0), rotation=rotation)).actors
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -394,7 +394,9 @@ def test_a_ragdoll_rests_with_its_joints_closed_and_within_their_limits(solver):
 
 def test_joints_survive_a_snapshot(solver):
     scene, other = scene_with_ground(solver), sim.Scene()
-    head = sim.add_ragdoll(scene, sim.Ragdoll(position=(0, 1, 0), velocity=(2, 0, 0)))["head"]
+    head = sim.add_ragdoll(scene, sim.Ragdoll(position=(0, 1, 0), velocity=(2, 0, 0))).actors[
+        "head"
+    ]
     rope = sim.Distance(sim.Limit(0, 0.5))
     noose = scene.add_joint(rope, None, head, head.position, break_force=500)
     scene.step(DT, 5)
@@ -425,7 +427,7 @@ def test_removing_an_actor_takes_its_joints_and_leaves_the_others(scene):
     assert links[3].position.y < -7
     assert widest_gap(scene) < 1e-3
     for use in (joints[1].read, joints[2].remove, lambda: joints[1].spec):
-        with pytest.raises(sim.UnknownActorError):
+        with pytest.raises(sim.UnknownIdError):
             use()
 
 
@@ -491,6 +493,6 @@ def test_a_joint_needs_two_actors_of_its_own_scene():
     for first in (block, add_block(sim.Scene())):
         with pytest.raises(sim.ParameterError):
             scene.add_joint(sim.Fixed(), first, block, ORIGIN)
-    with pytest.raises(sim.UnknownActorError):
+    with pytest.raises(sim.UnknownIdError):
         scene.add_joint(sim.Fixed(), gone, block, ORIGIN)
     assert not len(scene.read_joints())

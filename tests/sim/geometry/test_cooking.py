@@ -191,6 +191,7 @@ def cook_all(seed):
 def test_threads_cook_what_one_thread_does():
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(cook_all, range(16)))
-    polyhedron_of.cache_clear()
-    surface_of.cache_clear()
+    for cooked in together:
+        for geometry in cooked[:3]:
+            geometry._store.clear()
     assert together == [cook_all(seed) for seed in range(4)] * 4

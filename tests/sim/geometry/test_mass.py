@@ -15,7 +15,7 @@ from tests.helpers import UNIT_BOX, random_geometry, random_rotation
 def test_closed_forms():
     box = mass_properties([sim.Shape(sim.Box((0.5, 1.0, 1.5)))], 2.0)
     assert (box.mass, *box.inertia) == pytest.approx((12, 13, 10, 5))
-    ball = mass_properties([sim.Shape(sim.Sphere(2.0), (1.0, 0.0, 0.0))], 3.0)
+    ball = mass_properties([sim.Shape(sim.Sphere(2.0), position=(1.0, 0.0, 0.0))], 3.0)
     assert ball.mass == pytest.approx(32 * math.pi)
     assert ball.inertia == pytest.approx([0.4 * ball.mass * 4] * 3)
     assert ball.frame.position == (1, 0, 0)
@@ -25,7 +25,11 @@ def test_closed_forms():
 def test_a_compound_agrees_with_summing_points(seed):
     rng = np.random.default_rng(seed)
     shapes = [
-        sim.Shape(random_geometry(rng), rng.uniform(-0.6, 0.6, 3).tolist(), random_rotation(rng))
+        sim.Shape(
+            random_geometry(rng),
+            position=rng.uniform(-0.6, 0.6, 3).tolist(),
+            rotation=random_rotation(rng),
+        )
         for _ in range(3)
     ]
     samples, inside = rng.uniform(-2, 2, (1_000_000, 3)), []
@@ -82,7 +86,7 @@ def test_a_pyramid():
 
 
 def test_two_cubes_make_a_box_and_a_trigger_adds_nothing():
-    cubes = [sim.Shape(UNIT_BOX, (x, 0, 0)) for x in (1, 2)]
+    cubes = [sim.Shape(UNIT_BOX, position=(x, 0, 0)) for x in (1, 2)]
     trigger = sim.Shape(sim.Sphere(5), trigger=True)
     assert_close(weighed(*cubes, trigger, density=6), 12, (1.5, 0, 0), np.diag([2, 5, 5]))
 
@@ -99,7 +103,10 @@ def test_two_cubes_make_a_box_and_a_trigger_adds_nothing():
     ],
 )
 def test_the_masses_of_shapes_are_scaled_by_their_actor(first, second, actor, masses):
-    shapes = sim.Shape(UNIT_BOX, **first), sim.Shape(sim.Box((1, 1, 1)), (3, 0, 0), **second)
+    shapes = (
+        sim.Shape(UNIT_BOX, **first),
+        sim.Shape(sim.Box((1, 1, 1)), position=(3, 0, 0), **second),
+    )
     small, large = masses
     own, apart = (small + 4 * large) / 6, 3**2 * small * large / (small + large)
     centre, tensor = (3 * large / (small + large), 0, 0), np.diag([own, own + apart, own + apart])
@@ -113,13 +120,15 @@ def test_a_locked_centre_of_mass_has_the_inertia_about_that_point():
 
 
 def test_explicit_values_take_no_account_of_the_shapes():
-    found = weighed(sim.Shape(UNIT_BOX, (3, 0, 0)), mass=2, inertia=(3, 4, 5), position=(7, 8, 9))
+    found = weighed(
+        sim.Shape(UNIT_BOX, position=(3, 0, 0)), mass=2, inertia=(3, 4, 5), position=(7, 8, 9)
+    )
     assert_close(found, 2, (0, 0, 0), np.diag([3, 4, 5]))
 
 
 def test_the_mass_frame_of_a_slanted_dumbbell_lies_along_it():
     along = turn_about(Z_AXIS, 0.4) @ sim.Vec3(0.6, 0.0, 0.8)
-    balls = [sim.Shape(sim.Sphere(0.5), along * side, mass=10) for side in (-2.0, 2.0)]
+    balls = [sim.Shape(sim.Sphere(0.5), position=along * side, mass=10) for side in (-2.0, 2.0)]
     _, moments, frame = mass_properties(balls)
     assert sorted(moments) == pytest.approx([2, 82, 82])
     assert abs(np.dot(axes_of(frame.rotation)[np.argmin(moments)], along)) == pytest.approx(1)

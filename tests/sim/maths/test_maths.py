@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import sim
 from sim.jit import kernel
 from sim.maths.rotation import (
     Transform,
@@ -102,3 +103,36 @@ def test_curves_interpolate_as_numpy_does(places, at):
         2 * expected, abs=1e-12
     )
     assert curve_at((), at) == 0.0
+
+
+@pytest.mark.parametrize("form", [tuple, list, np.array])
+def test_python_may_mix_vectors_with_any_three_numbers(form):
+    v, other = Vec3(1.0, 2.0, 4.0), form([1, 0, 0])
+    quarter = sim.turn_about(form([0, 0, 1]), math.pi / 2)
+    for found, wanted in [
+        (v + other, (2, 2, 4)),
+        (other + v, (2, 2, 4)),
+        (v - other, (0, 2, 4)),
+        (other - v, (0, -2, -4)),
+        (2 * v, (2, 4, 8)),
+        (v / 2, (0.5, 1, 2)),
+        (quarter @ other, (0, 1, 0)),
+        (quarter * form([0, 0, 0, 1]), quarter),
+        (sim.cross(other, v), (0, -4, 2)),
+        (sim.unit(form([0, 3, 4])), (0, 0.6, 0.8)),
+        ((sim.dot(other, v), sim.length(form([0, 3, 4]))), (1, 5)),
+        ((v + np.eye(3))[1], (1, 3, 4)),
+    ]:
+        assert tuple(found) == pytest.approx(tuple(wanted))
+    for mistake in (lambda: v + form([1, 2]), lambda: v + 1, lambda: 2 * quarter):
+        with pytest.raises((TypeError, ValueError)):
+            mistake()
+
+
+@kernel
+def halved(v: Vec3) -> float:
+    return (v / 2.0).z
+
+
+def test_a_kernel_divides_a_vector():
+    assert halved(Vec3(1.0, 2.0, 3.0)) == 1.5

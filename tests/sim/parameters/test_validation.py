@@ -78,7 +78,9 @@ def test_a_word_in_another_letter_case_gives_the_same_scene(spell):
     def hash_with(spell):
         scene = sim.Scene(sim.Settings(solver=sim.Solver(spell("pgs"))))
         material = sim.Material(friction_combine=spell("minimum"))
-        scene.add(sim.ActorSpec((sim.Shape(sim.Plane(), material=material),), spell("static")))
+        scene.add(
+            sim.ActorSpec((sim.Shape(sim.Plane(), material=material),), motion=spell("static"))
+        )
         ball = scene.add_dynamic(sim.Sphere(1), position=(0, 1, 0))
         ball.change("shapes.0.geometry", {"type": spell("box"), "half_extents": (1, 1, 1)})
         ball.change("motion", spell("kinematic"))

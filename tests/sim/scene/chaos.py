@@ -90,7 +90,7 @@ def add_solids(scene, rng):
     shapes = [
         sim.Shape(
             _solid(rng),
-            (0.4 * k, 0, 0),
+            position=(0.4 * k, 0, 0),
             trigger=k == 2,
             report_contacts=bool(rng.integers(2)),
             group=_pick(rng, (1, 1, 2)),
@@ -167,7 +167,9 @@ def ask(scene, rng):
     shapes = [(actor.id, k) for actor in _actors(scene) for k in range(len(actor.spec.shapes))]
     assert sorted((hit.actor.id, hit.shape) for hit in found) == sorted(shapes)
     origin = _place(rng) * 3
-    query = sim.Query(origin, _place(rng) - origin, 20, _pick(rng, (None, _solid(rng))), hits="all")
+    query = sim.Query(
+        origin, _place(rng) - origin, reach=20, geometry=_pick(rng, (None, _solid(rng))), hits="all"
+    )
     for hit in scene.query(query):
         if hit.actor.spec.motion == "dynamic":
             hit.actor.apply_impulse(hit.normal * -hit.actor.mass, hit.position)

@@ -38,7 +38,7 @@ def tensor_of(lump):
 
 def sleeping_stack(support="static"):
     scene = sim.Scene()
-    floor = scene.add(sim.ActorSpec((sim.Shape(PLATFORM),), support, (0, -0.5, 0)))
+    floor = scene.add(sim.ActorSpec((sim.Shape(PLATFORM),), motion=support, position=(0, -0.5, 0)))
     boxes = [scene.add_dynamic(UNIT_BOX, position=(0, k + 0.5, 0)) for k in range(2)]
     scene.step(DT, 90)
     assert not scene.read_actors()["awake"].any()
@@ -349,13 +349,13 @@ def test_the_handle_of_a_removed_actor_raises_even_once_its_row_is_reused():
     gone.remove()
     assert add_lump(scene) != gone
     for name in ("spec", "position", "velocity", "mass", "angular_momentum", "awake"):
-        with pytest.raises(sim.UnknownActorError):
+        with pytest.raises(sim.UnknownIdError):
             getattr(gone, name)
     for use in (gone.set_pose, gone.move_to, gone.apply_force, gone.apply_angular_impulse):
-        with pytest.raises(sim.UnknownActorError):
+        with pytest.raises(sim.UnknownIdError):
             use(ORIGIN)
     for use in (gone.remove, lambda: gone.change("mass", 1), lambda: scene.actor(gone.id)):
-        with pytest.raises(sim.UnknownActorError):
+        with pytest.raises(sim.UnknownIdError):
             use()
 
 

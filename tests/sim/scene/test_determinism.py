@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
 import sim
 from sim.jit.tables import tables_in
@@ -17,7 +18,7 @@ def test_a_storm_of_edits_leaves_everything_finite_and_above_the_ground():
     hashes = hashes_of(scene, range(400))
     actors = scene.read_actors()
     assert len(set(hashes)) == 400
-    assert np.isfinite(actors.view(float)).all()
+    assert np.isfinite(structured_to_unstructured(actors)).all()
     assert actors["position"][:, 1].min() > -0.5
 
 

@@ -21,7 +21,7 @@ def events_of(scene, steps, prefix=""):
 
 
 def told(scene, steps, prefix=""):
-    return [event[:3] for event in events_of(scene, steps, prefix)]
+    return [(event.kind, event.first, event.second) for event in events_of(scene, steps, prefix)]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_the_trigger_is_second_whichever_moves(moving, still, trigger_moves, tri
         motion, x = (moving, -2.05) if trigger == trigger_moves else (still, 0)
         shapes = (sim.Shape(BALL, trigger=trigger),)
         actors[trigger] = scene.add(
-            sim.ActorSpec(shapes, motion, (x, 0, 0), mass=1, inertia=(1, 1, 1))
+            sim.ActorSpec(shapes, motion=motion, position=(x, 0, 0), mass=1, inertia=(1, 1, 1))
         )
     mover, ids, inside = actors[trigger_moves], (actors[False].id, actors[True].id), False
     for _ in range(40):
@@ -118,12 +118,14 @@ PLATFORMS = {
 }
 
 
-@pytest.mark.parametrize("zone", [sim.Shape(sim.Plane()), sim.Shape(UNIT_BOX, (0, -0.5, 0))])
+@pytest.mark.parametrize(
+    "zone", [sim.Shape(sim.Plane()), sim.Shape(UNIT_BOX, position=(0, -0.5, 0))]
+)
 @pytest.mark.parametrize("platform", PLATFORMS)
 @pytest.mark.parametrize("trigger_is_the_lift", [False, True])
 def test_a_lift_and_a_fixed_zone_meet_at_their_surfaces(platform, zone, trigger_is_the_lift):
     scene, (geometry, depth) = weightless(), PLATFORMS[platform]
-    zone = sim.Shape(zone.geometry, zone.position, trigger=True)
+    zone = sim.Shape(zone.geometry, position=zone.position, trigger=True)
     if trigger_is_the_lift:
         visitor, lift, up = scene.add_static(geometry), scene.add_kinematic(zone), -1
     else:
@@ -199,7 +201,7 @@ def test_a_contact_event_has_the_place_and_the_impulse_of_the_blow(solver, resti
     while not (events := events_of(scene, 1, "contact")):
         assert ball.velocity.y == -4
     (begin,) = events
-    assert begin[:3] == ("contact_begin", ball.id, ground.id)
+    assert (begin.kind, begin.first, begin.second) == ("contact_begin", ball.id, ground.id)
     assert begin.position == pytest.approx((2, 0, 3), abs=0.04)
     assert begin.impulse == pytest.approx((0, 3 * (ball.velocity.y + 4), 0), rel=0.01)
     assert told(scene, 60, "contact") == [("contact_end", ball.id, ground.id)] * bool(restitution)
@@ -242,7 +244,12 @@ def test_a_joint_tells_once_that_it_broke():
     ball = scene.add_dynamic(BALL, mass=10)
     joint = scene.add_joint(sim.Fixed(), None, ball, (0, 0, 0), break_force=50)
     (event,) = events_of(scene, 10)
-    assert event[:4] == ("joint_break", 0, ball.id, joint.id)
+    assert (event.kind, event.first, event.second, event.joint) == (
+        "joint_break",
+        0,
+        ball.id,
+        joint.id,
+    )
 
 
 COMBINED = [  # Of 0.2 and 0.8.

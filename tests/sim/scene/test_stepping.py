@@ -4,6 +4,7 @@ import threading
 import pytest
 
 import sim
+from sim.scene.taps import observe_edits
 from tests.helpers import DT, UNIT_BOX, scene_with_ground
 
 
@@ -79,13 +80,13 @@ def test_buffered_edits_wait_for_the_results_and_one_failure_spares_the_rest(sce
     release.set()
     scene.fetch_results()
     assert scene.actor(added.result()).position == (9, 9, 9)
-    assert isinstance(failed.exception(), sim.UnknownActorError)
+    assert isinstance(failed.exception(), sim.UnknownIdError)
     assert scene.actor(2).velocity == (1, 0, 2)
 
 
 def test_edits_from_many_threads_all_arrive_in_each_threads_order(scene):
     seen = []
-    scene.observe_edits(lambda _, edit: seen.append(edit.linear))
+    observe_edits(scene, lambda _, edit: seen.append(edit.linear))
 
     def submit_all(sender):
         for order in range(300):
@@ -136,13 +137,15 @@ def test_a_handle_to_a_removed_actor_raises_even_when_its_row_is_used_again(scen
     box = scene.actor(2)
     box.remove()
     assert scene.add_dynamic(UNIT_BOX).id == 3
-    with pytest.raises(sim.UnknownActorError, match="removed"):
+    with pytest.raises(sim.UnknownIdError, match="removed"):
         _ = box.position
 
 
 def test_an_actor_keeps_its_own_frame_apart_from_its_centre_of_mass():
     scene = sim.Scene(sim.Settings(gravity=(0, 0, 0)))
-    actor = scene.add_dynamic(sim.Shape(sim.Sphere(1), (2, 0, 0)), position=(0, 5, 0), mass=10)
+    actor = scene.add_dynamic(
+        sim.Shape(sim.Sphere(1), position=(2, 0, 0)), position=(0, 5, 0), mass=10
+    )
     assert (actor.position, actor.mass) == ((0, 5, 0), pytest.approx(10))
     actor.apply_impulse((0, 0, 8), point=(3, 5, 0))
     assert (*actor.velocity, *actor.spin) == pytest.approx((0, 0, 0.8, 0, -2, 0))
