@@ -29,6 +29,11 @@ TABLES = {
 ROW_TYPES = {name: reading_dtype(channels) for name, channels in TABLES.items()}
 
 
+def as_floats(rows: npt.NDArray[Any], table: str) -> Readings:
+    """Return some of the library's rows as a table of a frame."""
+    return rows.astype(ROW_TYPES[table]) if len(rows) else np.empty(0, ROW_TYPES[table])
+
+
 class Tuning(Params, frozen=True):
     """The parameters in force. Frames share one object until something is changed."""
 

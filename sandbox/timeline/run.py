@@ -11,10 +11,10 @@ from sandbox.documents.files import blaming
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.script import play
-from sandbox.timeline.frame import ROW_TYPES, Frame, Tuning
+from sandbox.timeline.frame import Frame, Tuning, as_floats
 from sim import AddJoint, Configure, Edit, EventKind, MendJoint, Scene, SetPose, SetVelocity
 from sim.scene.results import NO_EVENTS
-from sim.scene.taps import event_rows, hit_rows, observe_edits
+from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
 from sim.vehicle import Drive, Restart, Tune, add_vehicle, read_vehicles
 
 
@@ -102,16 +102,17 @@ class Run:
     def frame(self) -> Frame:
         """Return the present moment."""
         scene = self.scene
+        (actors, contacts, joints), (vehicles, wheels) = float_tables(scene), read_vehicles(scene)
         tables = (
-            scene.read_actors(),
-            scene.read_contacts(),
-            *read_vehicles(scene),
-            scene.read_joints(),
-            self._events,
-            hit_rows(scene, self.document.probes),
+            actors,
+            contacts,
+            as_floats(vehicles, "vehicles"),
+            as_floats(wheels, "wheels"),
+            joints,
+            as_floats(self._events, "events"),
+            as_floats(hit_rows(scene, self.document.probes), "hits"),
         )
-        floats = (it.astype(row) for it, row in zip(tables, ROW_TYPES.values(), strict=True))
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *floats)
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
 
     def reset(self) -> None:
         """Put everything back where it began, and mend the joints. Tuning stays."""

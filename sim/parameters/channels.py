@@ -65,6 +65,16 @@ def row_dtype(record: Any) -> np.dtype[Any]:
     return _conversion(record)[1]
 
 
+def read_floats(rows: Span[Any], record: Any) -> npt.NDArray[Any]:
+    """Return the same as ``read_channels``, with float64 in every column."""
+    return np.ndarray((len(rows),), _conversion(record)[0], rows.bytes).astype(_floats(record))
+
+
+@cache
+def _floats(record: Any) -> np.dtype[Any]:
+    return reading_dtype(channels_of(record))
+
+
 def read_channels(rows: Span[Any], record: Any) -> npt.NDArray[Any]:
     """Return a copy of the channels of some rows, in columns of float64, int64 and bool."""
     stored, wide = _conversion(record)

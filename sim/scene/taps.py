@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy.typing as npt
 
+from sim.jit import call_with_room
+from sim.parameters.channels import read_floats
+from sim.scene import reports
 from sim.scene.gate import EditObserver
 from sim.scene.queries import Query, run_queries
 from sim.scene.results import Results
@@ -14,6 +17,20 @@ from sim.scene.scene import Scene
 def observe_edits(scene: Scene, observer: EditObserver) -> None:
     """Have ``observer(steps, edit)`` called after each edit. It must not raise."""
     scene._gate.observers.append(observer)
+
+
+def float_tables(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any], npt.NDArray[Any]]:
+    """Return the actors, contacts and joints as floats. They are too large to convert twice."""
+    with scene._gate as core:
+        world, found = core.world, core.reports
+        call_with_room(reports.report_actors, world, found)
+        call_with_room(reports.report_contacts, world, found)
+        call_with_room(reports.report_joints, world, found, 1, len(world.joints))
+        return (
+            read_floats(found.actors, reports.ActorReport),
+            read_floats(found.contacts, reports.ContactReport),
+            read_floats(found.joints, reports.JointReport),
+        )
 
 
 def hit_rows(scene: Scene, queries: Sequence[Query]) -> npt.NDArray[Any]:

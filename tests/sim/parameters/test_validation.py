@@ -84,6 +84,7 @@ def test_a_word_in_another_letter_case_gives_the_same_scene(spell):
         ball = scene.add_dynamic(sim.Sphere(1), position=(0, 1, 0))
         ball.change("shapes.0.geometry", {"type": spell("box"), "half_extents": (1, 1, 1)})
         ball.change("motion", spell("kinematic"))
+        scene.configure("timing.substep", 0.01)
         scene.configure("timing.mode", spell("fixed"))
         assert len(scene.query(sim.Query((0, 5, 0), hits=spell("all")))) == 2
         return scene.state_hash(), ball.spec

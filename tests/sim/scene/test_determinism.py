@@ -28,7 +28,8 @@ def test_a_storm_ends_each_contact_and_trigger_that_it_begins():
     scene.configure("timing", sim.Timing())
     for number in scene.read_actors()["id"]:
         scene.actor(int(number)).remove()
-    for kind, first, second, *_ in events + scene.step(DT).events:
+    for event in events + scene.step(DT).events:
+        kind, first, second = event.kind, event.first, event.second
         if kind.startswith(("contact", "trigger")):
             pair = kind.partition("_")[0], first, second
             lasting[pair] += 1 if kind.endswith(("begin", "enter")) else -1
