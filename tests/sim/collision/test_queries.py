@@ -351,7 +351,7 @@ def test_a_query_leaves_no_trace_of_its_geometry(row_of_boxes):
         lambda scene: scene.raycast(START, (math.inf, 0, 0)),
         lambda scene: scene.raycast(START, ALONG_X, -1),
         lambda scene: scene.raycast(START, ALONG_X, math.nan),
-        lambda scene: scene.raycast(START, ALONG_X, mask=-1),
+        lambda scene: scene.raycast(START, ALONG_X, mask=~(2**32)),
         lambda scene: scene.raycast(START, ALONG_X, pre_filter="cone"),
         lambda scene: scene.sweep(sim.Sphere(0), START, ALONG_X),
         lambda scene: scene.sweep(sim.Plane(), START, ALONG_X),
