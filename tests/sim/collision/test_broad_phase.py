@@ -13,7 +13,7 @@ def scatter_actors(scene, rng, count, span):
             motion="static" if i % 4 == 0 else "dynamic",
             position=rng.uniform(-span, span, 3).tolist(),
             rotation=random_rotation(rng),
-            velocity=random_direction(rng) * 6.0,
+            velocity=random_direction(rng) * (6.0 if i % 4 else 0.0),
         )
         for i in range(count)
     ]
@@ -79,7 +79,9 @@ def test_rays_agree_with_marching_through_every_shape(seed):
 def test_rays_meet_planes_and_keep_to_their_reach():
     scene = weightless()
     ground = scene.add_static(sim.Plane(), position=(0, -2, 0))
-    assert scene.raycast((5, 1, 5), (0, -1, 0)) == (ground, 3, (5, -2, 5), (0, 1, 0), 0, -1)
+    hit = scene.raycast((5, 1, 5), (0, -1, 0))
+    assert (hit.actor, hit.distance, hit.shape, hit.face) == (ground, 3, 0, -1)
+    assert (hit.position, hit.normal) == ((5, -2, 5), (0, 1, 0))
     assert scene.raycast((5, 1, 5), (0, -1, 0), 2.9) is None
     assert scene.raycast((5, 1, 5), (1, 0, 0)) is None
 
