@@ -176,10 +176,16 @@ def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
     ids = _ids_by_name(cast) if links else {}
     for i, link in enumerate(links):
         for end, name in (("first", link.first), ("second", link.second)):
+            if name not in ids and f"{name}.1" in ids:
+                count = sum(it.removeprefix(f"{name}.").isdecimal() for it in ids)
+                reason = f"{count} actors are named {name!r}; rename one, or write {name + '.0'!r}"
+                raise ParameterError(f"joints.{i}.{end}", reason)
             if name not in ids and (name or end == "second"):
                 raise ParameterError(
                     f"joints.{i}.{end}", unknown_name(name, ids, "actor or vehicle")
                 )
+        if ids.get(link.first) == ids[link.second]:
+            raise ParameterError(f"joints.{i}.second", "an actor cannot be joined to itself")
         _add_joint(cast, link, ids.get(link.first, 0), ids[link.second])
 
 

@@ -38,6 +38,7 @@ class Trailer(Params, frozen=True):
             raise ParameterError("trailer.vehicle", f"refers to another file, {self.vehicle!r}")
         return self.vehicle
 
+
 BodyStyle: TypeAlias = Literal[
     "auto",
     "coupe",

@@ -7,18 +7,16 @@ import numpy as np
 import numpy.typing as npt
 
 from sandbox.documents.cast import PlacedVehicle
-from sim import (
-    ACTOR_CHANNELS,
-    CONTACT_CHANNELS,
-    EVENT_CHANNELS,
-    HIT_CHANNELS,
-    JOINT_CHANNELS,
-    Settings,
-)
+from sim import Settings
+from sim.parameters.channels import reading_dtype
 from sim.parameters.declare import Params
-from sim.vehicle import VEHICLE_CHANNELS, WHEEL_CHANNELS, VehicleParams
+from sim.scene.queries import HIT_CHANNELS
+from sim.scene.reports import ACTOR_CHANNELS, CONTACT_CHANNELS, JOINT_CHANNELS
+from sim.scene.results import EVENT_CHANNELS
+from sim.vehicle import VehicleParams
+from sim.vehicle.handles import VEHICLE_CHANNELS, WHEEL_CHANNELS
 
-Readings: TypeAlias = npt.NDArray[Any]  # A structured array with a field for each channel.
+Readings: TypeAlias = npt.NDArray[Any]  # A structured array with float64 for each channel.
 
 TABLES = {
     "actors": ACTOR_CHANNELS,
@@ -29,6 +27,12 @@ TABLES = {
     "events": EVENT_CHANNELS,
     "hits": HIT_CHANNELS,
 }
+ROW_TYPES = {name: reading_dtype(channels) for name, channels in TABLES.items()}
+
+
+def as_floats(rows: npt.NDArray[Any], table: str) -> Readings:
+    """Return some of the library's rows as a table of a frame."""
+    return rows.astype(ROW_TYPES[table]) if len(rows) else np.empty(0, ROW_TYPES[table])
 
 
 class Tuning(Params, frozen=True):

@@ -49,8 +49,6 @@ from sim.vehicle.plans import running_order
 from sim.vehicle.start import Start
 
 __all__ = [
-    "VEHICLE_CHANNELS",
-    "WHEEL_CHANNELS",
     "Ackermann",
     "AddVehicle",
     "AntiRollBar",

@@ -97,7 +97,7 @@ class Wheel(Record):
     grip: Annotated[float, about("N", "The most force that the tire can give.")]
     longitudinal_crawl: Float32  # s; timers are single precision, to tick as PhysX's do.
     lateral_crawl: Float32
-    sticks_lengthwise: bool
+    sticks_lengthwise: Annotated[bool, about("", "PhysX only: whether a damper holds it.")]
     sticks_sideways: bool
     longitudinal_rate: float  # N s/m; roughly how much more force a faster slip would give.
     lateral_rate: float

@@ -1,4 +1,5 @@
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from sandbox.timeline.frame import TABLES
 from sandbox.timeline.live import Live
 from sandbox.timeline.recorder import Recorder
 from sandbox.timeline.recording import Recording
+from sandbox.timeline.recording_format import AnyEdit
 from sandbox.timeline.replay import Replay
 from sandbox.timeline.run import Run
 from sandbox.timeline.verify import first_difference
@@ -169,3 +171,9 @@ def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorde
     assert (replay.moment(60.0).frame.step, replay.paused) == (STEPS, True)
     replay.toggle_pause()
     assert replay.moment(0.0).frame.step == 0
+
+
+def test_a_recording_can_hold_every_public_edit():
+    public = [getattr(module, name) for module in (sim, sim.vehicle) for name in module.__all__]
+    edits = {it for it in public if isinstance(it, type) and issubclass(it, sim.Edit)}
+    assert edits - {sim.Edit} == set(get_args(AnyEdit))

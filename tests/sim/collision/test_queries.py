@@ -40,7 +40,11 @@ def random_scene(rng, kinds):
     scene, actors = weightless(), []
     for kind in kinds * 3:
         shapes = [
-            sim.Shape(geometry_of(kind, rng), rng.uniform(-0.7, 0.7, 3), random_rotation(rng))
+            sim.Shape(
+                geometry_of(kind, rng),
+                position=rng.uniform(-0.7, 0.7, 3),
+                rotation=random_rotation(rng),
+            )
             for _ in range(rng.integers(1, 3))
         ]
         adders = scene.add_static, scene.add_kinematic, scene.add_dynamic
@@ -347,7 +351,7 @@ def test_a_query_leaves_no_trace_of_its_geometry(row_of_boxes):
         lambda scene: scene.raycast(START, (math.inf, 0, 0)),
         lambda scene: scene.raycast(START, ALONG_X, -1),
         lambda scene: scene.raycast(START, ALONG_X, math.nan),
-        lambda scene: scene.raycast(START, ALONG_X, mask=-1),
+        lambda scene: scene.raycast(START, ALONG_X, mask=~(2**32)),
         lambda scene: scene.raycast(START, ALONG_X, pre_filter="cone"),
         lambda scene: scene.sweep(sim.Sphere(0), START, ALONG_X),
         lambda scene: scene.sweep(sim.Plane(), START, ALONG_X),

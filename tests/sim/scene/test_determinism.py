@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
 import sim
 from sim.jit.tables import tables_in
@@ -17,7 +18,7 @@ def test_a_storm_of_edits_leaves_everything_finite_and_above_the_ground():
     hashes = hashes_of(scene, range(400))
     actors = scene.read_actors()
     assert len(set(hashes)) == 400
-    assert np.isfinite(actors.view(float)).all()
+    assert np.isfinite(structured_to_unstructured(actors)).all()
     assert actors["position"][:, 1].min() > -0.5
 
 
@@ -27,7 +28,8 @@ def test_a_storm_ends_each_contact_and_trigger_that_it_begins():
     scene.configure("timing", sim.Timing())
     for number in scene.read_actors()["id"]:
         scene.actor(int(number)).remove()
-    for kind, first, second, *_ in events + scene.step(DT).events:
+    for event in events + scene.step(DT).events:
+        kind, first, second = event.kind, event.first, event.second
         if kind.startswith(("contact", "trigger")):
             pair = kind.partition("_")[0], first, second
             lasting[pair] += 1 if kind.endswith(("begin", "enter")) else -1
