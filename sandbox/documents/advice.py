@@ -1,6 +1,7 @@
 """Notices for a vehicle that is valid, but will not do what its script asks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sandbox.documents.scene_file import Entrant
 
@@ -13,16 +14,14 @@ def advice_on(entrant: Entrant) -> Iterator[str]:
         if not (vehicle.direct_drive.torque and any(vehicle.direct_drive.wheels)):
             yield "no wheel is driven: set direct_drive.torque and direct_drive.wheels"
         return
-    shares = zip(differential.torque_ratios, differential.speed_ratios, strict=False)
-    if differential.type != "legacy_four_wheel" and not any(
-        torque * speed for torque, speed in shares
-    ):
-        yield "no wheel is driven: give one both its differential.torque_ratios and speed_ratios"
+    if differential.type != "legacy_four_wheel" and not any(differential.torque_ratios):
+        yield "no wheel is driven: set differential.torque_ratios"
     if entrant.script and vehicle.autobox.pull_away == "never" and not gears:
         yield "it will stay in neutral: give the script a gear, or set autobox.pull_away"
-    thrusts = (cue.thrust_0 or cue.thrust_1 for cue in entrant.script)  # type: ignore[attr-defined]
-    if entrant.script and differential.type == "tank" and not any(thrusts):
-        yield "its script will not move it: give that thrust_0 and thrust_1, or drive by the keys"
+    cues: Sequence[Any] = entrant.script
+    by_tracks = any(cue.thrust_0 is not None or cue.thrust_1 is not None for cue in cues)
+    if not (any(vehicle.steer.wheels) or by_tracks) and any(cue.steer for cue in cues):
+        yield "no wheel steers; a tank's script turns it by thrust_0 and thrust_1"
     for gear in sorted(gears):
         if not -len(vehicle.gearbox.reverse) <= gear <= len(vehicle.gearbox.forward):
             yield f"it has no gear {gear}, and will ignore the request"

@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 from sandbox.documents.cast import Cast, cast_of
 from sandbox.documents.scene_file import SceneDocument
 from sim import ActorSpec, ParameterError, Shape, Solver, Spring, geometry_bounds
+from sim.maths.vector import length, vec3
 from sim.scene.specs import mass_of
 
 Floats: TypeAlias = npt.NDArray[np.float64]
@@ -67,7 +68,7 @@ def _sag(solver: str, iterations: int, bond: Bond) -> float:
     if solver == "tgs":
         return (1.5 if bond == "rests on" else 1.0) / iterations**2
     # The joints of PGS give a little however well they converge.
-    return 3.25 / math.pow(iterations, 1.5) + (0.0 if bond == "rests on" else 0.016)
+    return 3.25 / (iterations * math.sqrt(iterations)) + (0.0 if bond == "rests on" else 0.016)
 
 
 def _step_of(scene: SceneDocument) -> float:
@@ -84,7 +85,7 @@ def _advice(
     if not len(lights):
         return
     solver, ratios = scene.settings.solver, actors.mass[heavies] / actors.mass[lights]
-    fall = math.hypot(*scene.settings.gravity) * _step_of(scene) ** 2
+    fall = length(vec3(scene.settings.gravity)) * _step_of(scene) ** 2
     strains = ratios * actors.gravity_scale[heavies] * fall / sizes[lights]
     worst = strains.argmax()
     bearable = MOST_SAG / max(strains[worst], 1e-30)

@@ -260,6 +260,9 @@ def _differential_of(drive: EngineDrive, kind: DifferentialBlock, count: int) ->
         drive.four_wheel_differential_params or block,
         drive.tank_differential_params or block,
     )
+    tracks = list(tank.tank_tracks)
+    while tracks and not tracks[-1]:  # Padding. An earlier one keeps the others' numbers.
+        tracks.pop()
     return {
         "type": kind,
         "torque_ratios": block.torque_ratios[:count],
@@ -270,5 +273,5 @@ def _differential_of(drive: EngineDrive, kind: DifferentialBlock, count: int) ->
         "rear": {"bias": slip.rear_bias, "target": slip.rear_target},
         "centre": {"bias": slip.center_bias, "target": slip.center_target},
         "rate": slip.rate,
-        "tracks": [track for track in tank.tank_tracks if track],
+        "tracks": tracks if kind == "tank" or len(tracks) <= 2 else [],
     }

@@ -4,8 +4,12 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-from sim.parameters.declare import Curve, Finite, Rotation, Vector
+from sim.parameters.declare import Rotation
 
+# In millimetres, inertias and torques are a million times what they will be.
+Finite: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
+Vector: TypeAlias = tuple[Finite, Finite, Finite]
+Curve: TypeAlias = tuple[tuple[Finite, Finite], ...]
 Axis: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=5)]  # +x, -x, +y, -y, +z, -z
 Numbers: TypeAlias = tuple[Finite, ...]
 VectorCurve: TypeAlias = tuple[tuple[Finite, Finite, Finite, Finite], ...]

@@ -5,7 +5,16 @@ from typing import TypeAlias
 import msgspec
 
 import sim
-from sim.vehicle import AddVehicle, Drive, DriveWheel, Follow, Restart, SetRoad, ShiftAtOnce, Tune
+from sim.vehicle import (
+    AddVehicle,
+    Drive,
+    DriveWheel,
+    LinkBrakes,
+    Restart,
+    SetRoad,
+    ShiftAtOnce,
+    Tune,
+)
 
 FORMAT, VERSION = "jounce-recording", 1
 
@@ -20,7 +29,7 @@ AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
-    | DriveWheel | SetRoad | ShiftAtOnce | Follow
+    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes
 )  # fmt: skip
 
 

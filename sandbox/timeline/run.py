@@ -15,7 +15,7 @@ from sandbox.timeline.frame import Frame, Tuning, as_floats
 from sim import AddJoint, Configure, Edit, EventKind, MendJoint, Scene, SetPose, SetVelocity
 from sim.scene.results import NO_EVENTS
 from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
-from sim.vehicle import Drive, Follow, Restart, Tune, add_vehicle, read_vehicles
+from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
 
 
 class Run:
@@ -42,7 +42,7 @@ class Run:
             it.id: add_vehicle(scene, it.params, it.start) for it in self.cast.vehicles
         }
         for trailer in (it for it in self.cast.vehicles if it.leader):
-            scene.apply(Follow(trailer.id, trailer.leader))
+            scene.apply(LinkBrakes(trailer.id, trailer.leader))
         for spec in self.cast.joints:
             scene.apply(AddJoint(spec))
         hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.

@@ -48,10 +48,16 @@ def prepare_body_rows(world: World, substeps: int) -> None:
 
 
 @subroutine
-def restart_body_rows(world: World) -> None:
-    """Begin a substep. These rows are not warm started."""
+def restart_body_rows(world: World, substep: float) -> None:
+    """Begin a substep. Nothing is warm started, but loads act now, as gravity does."""
+    motions = world.solver.motions
     for i in range(len(world.body_rows)):
-        world.body_rows[i].impulse = 0.0
+        row = world.body_rows[i]
+        row.impulse = 0.0
+        if row.kind == "load":
+            rigid = row.mass * (row.speed - _along(row, motions))
+            row.impulse = clamp(rigid, 0.0, row.force * substep)
+            _nudge(motions, row.slot, row.push, row.impulse)
 
 
 @subroutine

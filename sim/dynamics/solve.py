@@ -32,7 +32,7 @@ def solve(world: World) -> None:
         _fall(world.solver)
         warm_start(world.solver)
         warm_start_joints(world, schedule.substep)
-        restart_body_rows(world)
+        restart_body_rows(world, schedule.substep)
         _sweep(world, schedule, schedule.pushes, True, bounces)
         _travel(world.solver, schedule.substep)
         follow_travel(world.solver)

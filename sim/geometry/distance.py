@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sim.geometry.convex import Convex, centre_of, furthest, radius_of, shifted, triangle_normal
 from sim.geometry.rays import MISS
 from sim.jit import Span, inline, scratch, subroutine
+from sim.maths.rotation import to_local
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, basis, cross, dot, length, unit
 
 ACCURACY = 1e-7  # m
@@ -123,7 +124,7 @@ def gap_between(a: Convex, b: Convex) -> Gap:
     gap = distance_between(a, b)
     if gap.normal != ZERO:
         return gap
-    normal, on_first = _guess_way_out(a, b), gap.on_first
+    normal, on_first = _guess_way_out(a, b, gap.on_first), gap.on_first
     distance = gap_along(a, b, normal)
     for _ in range(8):
         cores = distance + radius_of(a) + radius_of(b)
@@ -139,18 +140,33 @@ def gap_between(a: Convex, b: Convex) -> Gap:
 
 
 @subroutine
-def _guess_way_out(a: Convex, b: Convex) -> Vec3:
-    """Try each solid's axes, a triangle's normal, and the way in which shrunken copies part."""
-    guesses, best, widest = scratch(Vec3, 9), Y_AXIS, -math.inf
+def _nearest_face(convex: Convex, inside: Vec3) -> Vec3:
+    """Return the normal of a triangle, or of a hull's face that is nearest; or else zero."""
+    library, solid, normal, least = convex.library, convex.solid, ZERO, math.inf
+    if convex.triangle >= 0:
+        normal = triangle_normal(library, convex.triangle)
+    elif solid.kind == "hull":
+        point = to_local(convex.pose, inside)
+        for row in range(solid.first_face, solid.first_face + solid.face_count):
+            face = library.faces[row]
+            depth = dot(library.vertices[face.first].position - point, face.normal)
+            if depth < least:
+                normal, least = face.normal, depth
+    return convex.pose.rotation @ normal
+
+
+@subroutine
+def _guess_way_out(a: Convex, b: Convex, shared: Vec3) -> Vec3:
+    """Try each solid's axes, its face nearest a shared point, and how shrunken copies part."""
+    guesses, best, widest = scratch(Vec3, 11), Y_AXIS, -math.inf
     for axis in range(3):
         guesses[axis], guesses[3 + axis] = (
             a.pose.rotation @ basis(axis),
             b.pose.rotation @ basis(axis),
         )
-    if b.triangle >= 0:
-        guesses[6] = b.pose.rotation @ triangle_normal(b.library, b.triangle)
-    for i in range(7, 9):
-        scale = 0.9 if i == 7 else 0.4
+    guesses[6], guesses[7] = _nearest_face(a, shared), _nearest_face(b, shared)
+    for i in range(8, 11 if a.solid.kind == "custom" or b.solid.kind == "custom" else 10):
+        scale = 0.9 if i == 8 else 0.4 if i == 9 else 0.995  # The last stands in for a face.
         small_a = Convex(a.library, a.solid, a.pose, a.triangle, scale)
         guesses[i] = distance_between(
             small_a, Convex(b.library, b.solid, b.pose, b.triangle, scale)

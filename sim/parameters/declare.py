@@ -62,6 +62,8 @@ def quantity(
 
     If it is ``endless``, infinity may be given, and stands for ``high``.
     """
+    if high == LARGEST and unit in ("N m", "N m s", "kg m²"):
+        high *= 1e6  # They must also fit where lengths are in millimetres.
     extra = {"unit": unit, "slider": slider or (low, high), "endless": endless}
     return msgspec.Meta(description=meaning, ge=low, le=high, extra=extra)
 

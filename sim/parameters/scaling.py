@@ -14,11 +14,11 @@ Scaled = TypeVar("Scaled", bound=msgspec.Struct)
 _LENGTHS = {"m": 1, "m²": 2, "m³": 3, "N": 1, "J": 2, "W": 2}
 
 
-def rescaled(params: Scaled, units_per_metre: float) -> Scaled:
+def rescaled(params: Scaled, factor: float) -> Scaled:
     """Return settings or a vehicle in another unit of length: 100 turns metres to centimetres."""
-    if not 0.0 < units_per_metre <= LARGEST:
-        raise ParameterError("units_per_metre", "must be above 0")
-    return validated(_scaled(params, (0,), float(units_per_metre)), type(params))
+    if not 0.0 < factor <= LARGEST:
+        raise ParameterError("factor", "must be above 0")
+    return validated(_scaled(params, (0,), float(factor)), type(params))
 
 
 def _power_of_length(unit: str) -> int:

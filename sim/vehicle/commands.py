@@ -28,8 +28,8 @@ class Commands(Params, frozen=True):
     gear_request: Annotated[
         int, quantity("", "Otherwise the gear wanted; 0 is neutral.", -MAX_GEARS, MAX_GEARS)
     ] = 0
-    thrust_0: Annotated[float, quantity("", "The drive to a tank's first track.", -1, 1)] = 0.0
-    thrust_1: Annotated[float, quantity("", "The drive to its second track.", -1, 1)] = 0.0
+    thrust_0: Annotated[float, quantity("", "The drive to a tank's first track.", -1, 1)] = 1.0
+    thrust_1: Annotated[float, quantity("", "The drive to its second track.", -1, 1)] = 1.0
 
     def changed(self, **controls: Any) -> Self:
         """Return a checked copy with some controls changed.
@@ -40,6 +40,8 @@ class Commands(Params, frozen=True):
             controls["automatic"] = True
         elif gear is not None:
             controls |= {"automatic": False, "gear_request": gear}
+        elif "gear_request" in controls:
+            controls.setdefault("automatic", False)
         return validated(plain(self) | controls, type(self))
 
 

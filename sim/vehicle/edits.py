@@ -97,7 +97,7 @@ class SetRoad(Edit, frozen=True):
 
 
 class ShiftAtOnce(Edit, frozen=True):
-    """Engage a gear without passing through neutral. The autobox, if it is on, stays on."""
+    """Engage a gear without passing through neutral. Any but a forward one ends the autobox."""
 
     vehicle: int
     gear: Annotated[int, quantity("", "0 is neutral.", -MAX_GEARS, MAX_GEARS)]
@@ -108,12 +108,14 @@ class ShiftAtOnce(Edit, frozen=True):
         if not -len(gearbox.reverse) <= self.gear <= len(gearbox.forward):
             raise ParameterError("gear", f"the gearbox has no gear {self.gear}")
         state.gear = state.target_gear = self.gear
-        state.commands = state.commands.changed(gear_request=self.gear)
+        state.commands = state.commands.changed(
+            gear_request=self.gear, automatic=state.commands.automatic and self.gear > 0
+        )
         state.autobox_timer, state.autobox_shifting = 0.0, False
         wake_actor(core, self.vehicle)
 
 
-class Follow(Edit, frozen=True):
+class LinkBrakes(Edit, frozen=True):
     """Have a trailer's brake and handbrake follow those of another vehicle; or with 0, of none."""
 
     vehicle: int
@@ -122,6 +124,11 @@ class Follow(Edit, frozen=True):
     def apply(self, core: Core) -> None:
         vehicles = existing_vehicles(core)
         state = vehicles.state_of(self.vehicle)
+        ahead = self.leader
+        while ahead:
+            if ahead == self.vehicle:
+                raise ParameterError("leader", "brakes cannot be linked in a circle")
+            ahead = vehicles.state_of(ahead).leader
         state.leader_row = vehicles.index_of(self.leader) if self.leader else 0
         state.leader = self.leader
 

@@ -17,7 +17,7 @@ from sim.vehicle.edits import (
     AddVehicle,
     Drive,
     DriveWheel,
-    Follow,
+    LinkBrakes,
     Restart,
     SetRoad,
     ShiftAtOnce,
@@ -67,11 +67,11 @@ class Vehicle(Actor):
         for each in range(len(self.params.wheels)) if wheel is None else [wheel]:
             self._gate.apply(SetRoad(self.id, each, road))
 
-    def follow(self, leader: "Vehicle | None") -> None:
+    def link_brakes(self, leader: "Vehicle | None") -> None:
         """Brake whenever another vehicle does, as a trailer should. A joint does the towing."""
         if leader is not None and getattr(leader, "_gate", None) is not self._gate:
             raise ParameterError("leader", "must be a vehicle of the same scene")
-        self._gate.apply(Follow(self.id, leader.id if leader else 0))
+        self._gate.apply(LinkBrakes(self.id, leader.id if leader else 0))
 
     def tune(self, path: str, value: Any) -> None:
         """Change a parameter, as in ``tune("engine.peak_torque", 420.0)``."""

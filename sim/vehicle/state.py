@@ -45,10 +45,10 @@ class Wheel(Record):
     written_steer: Written
     written_brake: Written
     written_drive: Written
-    driven: bool
-    braked: bool
+    driven: Annotated[bool, about("", "Whether it is under power, which sets its slip's offset.")]
+    braked: Annotated[bool, about("", "Likewise, whether it is braked.")]
     torque_share: Annotated[float, about("", "Its share of the gearbox's torque.")]
-    speed_weight: float
+    speed_weight: Annotated[float, about("", "PhysX only: its weight in the clutch's speed.")]
     leader: Int32  # The wheel to whose speed this one's is tied; or itself.
     speed_ratio: float  # To the leader's speed.
 
@@ -59,9 +59,9 @@ class Wheel(Record):
     road_normal: Annotated[Vec3, about("", "The normal of the road, a plane for the whole step.")]
     road_actor: Annotated[int, about("", "The id of the actor under it, or 0.")]
     road_body: Int32
-    road_level: float  # That plane is where dot(road_normal, point) equals this.
+    road_level: Annotated[float, about("m", "That plane is where dot(road_normal, point) is this.")]
     road_friction: Annotated[float, about("", "The friction coefficient there.")]
-    road_velocity: Vec3
+    road_velocity: Annotated[Vec3, about("m/s", "That of its surface.")]
     road_point: Annotated[Vec3, about("m", "Where the query hit.")]
     road_pose: Transform  # Of its body, as the step began.
     hub_height: float  # Over the plane, when the query touched it.

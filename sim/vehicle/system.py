@@ -22,6 +22,9 @@ from sim.vehicle.start import Start
 from sim.vehicle.state import Fleet, VehicleState, Wheel
 
 _LASTING = ("id", "body", "model", "first_wheel", "first_word", "leader", "leader_row")
+_GIVEN_ROAD = tuple(
+    f"road_{it}" for it in ("found", "normal", "level", "point", "friction", "velocity")
+)
 
 
 class VehicleSystem(System):
@@ -103,7 +106,7 @@ class VehicleSystem(System):
         return vehicle
 
     def restart(self, vehicle: int, start: Start) -> None:
-        """Forget all that has happened to a vehicle, apart from its tuning and its leader."""
+        """Forget all that has happened to a vehicle, but not its tuning, leader or given road."""
         state, plan, wheels = self.state_of(vehicle), self.plan_of(vehicle), self.wheels_of(vehicle)
         params, pose = plan.params, actors.transform(start.position, start.rotation)
         actors.place_actor(self.core, vehicle, pose)
@@ -115,12 +118,17 @@ class VehicleSystem(System):
         for name, value in lasting.items():
             setattr(state, name, value)
         part_of(self.root.memories, state.first_word, plan.words).array[:] = 0
-        state.commands, state.autobox_timer = Commands(), math.inf
+        reversing = Commands(automatic=False, gear_request=start.gear)  # An autobox would leave it.
+        state.commands, state.autobox_timer = reversing if start.gear < 0 else Commands(), math.inf
         state.gear = state.target_gear = start.gear
         if params.drive == "engine":
             state.engine_speed = max(start.engine_speed, params.engine.idle_speed)
+        given = _GIVEN_ROAD if params.suspension_model.query == "given" else ()
         for i in range(len(wheels)):
+            road = {name: getattr(wheels[i], name) for name in given}
             clear(wheels, i)
+            for name, value in road.items():
+                setattr(wheels[i], name, value)
         self._enable_wheels(vehicle)
         for i in enabled_wheels(params) if start.wheel_spins else ():
             wheels[i].spin = start.wheel_spins[i]
@@ -133,8 +141,7 @@ class VehicleSystem(System):
             raise ParameterError("wheels", "their number cannot change; disable some in axles")
         plan, spec = self._plan_for(params), chassis_spec(params, self.core.settings)
         kept = {name: bytes(self.memory_of(vehicle, name).bytes) for name in old.memories}
-        state.model = -1  # Its old model's row is free, unless another vehicle shares it.
-        state.model = self._model_row(plan)
+        state.model = self._model_row(plan, self.index_of(vehicle))
         if plan.memories != old.memories:
             self._resize_memory(self.index_of(vehicle), old.words, plan.words)
             for name in kept.keys() & plan.memories.keys():
@@ -193,11 +200,15 @@ class VehicleSystem(System):
         row = self._model_rows.get(params)
         return plan_of(params) if row is None else self._plans[row]
 
-    def _model_row(self, plan: Plan) -> int:
-        """Return the row that holds a plan's model, storing it if there is none."""
+    def _model_row(self, plan: Plan, leaving: int | None = None) -> int:
+        """Return the row that holds a plan's model, storing it if there is none.
+
+        The row of a vehicle that is ``leaving`` it is free, unless another shares it.
+        """
         if plan.params not in self._model_rows:
             fleet = self.root
-            unused = set(range(len(self._plans))).difference(fleet.vehicles.array["model"].tolist())
+            used = np.delete(fleet.vehicles.array["model"], [] if leaving is None else leaving)
+            unused = set(range(len(self._plans))).difference(used.tolist())
             if unused:
                 row = min(unused)
                 del self._model_rows[self._plans[row].params]

@@ -110,7 +110,7 @@ def tuning_of(case, metres):
         "chassis.options": sim.BodyOptions(
             linear_damping=body["linear_damping"],
             angular_damping=body["angular_damping"],
-            max_angular_speed=body["max_angular_speed"],
+            max_angular_speed=min(body["max_angular_speed"], 1e6),
             gyroscopic=body["gyroscopic_forces"],
             sleep_threshold=case["sleep"]["threshold"] * metres**2,
         ),

@@ -34,7 +34,9 @@ class Easing(Record):
 def ease_brakes(car: Car, params: AntiLock, easing: Easing) -> None:
     """Allow what the tire's force balances, plus what brings it to the most slip in a step."""
     easing.eased_torque = 0.0
-    for i in range(len(car.wheels) if car.state.commands.handbrake == 0.0 else 0):
+    if car.state.commands.handbrake > 0.0 or car.state.led_brakes[1] > 0.0:
+        return
+    for i in range(len(car.wheels)):
         wheel, corner = car.wheels[i], car.params.wheels[i]
         speed, way = abs(wheel.longitudinal_speed), sign(wheel.longitudinal_speed)
         if speed > params.least_speed and wheel.brake_torque > 0.0:

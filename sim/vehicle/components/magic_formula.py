@@ -40,10 +40,10 @@ def _formula(slip: float, shape: float, curvature: float) -> float:
 
 @kernel
 def find_formula_forces(car: Car, params: MagicFormula) -> None:
-    """Set each tire's two forces."""
+    """Set each tire's two forces, and a moment whose trail fades as it slides."""
     for i in range(len(car.wheels)):
         wheel, tire = car.wheels[i], car.params.wheels[i].tire
-        wheel.longitudinal_force = wheel.lateral_force = 0.0
+        wheel.longitudinal_force = wheel.lateral_force = wheel.aligning_moment = 0.0
         if wheel.grip <= 0.0:
             continue
         along = tire.longitudinal_stiffness * wheel.longitudinal_slip
@@ -58,6 +58,7 @@ def find_formula_forces(car: Car, params: MagicFormula) -> None:
             sideways = _formula(slip, params.lateral_shape, params.lateral_curvature)
             wheel.longitudinal_force = wheel.grip * lengthwise * along / slip
             wheel.lateral_force = -wheel.grip * sideways * across / slip
+            wheel.aligning_moment = -wheel.lateral_force * tire.trail / (1.0 + 4.0 * slip * slip)
 
 
 register_component("magic_formula", find_formula_forces, instead_of="find_tire_forces")

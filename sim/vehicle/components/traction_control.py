@@ -40,25 +40,37 @@ class Cut(Record):
 def cut_drive(car: Car, params: TractionControl, memory: Cut) -> None:
     """Cut the throttle by the worst excess of slip: partly at once, and partly as it adds up.
 
-    A directly driven wheel is too light for that, and is given just the torque that it can use.
+    A wheel with no engine's inertia behind it is too light for that. So where the drive is direct,
+    or the clutch slips to keep the engine idling, it is given just the torque that it can use.
     """
-    excess, direct_cut = -1.0, 0.0
+    idling = car.state.engine_speed == car.params.engine.idle_speed and car.params.drive == "engine"
+    excess, idling_cut, direct_cut = -1.0, 0.0, 0.0
     for i in range(len(car.wheels)):
         wheel, corner = car.wheels[i], car.params.wheels[i]
+        if not wheel.on_ground:
+            continue
         road, rim = abs(wheel.longitudinal_speed), abs(wheel.spin) * corner.radius
         most = params.slip * road + params.allowance
-        if wheel.on_ground and wheel.torque_share != 0.0:
+        force = abs(wheel.longitudinal_force) if rim - road > 0.5 * most else wheel.grip
+        usable = force * corner.radius + corner.inertia * (road + most - rim) / (
+            corner.radius * car.dt
+        )
+        if wheel.torque_share != 0.0:
             excess = maximum(excess, (rim - road) / most - 1.0)
-        if wheel.on_ground and wheel.direct_torque * wheel.spin > 0.0:
-            force = abs(wheel.longitudinal_force) if rim - road > 0.5 * most else wheel.grip
-            spin_up = (road + most - rim) / (corner.radius * car.dt)
-            usable = force * corner.radius + corner.inertia * spin_up
+            if idling and wheel.drive_torque * wheel.spin > 0.0:
+                kept = (1.0 - memory.cut) * usable / abs(wheel.drive_torque)
+                idling_cut = maximum(idling_cut, 1.0 - kept)
+        if wheel.direct_torque * wheel.spin > 0.0:
             cut = clamp(1.0 - usable / abs(wheel.direct_torque), 0.0, _MOST_CUT)
             wheel.direct_torque *= 1.0 - cut
             direct_cut = maximum(direct_cut, cut)
-    excess = clamp(excess, -1.0, 2.0)
-    memory.lasting = clamp(memory.lasting + params.response * excess * car.dt, 0.0, 1.0)
-    throttle_cut = clamp(memory.lasting + 0.5 * excess, 0.0, _MOST_CUT)
+
+    if idling and car.state.gear != 0:
+        throttle_cut = memory.lasting = clamp(0.5 * (memory.cut + idling_cut), 0.0, _MOST_CUT)
+    else:
+        excess = clamp(excess, -1.0, 2.0)
+        memory.lasting = clamp(memory.lasting + params.response * excess * car.dt, 0.0, 1.0)
+        throttle_cut = clamp(memory.lasting + 0.5 * excess, 0.0, _MOST_CUT)
     car.state.engine_throttle *= 1.0 - throttle_cut
     memory.cut = maximum(throttle_cut, direct_cut)
 

@@ -16,6 +16,7 @@ WheelPair: TypeAlias = tuple[WheelIndex, WheelIndex]
 WheelList: TypeAlias = Annotated[
     tuple[WheelIndex, ...], msgspec.Meta(min_length=1, max_length=MAX_WHEELS)
 ]
+Track: TypeAlias = Annotated[tuple[WheelIndex, ...], msgspec.Meta(max_length=MAX_WHEELS)]
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Ratio: TypeAlias = Annotated[float, msgspec.Meta(ge=1e-3, le=1e3)]
 
@@ -164,7 +165,8 @@ class Differential(Params, frozen=True):
         tuple[Finite, ...], per_wheel("Each wheel's share of the torque; 0 disconnects it.")
     ] = ()
     speed_ratios: Annotated[
-        tuple[Share, ...], per_wheel("PhysX only: each wheel's weight in the clutch's speed.")
+        tuple[Share, ...],
+        per_wheel("PhysX only: its weight in the clutch's speed; if empty, likewise."),
     ] = ()
     front_wheels: Annotated[WheelPair, about("", "The front pair of a four-wheel type.")] = (0, 1)
     rear_wheels: Annotated[WheelPair, about("", "Its rear pair.")] = (2, 3)
@@ -174,4 +176,4 @@ class Differential(Params, frozen=True):
     rate: Annotated[
         float, quantity("1/s", "How fast a ratio is pulled in; 0 is open.", slider=(0, 50))
     ] = 10.0
-    tracks: Annotated[tuple[WheelList, ...], about("", "The wheels of each track.", most=2)] = ()
+    tracks: Annotated[tuple[Track, ...], about("", "The wheels of each track.", most=2)] = ()

@@ -53,14 +53,18 @@ def _gradient(offsets: Sequence[Vec3], goal: Vec3, up: Vec3) -> Vec3:
 def as_driven(params: VehicleParams) -> VehicleParams:
     """Return the parameters as stages see them.
 
-    Sprung masses of 0 are worked out. Nothing brakes, steers or drives a disabled wheel, its bars
-    and Ackermann pairs are gone, and the other wheels share its torque.
+    Missing sprung masses and speed ratios are worked out. Nothing brakes, steers or drives a
+    disabled wheel, its bars and Ackermann pairs are gone, and the others share its torque.
     """
     enabled, wheels = set(enabled_wheels(params)), list(params.wheels)
     for i, mass in enumerate(sprung_masses(params)):
         if not wheels[i].suspension.sprung_mass:
             suspension = replace(wheels[i].suspension, sprung_mass=max(mass, 0.0))
             wheels[i] = replace(wheels[i], suspension=suspension)
+    if not params.differential.speed_ratios:
+        total = fsum(map(abs, params.differential.torque_ratios))
+        ratios = tuple(it and abs(it) / total for it in params.differential.torque_ratios)
+        params = replace(params, differential=replace(params.differential, speed_ratios=ratios))
     if len(enabled) == len(wheels):
         return replace(params, wheels=tuple(wheels))
     responses = {

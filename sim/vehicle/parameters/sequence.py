@@ -1,7 +1,7 @@
 """A vehicle's sequence: which components run, in what order, and how often."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, NoReturn, TypeAlias
 
 import msgspec
 
@@ -83,7 +83,9 @@ def register_component(
     """
     if not isinstance(update, Kernel):
         raise TypeError(f"component {name!r} must be a @kernel")
-    if name in REGISTERED and REGISTERED[name].update is not update:
+    # A user's may take the name of one of ours, so that shipping another breaks no program.
+    taken = REGISTERED[name].update if name in REGISTERED else update
+    if taken is not update and not taken.name.startswith("sim."):
         raise ParameterError("name", f"another component is already registered as {name!r}")
     keywords: dict[Place, str] = {"before": before, "after": after, "instead_of": instead_of}
     places = [(place, anchor) for place, anchor in keywords.items() if anchor]
@@ -117,12 +119,20 @@ class Fittings(dict[str, Any]):
             raise ParameterError("components", "expected a table of parameters by name")
         super().__init__(
             (name, checked_parameters(name, values) if name in REGISTERED else values)
-            for name, values in given.items()
+            for name, values in sorted(given.items())
             if values is not None
         )
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fittings, (dict(self),)
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError('parameters cannot be changed in place; use tune("components.NAME", ...)')
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
 
 def checked_parameters(name: str, values: Any) -> Params:
@@ -145,14 +155,23 @@ def with_components_placed(entries: Entries, fitted: Mapping[str, Any]) -> Entri
     """Return a sequence with each fitted component that it does not name in its usual place."""
     for name in names_in(entries):
         registration_of(name, "sequence")
-    for name in fitted:
-        place, present = registration_of(name, "components").place, set(names_in(entries))
-        if name in present:
-            continue
-        if not place or place[1] not in present:
+    present = set(names_in(entries))
+    waiting = {it: registration_of(it, "components").place for it in fitted if it not in present}
+    while waiting:
+        # By name, so that the order of keys means nothing. Replacing takes a place, so is last.
+        ready = [
+            (it[0] == "instead_of", name, it)
+            for name, it in waiting.items()
+            if it and it[1] in present
+        ]
+        if not ready:
+            name, place = min(waiting.items())
             reason = f"goes by {place[1]!r}, which the sequence lacks" if place else "has no place"
             raise ParameterError(join("components", name), f"it {reason}; name it in sequence")
+        _, name, place = min(ready)
         entries = _placed(entries, name, *place)
+        present = set(names_in(entries))
+        del waiting[name]
     return entries
 
 

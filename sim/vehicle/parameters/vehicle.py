@@ -240,6 +240,13 @@ class VehicleParams(Params, frozen=True):
             if len(values) not in (0, count):
                 raise ValueError(f"{name} has {len(values)} numbers for {count} wheels")
 
+        for name, brake in ("brake", self.brake), ("handbrake", self.handbrake):
+            if min((*brake.wheels, *(point[2] for point in brake.nonlinear)), default=0.0) < 0.0:
+                raise ValueError(f"the shares and responses of {name} cannot be negative")
+        for i, wheel in enumerate(self.wheels):
+            if tuple(wheel.suspension.direction) == (0, -1, 0) and self.chassis.up[1] < 0.5:
+                raise ValueError(f"set wheels.{i}.suspension.direction, as chassis.up is not y")
+
         groups = [("axles", tuple(wheel for axle in self.axles for wheel in axle))]
         groups += [("an ackermann pair", pair.wheels) for pair in self.ackermann]
         groups += [("an anti-roll bar", bar.wheels) for bar in self.anti_roll_bars]

@@ -47,9 +47,12 @@ def push_road(car: Car, wheel: Wheel, params: WheelParams) -> None:
     into the ground: contacts are as stiff as their bodies are heavy, so acceleration is capped too.
     """
     state, strut = car.state, params.suspension
+    road = car.world.bodies[wheel.road_body]
     join_awake(car.world, wheel.road_body)
+    # It must have time to start moving once the wheel has left it.
+    road.wake_counter = maximum(road.wake_counter, car.world.bodies[state.body].wake_counter)
     fastest = _MOST_TRAVEL * car.world.settings.contacts.tolerance / (car.dt * car.dt)
-    strongest = fastest / car.world.bodies[wheel.road_body].inverse_mass
+    strongest = fastest / road.inverse_mass
     force = capped(wheel.road_impulse * (-1.0 / car.dt), strongest)
     downward = maximum(dot(force, wheel.down), 0.0)
     sideways = force - wheel.down * downward

@@ -1,7 +1,7 @@
 """Reads all the vehicles' actors: as the step begins, and again once the scene has moved them."""
 
 from sim.collision.waking import join_awake, wake
-from sim.jit import inline, kernel, minimum, reserve
+from sim.jit import inline, kernel, maximum, minimum, reserve
 from sim.maths.vector import ZERO, dot, length, vec3
 from sim.state.world import World
 from sim.vehicle.frames import car_at, is_corrected, left_of
@@ -78,10 +78,8 @@ def _follow_leader(car: Car, fleet: Fleet) -> None:
     state, brakes = car.state, (0.0, 0.0)
     if state.leader:
         leader = fleet.vehicles[state.leader_row]
-        brake, handbrake = leader.led_brakes  # It may be a trailer too.
-        if not leader.leader:
-            brake, handbrake = leader.commands.brake, leader.commands.handbrake
-        brakes = brake, handbrake
+        (brake, handbrake), own = leader.led_brakes, leader.commands  # It may be a trailer too.
+        brakes = maximum(brake, own.brake), maximum(handbrake, own.handbrake)
     if brakes != state.led_brakes:
         wake(car.world, state.body)
         state.led_brakes = brakes

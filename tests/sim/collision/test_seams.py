@@ -9,7 +9,7 @@ import sim
 from sim.geometry.meshes import triangles_of
 from sim.maths.rotation import turn_about
 from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS
-from tests.helpers import DT, FREE
+from tests.helpers import DT, FREE, weightless
 
 ICE = sim.Material(0.0, 0.0)
 CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -113,3 +113,15 @@ def test_the_hub_of_a_rolling_cylinder_keeps_its_height_to_a_tenth_of_a_millimet
         heights.append(wheel.position.y)
     assert np.ptp(heights) < 1e-4
     assert wheel.velocity == pytest.approx((speed, 0, 0), abs=0.01 * speed)
+
+
+@pytest.mark.parametrize("height", [0.13, 0.2, 0.4])
+def test_a_box_glances_up_off_a_long_thin_wedge(height):
+    scene, profile = weightless(), ((0, 0), (28.36, 5), (48.36, 5), (76.72, 0))
+    scene.add_static(sim.cook_convex_hull([(x, y, z) for x in (-5, 5) for z, y in profile]))
+    box = scene.add_dynamic(
+        sim.Box((0.42, 0.07, 0.92)), position=(0, height, -3), velocity=(0, 0, 6)
+    )
+    for _ in range(90):
+        scene.step(DT)
+        assert box.position.y > 5 / 28.36 * box.position.z

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import sim
+from sandbox import load_vehicle
+from sandbox.documents.cast import ride_height
 from tests.helpers import DT, G
 from tests.sim.vehicle.garage import (
     BEHAVIOURS,
@@ -138,3 +140,14 @@ def test_the_magic_formula_keeps_within_grip_and_holds_a_slope():
         np.hypot(wheels["longitudinal_force"], wheels["lateral_force"]) <= wheels["grip"] + 1e-6
     )
     assert not car.awake
+
+
+@pytest.mark.parametrize("name", ["trike", "hatchback", "kart", "truck"])
+def test_traction_control_does_not_chatter_at_a_crawl(name):
+    scene, params = flat_scene(tire_friction=0.3), load_vehicle(name).params
+    car = set_down(scene, params, (0, ride_height(params, G), 0))
+    car.tune("components.traction_control", {})
+    car.drive(throttle=1)
+    cuts = watch(scene, 120, lambda: car.read_component("traction_control")["cut"])[50:]
+    assert cuts.mean() > 0.1
+    assert abs(np.diff(cuts)).mean() < 0.03

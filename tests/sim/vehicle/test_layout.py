@@ -211,7 +211,7 @@ def test_any_frame_gives_the_same_drive(behaviour):
 
 
 @pytest.mark.parametrize("name", ["coupe", "kart"])
-@pytest.mark.parametrize("scale", [100, 1 / 0.3048, 0.1])
+@pytest.mark.parametrize("scale", [1000, 100, 1 / 0.3048, 0.1])
 def test_any_unit_of_length_gives_the_same_drive(name, scale):
     def lap(units):
         scene = sim.Scene(rescaled(sim.Settings(), units))
@@ -220,3 +220,41 @@ def test_any_unit_of_length_gives_the_same_drive(name, scale):
         return drive_a_lap(scene, add_vehicle(scene, params, Start((0, 0.5 * units, 0)))) / units
 
     assert lap(scale) == pytest.approx(lap(1), abs=0.01)
+
+
+@pytest.mark.parametrize("drive", ["engine", "direct"])
+@pytest.mark.parametrize("way", ["start", "shift", "request"])
+def test_every_way_of_asking_for_reverse_reverses(drive, way):
+    scene, params = flat_scene(), plain_car({"drive": drive, "autobox.pull_away": "at_once"})
+    car = set_down(scene, params, gear=-(way == "start"))
+    if way == "shift":
+        car.shift_at_once(-1)
+    car.drive(throttle=0.5, **({"gear_request": -1} if way == "request" else {}))
+    scene.step(DT, 120)
+    assert car.read()["speed"] < -2
+
+
+def test_speed_ratios_default_to_the_torque_ratios():
+    def lap(tuning):
+        scene = flat_scene()
+        tuning |= {"behaviour": "physx", "autobox.pull_away": "at_once"}
+        return drive_a_lap(scene, set_down(scene, plain_car(tuning))).tolist()
+
+    assert lap({"differential.speed_ratios": []}) == lap({})
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        ("brake.wheels.0", -1, "brake cannot be negative"),
+        ("handbrake.nonlinear", [[1, 0, -1]], "handbrake cannot be negative"),
+        (
+            "chassis",
+            {"mass": 1, "inertia": [1] * 3, "forward": (1, 0, 0), "up": (0, 0, 1)},
+            "direction",
+        ),
+    ],
+)
+def test_what_could_only_be_a_mistake_is_refused(path, value, message):
+    with pytest.raises(sim.ParameterError, match=message):
+        plain_car({path: value})

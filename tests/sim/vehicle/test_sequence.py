@@ -1,5 +1,6 @@
 """The order of components, their substeps, and components of a user's own."""
 
+import pickle
 from typing import Annotated, Literal
 
 import pytest
@@ -173,7 +174,7 @@ def test_only_a_kernel_that_takes_a_car_can_be_registered():
         with pytest.raises(TypeError, match="component 'misfit' must"):
             register_component("misfit", misfit)
     with pytest.raises(sim.ParameterError, match="already registered"):
-        register_component("abs", thrust)
+        register_component("outer", thrust)
 
 
 def test_a_snapshot_holds_sequences_parameters_and_memories():
@@ -231,3 +232,16 @@ def test_a_new_component_compiles_nothing_else(tmp_path):
     )
     sim.precompile()
     assert python(script, PYTHONPATH=".").stdout == "['__main__:mine']\n"
+
+
+def test_the_order_of_keys_means_nothing_and_they_cannot_be_changed_in_place():
+    register_component("after_tires", count, after="find_tire_forces")
+    names = ["abs", "rolling_resistance", "magic_formula", "after_tires"]
+    one, other = (
+        plain_car({"components": {it: {} for it in order}}) for order in (names, names[::-1])
+    )
+    assert running_order(one) == running_order(other)
+    assert running_order(one)[6].components[3:5] == ("magic_formula", "after_tires")
+    with pytest.raises(TypeError, match="in place"):
+        one.components.pop("abs")
+    assert pickle.loads(pickle.dumps(one)) == one

@@ -175,6 +175,7 @@ def test_a_given_belt_carries_a_braked_car():
     scene = sim.Scene()
     car = set_down(scene, plain_car({"suspension_model.query": "given"}))
     car.set_road(Road(velocity=(1, 0, 2)))
+    car.restart(sim.vehicle.Start((0, HEIGHT, 0)))  # The road stays.
     car.drive(brake=1)
     scene.step(DT, 240)
     assert car.velocity == pytest.approx((1, 0, 2), abs=1e-3)
@@ -294,7 +295,9 @@ def test_a_trailers_brakes_follow_its_leaders_until_that_is_removed():
     scene = flat_scene()
     spare, tractor = set_down(scene, position=(20, HEIGHT, 0)), set_down(scene)
     trailer = hitched(scene, tractor)
-    trailer.follow(tractor)
+    trailer.link_brakes(tractor)
+    with pytest.raises(sim.ParameterError, match="circle"):
+        tractor.link_brakes(trailer)
     spare.remove()
     tractor.drive(brake=0.25)
     scene.step(DT)
@@ -302,3 +305,18 @@ def test_a_trailers_brakes_follow_its_leaders_until_that_is_removed():
     tractor.remove()
     scene.step(DT)
     assert not trailer.read_wheels()["brake_torque"].any()
+
+
+def test_a_sprung_deck_comes_back_up_once_the_car_has_left_it():
+    scene = flat_scene()
+    deck = scene.add_dynamic(sim.Box((2, 0.01, 20)), position=(0, 1, 0), mass=2000, gravity_scale=0)
+    spring = sim.Motor(stiffness=100_000, damping=40_000)
+    scene.add_joint(sim.Prismatic(drive=spring), None, deck, deck.position, axis=(0, 1, 0))
+    car = set_down(scene, plain_car(ON_ANYTHING), (0, 1 + HEIGHT, 0))
+    car.tune("chassis.options.sleep_threshold", 0)
+    scene.step(DT, 400)
+    assert deck.position.y == pytest.approx(1 - MASS * G / 100_000, abs=2e-3)
+    car.tune("axles", [])
+    car.tune("chassis.mask", 0)
+    scene.step(DT, 400)
+    assert deck.position.y == pytest.approx(1, abs=0.01)
