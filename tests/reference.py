@@ -13,6 +13,7 @@ from sim.jit.layout import is_subclass
 from sim.parameters.channels import channels_of
 from sim.parameters.declare import declaration_of
 from sim.parameters.paths import alternatives
+from sim.vehicle import Commands, Road, Start, WheelCommands
 from sim.vehicle.parameters.sequence import REGISTERED
 from tests.places import ROOT
 
@@ -87,6 +88,9 @@ def reference_text():
             lines += describe(parameters, done)
             lines.append(f"\nThese go under `components.{name}`.")
             tables |= {name: channels_of(memory)} if memory else {}
+    lines.append("\n## Arguments of a vehicle's methods")
+    for argument in Start, Commands, WheelCommands, Road:
+        lines += describe(argument, done)
     lines.append("\n## Channels")
     for table, channels in tables.items():
         lines.append(

@@ -51,7 +51,7 @@ def prepare_scene(
     with blaming(name):
         _check_names(scene)
     for entrant in scene.vehicles:
-        for advice in advice_on(entrant):
+        for advice in advice_on(entrant, scene.rate):
             tell(f"{entrant.document.name}: {advice}")
     for advice in advice_on_masses(scene):
         tell(f"{scene.name}: {advice}")

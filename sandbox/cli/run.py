@@ -42,7 +42,8 @@ def run(
         as_text = json.dumps(summary, allow_nan=False)
     except ValueError:
         raise InputError(
-            f"{scene}: the simulation blew up; try more substeps or a higher rate"
+            f"{scene}: the simulation blew up; try more substeps or a higher rate, "
+            "and check any component of your own"
         ) from None
     print(as_text if as_json else _described(summary))
 

@@ -1,13 +1,46 @@
-"""Notices for a vehicle that is valid, but will not do what its script asks."""
+"""Notices for a vehicle that is valid, but is unlikely to do what is meant."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sandbox.documents.scene_file import Entrant
+from sim.vehicle import VehicleParams
+from sim.vehicle.parameters.layout import as_driven
+
+_LARGEST_RADIUS = 3.0  # m; a mining truck's is 2.
+_MOST_RADII = 4.0  # Of travel.
 
 
-def advice_on(entrant: Entrant) -> Iterator[str]:
-    """Yield the reasons, if any, why a vehicle will stand still or ignore a command."""
+def advice_on(entrant: Entrant, rate: float) -> Iterator[str]:
+    """Yield the reasons, if any, to doubt a vehicle in a scene of some steps a second."""
+    yield from _on_sizes(entrant.document.params, rate)
+    yield from _on_driving(entrant)
+
+
+def _on_sizes(params: VehicleParams, rate: float) -> Iterator[str]:
+    """Name only the first wheel that has each fault."""
+    found: dict[str, str] = {}
+    for i, wheel in enumerate(as_driven(params).wheels):
+        strut, path = wheel.suspension, f"wheels.{i}"
+        if wheel.radius > _LARGEST_RADIUS:
+            found.setdefault(
+                "radius", f"{path}.radius is {wheel.radius:g} m; is that in another unit?"
+            )
+        if strut.travel > _MOST_RADII * wheel.radius:
+            found.setdefault(
+                "travel", f"{path}.suspension.travel is {strut.travel:g} m; is that meant?"
+            )
+        needed = strut.damping / (strut.sprung_mass * rate) if strut.sprung_mass else 0.0
+        if params.behaviour == "physx" and needed > params.substeps:
+            reason = f"is too stiff for {params.substeps} substeps at {rate:g} Hz, and may shake it"
+            remedy = f"set substeps to {math.ceil(needed)}"
+            found.setdefault("damper", f"the damper {path}.suspension.damping {reason}; {remedy}")
+    yield from found.values()
+
+
+def _on_driving(entrant: Entrant) -> Iterator[str]:
+    """Yield the reasons why a vehicle will stand still or ignore a command."""
     vehicle, differential = entrant.document, entrant.document.differential
     gears = {cue.gear for cue in entrant.script if isinstance(cue.gear, int)}
     if vehicle.drive == "direct":

@@ -106,6 +106,8 @@ class Vehicle(Actor):
 
 def add_vehicle(scene: Scene, params: VehicleParams, start: Start | None = None) -> Vehicle:
     """Create a vehicle in a scene."""
+    if type(params) is not VehicleParams:
+        raise ParameterError("params", "expected VehicleParams, such as a loaded vehicle's .params")
     vehicle = scene.apply(AddVehicle(params, start or Start()))
     assert vehicle is not None
     return Vehicle(scene._gate, vehicle)

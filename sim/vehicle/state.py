@@ -65,6 +65,11 @@ class Wheel(Record):
     road_point: Annotated[Vec3, about("m", "Where the query hit.")]
     road_pose: Transform  # Of its body, as the step began.
     hub_height: float  # Over the plane, when the query touched it.
+    road_start_velocity: Vec3
+    expected_gain: (
+        float  # The speed that it would gain by this wheel in this step, if it were free.
+    )
+    looseness: float  # 1 for a road that has proved free, and 0 for one that has held.
     road_impulse: Vec3  # What a dynamic road has given the chassis in this step.
 
     jounce_known: bool

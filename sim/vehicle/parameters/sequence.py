@@ -107,7 +107,8 @@ def register_component(
 def registration_of(name: str, path: str) -> Registration:
     """Return a component, or refuse its name."""
     if name not in REGISTERED:
-        raise ParameterError(path, unknown_name(name, REGISTERED, "component"))
+        reason = unknown_name(name, REGISTERED, "component")
+        raise ParameterError(path, f"{reason} (register your own first, as with --plugin)")
     return REGISTERED[name]
 
 
@@ -166,6 +167,11 @@ def with_components_placed(entries: Entries, fitted: Mapping[str, Any]) -> Entri
         ]
         if not ready:
             name, place = min(waiting.items())
+            if place and place[1] not in REGISTERED:
+                reason = (
+                    f"it was registered beside an {unknown_name(place[1], REGISTERED, 'component')}"
+                )
+                raise ParameterError(join("components", name), reason)
             reason = f"goes by {place[1]!r}, which the sequence lacks" if place else "has no place"
             raise ParameterError(join("components", name), f"it {reason}; name it in sequence")
         _, name, place = min(ready)

@@ -1,14 +1,21 @@
-"""How a dynamic road gives way to the wheels on it."""
+"""How a dynamic road gives way to the wheels on it.
+
+A tire must foresee that a raft will slide from under it, or it would overshoot. But a plank that
+lies on the ground will not, however light. So each wheel learns how loose its road is, by comparing
+the speed that the road gained in the last step with what a free body would have.
+"""
 
 from sim.collision.waking import join_awake
-from sim.jit import inline, maximum, push, subroutine
+from sim.jit import inline, maximum, minimum, push, subroutine
 from sim.maths.rotation import axes_of
-from sim.maths.vector import Vec3, capped, cross, dot, length, vec3
+from sim.maths.vector import Vec3, capped, cross, dot, flattened, length, vec3
 from sim.vehicle.frames import mobility_of
 from sim.vehicle.parameters.wheel import WheelParams
 from sim.vehicle.state import Car, Wheel
 
 _MOST_TRAVEL = 5.0  # In tolerances; how far a wheel's force may take a free body in one step.
+_CAUTION = 4.0  # A road that gains a quarter of a free body's speed is taken to be free.
+_LINGERING = 0.25  # Of its looseness, what is left after a step in which it has held.
 
 
 @inline
@@ -20,12 +27,32 @@ def gives_way(car: Car, wheel: Wheel) -> bool:
 
 @subroutine
 def road_mobility(car: Car, wheel: Wheel, direction: Vec3) -> float:
-    """Take the road to be free, which at worst makes the tire a little softer."""
+    """Return the speed that the road gains per unit of impulse, if all its tires push alike."""
     road, sharing = car.world.bodies[wheel.road_body], 0
     for i in range(len(car.wheels)):
         sharing += car.wheels[i].road_body == wheel.road_body
     arm = wheel.road_point - road.pose.position
-    return mobility_of(road, axes_of(road.pose.rotation), arm, direction) * sharing
+    return (
+        mobility_of(road, axes_of(road.pose.rotation), arm, direction) * sharing * wheel.looseness
+    )
+
+
+@inline
+def learn_looseness(car: Car, wheel: Wheel) -> None:
+    """See how the road has moved, now that the scene has had its say."""
+    loose, expected = 0.0, wheel.expected_gain
+    if expected > 0.0:
+        gain = _road_velocity(car, wheel) - wheel.road_start_velocity
+        loose = minimum(_CAUTION * length(flattened(gain, wheel.down)) / expected, 1.0)
+    if expected > 0.0 or not gives_way(car, wheel):
+        wheel.looseness = maximum(loose, _LINGERING * wheel.looseness - 1e-9)
+    wheel.expected_gain = 0.0
+
+
+@inline
+def _road_velocity(car: Car, wheel: Wheel) -> Vec3:
+    road = car.world.bodies[wheel.road_body]
+    return road.velocity + cross(road.spin, wheel.road_point - wheel.road_pose.position)
 
 
 @inline
@@ -67,7 +94,10 @@ def push_road(car: Car, wheel: Wheel, params: WheelParams) -> None:
     if length(sideways) > 0.0:
         direction = sideways * (1.0 / length(sideways))
         tread = carrier - wheel.ahead * (wheel.spin * params.radius)
-        _add_load(car, wheel, direction, length(sideways), dot(tread, direction) + slack)
+        speed, wheel.road_start_velocity = dot(tread, direction) + slack, _road_velocity(car, wheel)
+        _add_load(car, wheel, direction, length(sideways), speed)
+        free_gain = length(sideways) * road.inverse_mass * car.dt
+        wheel.expected_gain = minimum(free_gain, speed - dot(wheel.road_start_velocity, direction))
 
 
 @inline

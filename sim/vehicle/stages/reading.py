@@ -8,6 +8,7 @@ from sim.vehicle.frames import car_at, is_corrected, left_of
 from sim.vehicle.stages.creep import measure_creep
 from sim.vehicle.stages.gears import wants_first_gear
 from sim.vehicle.stages.motion import pose_wheel
+from sim.vehicle.stages.reactions import learn_looseness
 from sim.vehicle.state import Car, Fleet
 
 
@@ -43,6 +44,8 @@ def observe_actors(world: World, fleet: Fleet) -> None:
         state, chassis = car.state, car.params.chassis
         if not state.asleep and is_corrected(car):
             measure_creep(car)
+        for k in range(0 if state.asleep else len(car.wheels)):
+            learn_looseness(car, car.wheels[k])
         if not state.asleep and world.substeps_done:  # Others' forces last for all its substeps.
             body = world.bodies[state.body]
             body.force, body.torque = state.outer_force, state.outer_torque

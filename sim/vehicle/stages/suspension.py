@@ -122,15 +122,22 @@ def _set_jounce(
 def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     """Read the four compliance graphs."""
     suspension = params.suspension
-    share, origin = wheel.jounce / suspension.travel, vec3(suspension.attachment)
-    if car.params.suspension_model.force_origin == "contact":
-        origin = along(axes, _contact_arm(car, axes, wheel, params))
+    share, attachment = wheel.jounce / suspension.travel, vec3(suspension.attachment)
+    from_contact, contact = car.params.suspension_model.force_origin == "contact", attachment
+    if from_contact or is_corrected(car):
+        contact = along(axes, _contact_arm(car, axes, wheel, params))
+    origin = contact if from_contact else attachment
     wheel.toe, wheel.camber = curve_at(suspension.toe, share), curve_at(suspension.camber, share)
     if wheel.toe != 0.0 or wheel.camber != 0.0:
         carrier = knuckle(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
         wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
     turn = quat(suspension.attachment_rotation)
     wheel.spring_point = origin + turn @ path_at(suspension.force_point, share)
+    if is_corrected(car):  # Higher up the strut, the spring would prop up a car that ought to tip.
+        hub = contact if from_contact else along(axes, wheel.patch_arm)
+        wheel.spring_point = contact + flattened(
+            wheel.spring_point - hub, vec3(suspension.direction)
+        )
     wheel.tire_point = origin + turn @ path_at(suspension.tire_force_point, share)
     wheel.spring_arm, wheel.tire_arm = axes @ wheel.spring_point, axes @ wheel.tire_point
 

@@ -118,6 +118,9 @@ def _add_rows(car: Car, first: int, end: int) -> None:
                     car.world.settings.contacts.max_push_speed,
                 )
                 row.kind, row.max_push_speed = "limit", fastest if is_corrected(car) else math.inf
+                row.lever = cross(
+                    wheel.spring_arm if is_corrected(car) else wheel.tire_arm, direction
+                )
                 row.error, row.restitution = wheel.separation, suspension.limit_restitution
 
 

@@ -133,14 +133,16 @@ def test_a_drop_settles_at_the_same_height_at_any_rate(rate, damping):
     assert np.linalg.norm(car.velocity) < 1e-3
 
 
+@pytest.mark.parametrize("origin", ["contact", "attachment"])
 @pytest.mark.parametrize("shapes", [False, True])
 @pytest.mark.parametrize("query", QUERIES)
 @pytest.mark.parametrize(("past", "falls"), [(5, True), (-5, False)])
-def test_a_car_on_two_wheels_falls_the_way_that_its_weight_says(past, falls, query, shapes):
+def test_a_car_on_two_wheels_falls_the_way_that_its_weight_says(past, falls, query, shapes, origin):
     """Its springs are stiff, so that it pivots as a rigid body, on its tires' outer shoulders."""
     stiffness, outer = 10 * STIFFNESS, TRACK / 2 + 0.1
     tuning = {"suspension_model.query": query, "wheel_shapes.enabled": shapes, "substeps": 6}
     tuning |= {"wheels.*.suspension.stiffness": stiffness, "wheels.*.suspension.damping": 10_000}
+    tuning["suspension_model.force_origin"] = origin
     depth = 0.8  # From the centre of mass to the bottom of a tire at full droop.
     tuning |= {"wheels.*.suspension.attachment.1": RADIUS + TRAVEL - depth}
     roll = math.atan2(outer, depth)

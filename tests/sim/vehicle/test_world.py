@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import sim
+from sandbox import load_vehicle
+from sandbox.documents.cast import ride_height
 from sim.maths.rotation import turn_about
 from sim.vehicle import Road
 from tests.helpers import DT, FREE, G
@@ -320,3 +322,40 @@ def test_a_sprung_deck_comes_back_up_once_the_car_has_left_it():
     car.tune("chassis.mask", 0)
     scene.step(DT, 400)
     assert deck.position.y == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("mass", [50, 200, 1000])
+@pytest.mark.parametrize("name", ["hatchback", "truck", "tank"])
+def test_tires_grip_a_light_sheet_that_lies_firmly_on_the_ground(name, mass):
+    def stop(**loose):
+        scene, rough = flat_scene(static_friction=2, dynamic_friction=2), sim.Material(2, 2)
+        add, params = scene.add_dynamic if loose else scene.add_static, load_vehicle(name).params
+        add(sim.Box((3, 0.03, 10)), position=(0, 0.03, 0), material=rough, **loose)
+        car = set_down(scene, params, (0, ride_height(params, G) + 0.06, -2), speed=4)
+        car.drive(brake=1)
+        scene.step(DT, 300)
+        return car.position.z + 2
+
+    assert stop(mass=mass) == pytest.approx(stop(), rel=0.15)
+
+
+@pytest.mark.parametrize("mass", [50, 200])
+def test_a_car_parks_on_a_light_sheet_on_a_slope(mass):
+    scene, car = on_slope(plain_car(ON_ANYTHING | NEVER_SLEEPS), 10, static_friction=2)
+    up = car.rotation @ sim.Vec3(0, 1, 0)
+    scene.add_dynamic(sim.Box((2, 0.03, 3)), position=up * 0.03, rotation=car.rotation, mass=mass)
+    car.set_pose(car.position + up * 0.06)
+    car.drive(brake=1)
+    scene.step(DT, 180)
+    start = car.position
+    scene.step(DT, 600)
+    assert math.dist(car.position, start) < 2e-3
+
+
+@pytest.mark.parametrize(("name", "height"), [("tank", 0.28), ("offroader", 0.27)])
+def test_a_steeper_limit_climbs_a_higher_step(name, height):
+    scene, params = step_up(height, False), load_vehicle(name).params
+    car = set_down(scene, params, (0, ride_height(params, G), 0), speed=1, gear=1)
+    car.drive(throttle=0.6, gear=1)
+    scene.step(DT, 600)
+    assert car.position.z > 10
