@@ -36,6 +36,18 @@ def test_the_samples_of_format_1_open_whole():
     assert [wheel.tire.rest_load for wheel in car.params.wheels] == [3311] * 4
 
 
+def test_the_sample_rig_of_format_1_opens_whole_and_tows(altered, tmp_path):
+    (tmp_path / "rig_v1.toml").write_text((SAMPLES / "rig_v1.toml").read_text())
+    run = Run(altered('"vehicle_v1.toml"', '"rig_v1.toml"'))
+    rig, trailer = run.cast.vehicles
+    assert (rig.params.components["abs"].slip, len(rig.params.components)) == (0.2, 5)
+    assert rig.params.sequence[4].components[2].substeps == 2
+    assert trailer.entrant.document.name == "Sample car"
+    run.advance(180)
+    assert run.frame().wheels["enabled"].tolist() == [1, 1, 1, 0, 1, 1, 1, 1]
+    assert run.frame().vehicles["speed"].min() > 0.1
+
+
 @pytest.mark.parametrize("name", bundled_names(SCENES))
 def test_every_bundled_scene_runs(name):
     run = Run(load_scene(name))
