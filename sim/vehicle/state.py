@@ -137,6 +137,7 @@ class VehicleState(Record):
     leader: int  # The id of a vehicle whose brakes its own follow, or 0.
     leader_row: Int32
     led_brakes: tuple[float, float]  # The brake and the handbrake of that vehicle.
+    towed: bool  # Whether that vehicle is under power, so that its own tires must not stick.
     asleep: Annotated[bool, about("", "Whether it sleeps.")]
     commands: Commands
     last_steer: float

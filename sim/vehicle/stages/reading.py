@@ -78,11 +78,12 @@ def _observe(car: Car) -> None:
 
 @inline
 def _follow_leader(car: Car, fleet: Fleet) -> None:
-    state, brakes = car.state, (0.0, 0.0)
+    state, brakes, car.state.towed = car.state, (0.0, 0.0), False
     if state.leader:
         leader = fleet.vehicles[state.leader_row]
         (brake, handbrake), own = leader.led_brakes, leader.commands  # It may be a trailer too.
         brakes = maximum(brake, own.brake), maximum(handbrake, own.handbrake)
+        state.towed = own.throttle > 0.0 or leader.towed
     if brakes != state.led_brakes:
         wake(car.world, state.body)
         state.led_brakes = brakes

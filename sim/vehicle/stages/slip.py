@@ -17,7 +17,7 @@ from sim.vehicle.state import Car, Wheel
 def measure_slip(car: Car) -> None:
     """Find each tire's directions, speeds, slips, grip and sticking."""
     state, model, corrected = car.state, car.params.tire_model, is_corrected(car)
-    axes, going, stopping = axes_of(state.rotation), False, False
+    axes, going, stopping = axes_of(state.rotation), state.towed, False
     for i in range(len(car.wheels)):
         going |= car.wheels[i].driven
         stopping |= car.wheels[i].braked
