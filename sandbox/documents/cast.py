@@ -65,9 +65,14 @@ def cast_of(scene: SceneDocument) -> Cast:
     return cast
 
 
+def row_of(cast: Cast, vehicle: PlacedVehicle) -> int:
+    """Return a vehicle's row among those of the cast, or of a frame."""
+    return vehicle.id - cast.vehicles[0].id
+
+
 def train_of(cast: Cast, vehicle: PlacedVehicle) -> list[PlacedVehicle]:
     """Return a vehicle and all that it tows."""
-    first = vehicle.id - cast.vehicles[0].id
+    first = row_of(cast, vehicle)
     return cast.vehicles[first : first + 1 + len(vehicle.entrant.document.trailers)]
 
 

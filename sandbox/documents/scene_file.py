@@ -95,12 +95,13 @@ class Circle(Params, frozen=True, tag="circle"):
     colour: Annotated[Colour, about("", "As #rrggbb.")] = "#e8e8e8"
 
 
+CameraMode = Literal["chase", "bonnet", "wheel", "top", "orbit", "free"]
+
+
 class CameraSetup(Params, frozen=True):
     """Where the camera starts. It follows the first vehicle, if there is one."""
 
-    mode: Annotated[
-        Literal["chase", "orbit"], about("", "A chase camera turns with the vehicle.")
-    ] = "chase"
+    mode: Annotated[CameraMode, about("", "With no vehicle, the first three are orbit.")] = "chase"
     yaw: Annotated[float, quantity("°", "The way that it looks; 0 is ahead.", -360, 360)] = 0.0
     pitch: Annotated[float, quantity("°", "How far it looks down.", 0, 89)] = 14.0
     distance: Annotated[

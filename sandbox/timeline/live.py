@@ -7,11 +7,13 @@ from concurrent.futures import Future
 
 from sandbox.documents.cast import train_of
 from sandbox.errors import InputError
+from sandbox.timeline.drivers import Drivers
 from sandbox.timeline.frame import TABLES, Frame, Moment
-from sandbox.timeline.keyboard_driver import Action, KeyboardDriver
+from sandbox.timeline.keyboard_driver import NO_LEVELS, Action, Levels
 from sandbox.timeline.recorder import Recorder
 from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
+from sandbox.timeline.upright import upright_starts
 from sim import Edit
 from sim.vehicle import Commands, Drive, Restart
 
@@ -28,12 +30,10 @@ class Live(Source):
         super().__init__(run.document, run.cast)
         self.recorder = recorder
         self._run = run
-        self._player = run.cast.vehicles[0] if run.cast.vehicles else None
-        self._held: Set[Action] = frozenset()
-        self._driver: KeyboardDriver | None = None  # Until the first key, the script drives.
-        self._sent: Commands | None = None
+        self._drivers = Drivers(run)  # Until a vehicle's first key, its script drives.
+        self._sent: dict[int, Commands] | None = None
         self._cursor: int | None = None  # The past step on show, if any.
-        self._edited = self._resetting = self._restarting = False
+        self._edited = self._resetting = self._restarting = self._righting = False
         self._failure: Exception | None = None
         self._lock = threading.Lock()  # Guards the history.
         self._history: dict[int, Frame] = {}
@@ -91,7 +91,7 @@ class Live(Source):
             return f"The simulation has stopped: {self._failure!r}"
         if self.paused:
             return "Paused" if self.editable else "Looking back. Playing goes on from the present"
-        if self._player and self._player.entrant.script and self._run.is_scripted(self._player.id):
+        if self.player and self.player.entrant.script and self._run.is_scripted(self.player.id):
             return "Scripted demo. Press a driving key to take over"
         return ""
 
@@ -101,10 +101,28 @@ class Live(Source):
         except ValueError as error:
             self.notices.append(str(error))
 
-    def hold(self, actions: Set[Action]) -> None:
-        if actions and not self._driver:
+    @property
+    def driven(self) -> bool:
+        return bool(self.player and self._drivers.of(self.player))
+
+    @property
+    def manual(self) -> bool:
+        driver = self._drivers.of(self.player) if self.player else None
+        return driver is not None and driver.manual
+
+    def hold(self, actions: Set[Action], levels: Levels = NO_LEVELS) -> None:
+        self._drivers.hold(actions, levels)
+        if (actions or levels) and not self.driven:
             self._take_over()
-        self._held = actions
+
+    def toggle_manual(self) -> None:
+        if self.player:
+            driver = self._drivers.of(self.player) or self._drivers.take_over(self.player)
+            driver.manual = not driver.manual
+
+    def set_upright(self) -> None:
+        self._take_over()
+        self._righting = self._restarting = True
 
     def reset(self, everything: bool) -> None:
         self._take_over()
@@ -114,10 +132,8 @@ class Live(Source):
             self._restarting = True
 
     def _take_over(self) -> None:
-        if self._player:
-            self._run.end_script(self._player.id)
-            trailers = train_of(self.cast, self._player)[1:]
-            self._driver = KeyboardDriver([it.params for it in trailers])
+        if self.player:
+            self._drivers.take_over(self.player)
 
     # On the worker's thread
 
@@ -133,11 +149,11 @@ class Live(Source):
         if self._resetting:
             self._resetting, self._edited, self._sent = False, True, None
             self._run.reset()
-        if self._restarting and self._player:  # All at once, or a hitch would yank.
+        if self._restarting:
             self._restarting, self._edited, self._sent = False, True, None
-            for vehicle in train_of(self.cast, self._player):
-                self._run.scene.apply(Restart(vehicle.id, vehicle.start))
+            self._restart()
         if self.paused:
+            self._drivers.forget_taps()
             if self._edited:
                 self._publish(self._run.frame())
             return
@@ -147,14 +163,21 @@ class Live(Source):
         self._publish(frame, due)
         self._record(frame)
 
+    def _restart(self) -> None:
+        righting, self._righting = self._righting, False
+        train = train_of(self.cast, self.player) if self.player else []
+        starts = [it.start for it in train]
+        if righting and train:
+            starts = upright_starts(self._run.scene, self._run.frame(), train) or starts
+        for vehicle, start in zip(train, starts, strict=True):  # At once, or a hitch would yank.
+            self._run.scene.apply(Restart(vehicle.id, start))
+
     def _drive(self) -> None:
-        if self._player and self._driver:
-            latest = self.frame(self._steps[-1])
-            params = latest.tuning.params_of(self._player)
-            commands = self._driver.commands(self._held, latest.vehicles[0], params, self._run.dt)
-            if commands != self._sent:
-                self._run.scene.apply(Drive(self._player.id, commands))
-                self._sent = commands
+        wanted = self._drivers.commands(self.frame(self._steps[-1]), self.player)
+        for vehicle, commands in wanted.items():
+            if commands != (self._sent or {}).get(vehicle):
+                self._run.scene.apply(Drive(vehicle, commands))
+        self._sent = wanted
 
     def _record(self, frame: Frame) -> None:
         try:

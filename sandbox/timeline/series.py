@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.cast import Cast
+from sandbox.documents.cast import Cast, PlacedVehicle, row_of
 from sandbox.timeline.frame import Frame
 from sim.parameters.channels import Channel
 from sim.scene.reports import ACTOR_CHANNELS, JOINT_CHANNELS
@@ -36,19 +36,20 @@ class Series(NamedTuple):
 
 
 class SeriesReader:
-    """Reads the series of the scene, of its first few vehicles, and of its single named actors.
+    """Reads the series of the scene, its vehicles or ``only`` one, and its single named actors.
 
     ``with_joints`` adds each joint but those between two repeated actors.
     """
 
     def __init__(
-        self, cast: Cast, most_vehicles: int | None = None, with_joints: bool = False
+        self, cast: Cast, only: PlacedVehicle | None = None, with_joints: bool = False
     ) -> None:
-        vehicles = cast.vehicles[:most_vehicles]
+        vehicles = [only] if only else cast.vehicles
         actors = [it for it in cast.actors if it.prop.name and it.prop.repeat is None]
         actors = [it for it in actors if it.spec.motion == "dynamic"]
-        self._vehicle_count = len(vehicles)
-        self._wheel_count = vehicles[-1].wheels.stop if vehicles else 0
+        first = row_of(cast, only) if only else 0
+        self._vehicle_rows = slice(first, first + len(vehicles))
+        self._wheel_rows = only.wheels if only else slice(None)
         self._actor_rows = [it.id - 1 for it in actors]
         repeated = {it.id for it in cast.actors if it.prop.repeat is not None}
         self._joint_rows = [
@@ -80,7 +81,7 @@ class SeriesReader:
             frame.joints["gap"].max(initial=0.0, where=frame.joints["broken"] == 0.0),
             np.sqrt((velocities * velocities).sum(1).max(initial=0.0)),
         )
-        tables = [frame.vehicles[: self._vehicle_count], frame.wheels[: self._wheel_count]]
+        tables = [frame.vehicles[self._vehicle_rows], frame.wheels[self._wheel_rows]]
         tables += [frame.actors[row : row + 1] for row in self._actor_rows]
         tables += [frame.joints[row : row + 1] for row in self._joint_rows]
         return np.concatenate([scene, *(table.view(float) for table in tables)])

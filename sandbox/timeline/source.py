@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Set
 
-from sandbox.documents.cast import Cast
+from sandbox.documents.cast import Cast, PlacedVehicle
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.frame import Frame, Moment
-from sandbox.timeline.keyboard_driver import Action
+from sandbox.timeline.keyboard_driver import NO_LEVELS, Action, Levels
 from sim import Edit
 
 
@@ -16,6 +16,7 @@ class Source(ABC):
 
     def __init__(self, document: SceneDocument, cast: Cast) -> None:
         self.document, self.cast = document, cast
+        self.player = cast.vehicles[0] if cast.vehicles else None  # Followed, and driven if live.
         self.paused = False
         self.notices: deque[str] = deque()  # For the window to show, and take away.
 
@@ -50,6 +51,20 @@ class Source(ABC):
         """A few words on what is happening, for the corner of the view."""
         return "Paused" if self.paused else ""
 
+    def choose_player(self, vehicle: PlacedVehicle) -> None:
+        """Make another vehicle the user's."""
+        self.player = vehicle
+
+    @property
+    def driven(self) -> bool:
+        """Whether the user has taken the controls of that vehicle."""
+        return False
+
+    @property
+    def manual(self) -> bool:
+        """Whether the user picks its gears."""
+        return False
+
     # A recording ignores all of these.
 
     def start(self) -> None:
@@ -58,8 +73,14 @@ class Source(ABC):
     def submit(self, edit: Edit) -> None:
         """Make an edit before the next step."""
 
-    def hold(self, actions: Set[Action]) -> None:
-        """Say which driving keys are down."""
+    def hold(self, actions: Set[Action], levels: Levels = NO_LEVELS) -> None:
+        """Say which driving keys are down, and how far the analogue controls are moved."""
+
+    def toggle_manual(self) -> None:
+        """Take the gears from the autobox, or give them back."""
+
+    def set_upright(self) -> None:
+        """Set the user's vehicle on its wheels where it is."""
 
     def reset(self, everything: bool) -> None:
         """Put the user's vehicle, or everything, back at the start."""

@@ -14,7 +14,7 @@ class Traces:
     """A ring of samples. Moving on or seeking reads only the frames that it lacks."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._reader = source, SeriesReader(source.cast, most_vehicles=1)
+        self._source, self._reader = source, SeriesReader(source.cast, source.player)
         self.series = self._reader.series
         steps = round(SECONDS * source.document.rate)
         self._stride = -(-steps // MOST_SAMPLES)

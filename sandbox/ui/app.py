@@ -52,7 +52,7 @@ class App:
     def _choices(self) -> list[Choice]:
         desk, workspace = self.desk, self.workspace
         choices = [
-            Choice(it.label, it.key_name, partial(it.run, desk))
+            Choice(it.label, desk.controls.bindings.key_name(it), partial(it.run, desk))
             for it in COMMANDS
             if it.applies(desk)
         ]
@@ -70,7 +70,8 @@ class App:
         for menu in dict.fromkeys(command.menu for command in COMMANDS):
             if imgui.begin_menu(menu):
                 for it in (command for command in COMMANDS if command.menu == menu):
-                    if imgui.menu_item(it.label, it.key_name, False, it.applies(self.desk))[0]:
+                    key_name = self.desk.controls.bindings.key_name(it)
+                    if imgui.menu_item(it.label, key_name, False, it.applies(self.desk))[0]:
                         it.run(self.desk)
                 imgui.end_menu()
         self._draw_panel_menu()

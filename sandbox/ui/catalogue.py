@@ -62,7 +62,9 @@ def panels_for(desk: Desk) -> list[Panel]:
 
 # The panels that are one click away.
 
-DRIVING: tuple[Panel, ...] = ()
+DRIVING: tuple[Panel, ...] = (
+    Panel("Controls", "controls:controls_panel", starts_open=False, floats=(600, 600)),
+)
 
 
 TUNING: tuple[Panel, ...] = ()

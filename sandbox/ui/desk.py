@@ -1,14 +1,19 @@
 """``Desk``: what the panels share."""
 
+from typing import Any
+
 from imgui_bundle import imgui
 
+from sandbox.documents.cast import PlacedVehicle, row_of
 from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
 from sandbox.render.scene_overlays import Stage
+from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
+from sandbox.ui.controls import Controls
 from sandbox.ui.gui import Gui
 from sim.vehicle import VehicleParams
 
@@ -18,8 +23,8 @@ class Desk:
 
     def __init__(self, gui: Gui, source: Source, preferences: Preferences) -> None:
         self.gui, self.source, self.preferences = gui, source, preferences
-        self.player = source.cast.vehicles[0] if source.cast.vehicles else None
-        self.camera = Camera(source.document.camera, self.player)
+        self.controls = Controls(source, preferences)
+        self.camera = Camera(source.document.camera, self.player, Terrain(source.cast))
         self.traces = Traces(source)
         self.stage = Stage(source.document, source.cast)
         self.overlays = [it for it in OVERLAYS if it.applies(self.stage, self.player is not None)]
@@ -41,6 +46,24 @@ class Desk:
     def frame(self) -> Frame:
         """The frame on show."""
         return self.moment.frame
+
+    @property
+    def player(self) -> PlacedVehicle | None:
+        """The user's vehicle. It can change between pictures."""
+        return self.source.player
+
+    def choose_player(self, vehicle: PlacedVehicle) -> None:
+        """Have the controls, the camera and the panels go over to another vehicle."""
+        self.source.choose_player(vehicle)
+        self.camera.watch(vehicle)
+        self.traces = Traces(self.source)
+        self.traces.end_at(self.frame.step)
+
+    @property
+    def car(self) -> Any:
+        """The channels of the user's vehicle in the frame on show."""
+        assert self.player
+        return self.frame.vehicles[row_of(self.source.cast, self.player)]
 
     @property
     def params(self) -> VehicleParams:

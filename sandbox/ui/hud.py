@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from imgui_bundle import imgui
 
 from sandbox.render.arrays import Rgb
-from sandbox.render.palette import GREEN, VERMILLION, WHITE
+from sandbox.render.palette import GREEN, SKY_BLUE, VERMILLION, WHITE
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, FONT_SIZE, MUTED, TEXT, packed
 from sandbox.ui.panels.engine import RPM
@@ -65,7 +65,7 @@ class Hud:
 
     def instruments(self, desk: Desk) -> None:
         """Show speed, revs, gear and pedals in the lower right corner."""
-        car, em = desk.frame.vehicles[0], self._em
+        car, em = desk.car, self._em
         radius = 4.1 * em
         x, y = self._high.x - radius - 1.5 * em, self._high.y - radius - 1.3 * em
         centre = imgui.ImVec2(x, y)
@@ -84,6 +84,9 @@ class Hud:
             gear = "D"  # It has only the one.
         self._text(gear, x, y + 3.45 * em, colour, 1.9, True)
         self._pedal(x - 1.6 * em, y + 4.1 * em, max(car["brake"], car["handbrake"]), VERMILLION)
+        if desk.source.manual:
+            self._text("MANUAL", x, y - 2.85 * em, ACCENT, 0.67, True)
+            self._pedal(x - 2.1 * em, y + 4.1 * em, car["clutch"], SKY_BLUE)
         self._pedal(x + 1.3 * em, y + 4.1 * em, car["throttle"], GREEN)
 
     def _arc(

@@ -5,36 +5,60 @@ from typing import NamedTuple
 
 from imgui_bundle import imgui
 
-from sandbox.timeline.keyboard_driver import Action
+from sandbox.documents.scene_file import CameraMode
+from sandbox.ui.bindings import Bindable
+from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
 
 Key = imgui.Key
 
-DRIVING: dict[Action, tuple[Key, ...]] = {
-    "forward": (Key.w, Key.up_arrow),
-    "backward": (Key.s, Key.down_arrow),
-    "left": (Key.a, Key.left_arrow),
-    "right": (Key.d, Key.right_arrow),
-    "handbrake": (Key.space,),
-}
-DRIVING_HELP = (("W  S", "Throttle, brake and reverse"), ("A  D", "Steer"), ("Space", "Handbrake"))
 MOUSE_HELP = (("Mouse", "Drag to look, scroll to zoom"),)
 
 
 class Command(NamedTuple):
-    """Something that a key or a menu does."""
+    """Something that a key or a menu does. The user's bindings are kept by its label."""
 
     menu: str
     label: str
     key_name: str
-    chord: int
+    chord: int  # Until it is rebound; 0 for none.
     run: Callable[[Desk], None]
     applies: Callable[[Desk], bool] = lambda _: True
     in_help: bool = True
+    other_chord: int = 0
+    pad: tuple[str, ...] = ()
+
+    @property
+    def keys(self) -> tuple[int, ...]:
+        """Its chords until it is rebound."""
+        return tuple(filter(None, (self.chord, self.other_chord)))
 
 
 def _can_drive(desk: Desk) -> bool:
     return desk.source.editable and desk.player is not None
+
+
+def _has_other_vehicles(desk: Desk) -> bool:
+    vehicles = desk.source.cast.vehicles
+    return bool(vehicles) and len(vehicles) > 1 + len(vehicles[0].entrant.document.trailers)
+
+
+def _switch_vehicle(desk: Desk, places: int) -> None:
+    leaders = [it for it in desk.source.cast.vehicles if not it.leader]
+    now = next(i for i, it in enumerate(leaders) if it is desk.player)
+    desk.choose_player(leaders[(now + places) % len(leaders)])
+
+
+def _camera_command(mode: CameraMode, label: str, digit: int) -> Command:
+    return Command(
+        "Camera",
+        label,
+        str(digit),
+        Key._0.value + digit,
+        lambda it: it.camera.choose(mode),
+        lambda it: mode in it.camera.modes,
+        in_help=False,
+    )
 
 
 def _toggle_keys(desk: Desk) -> None:
@@ -51,7 +75,13 @@ def _quit(desk: Desk) -> None:
 
 COMMANDS = (
     Command(
-        "Scene", "Reset the car", "R", Key.r.value, lambda it: it.source.reset(False), _can_drive
+        "Scene",
+        "Reset the car",
+        "R",
+        Key.r.value,
+        lambda it: it.source.reset(False),
+        _can_drive,
+        pad=("back",),
     ),
     Command(
         "Scene",
@@ -61,7 +91,14 @@ COMMANDS = (
         lambda it: it.source.reset(True),
         lambda it: it.source.editable,
     ),
-    Command("Scene", "Pause or play", "P", Key.p.value, lambda it: it.source.toggle_pause()),
+    Command(
+        "Scene",
+        "Pause or play",
+        "P",
+        Key.p.value,
+        lambda it: it.source.toggle_pause(),
+        pad=("start",),
+    ),
     Command(
         "Scene",
         "A step back",
@@ -80,13 +117,51 @@ COMMANDS = (
     ),
     Command("Scene", "Quit", "Ctrl+Q", Key.mod_ctrl.value | Key.q.value, _quit, in_help=False),
     Command(
-        "View",
-        "Chase or orbit camera",
-        "C",
-        Key.c.value,
-        lambda it: it.camera.toggle_mode(),
-        lambda it: it.player is not None,
+        "Drive",
+        "Set it on its wheels",
+        "Shift+R",
+        Key.mod_shift.value | Key.r.value,
+        lambda it: it.source.set_upright(),
+        _can_drive,
+        pad=("b",),
     ),
+    Command(
+        "Drive",
+        "Manual or automatic gears",
+        "M",
+        Key.m.value,
+        lambda it: it.source.toggle_manual(),
+        _can_drive,
+        in_help=False,
+        pad=("dpup",),
+    ),
+    Command(
+        "Drive",
+        "Next vehicle",
+        "V",
+        Key.v.value,
+        lambda it: _switch_vehicle(it, 1),
+        _has_other_vehicles,
+        pad=("dpright",),
+    ),
+    Command(
+        "Drive",
+        "Previous vehicle",
+        "Shift+V",
+        Key.mod_shift.value | Key.v.value,
+        lambda it: _switch_vehicle(it, -1),
+        _has_other_vehicles,
+        in_help=False,
+        pad=("dpleft",),
+    ),
+    Command("Drive", "Keys and gamepad", "", 0, lambda it: it.wanted_panels.append("Controls")),
+    Command("Camera", "Next camera", "C", Key.c.value, lambda it: it.camera.cycle(), pad=("y",)),
+    _camera_command("chase", "Chase camera", 1),
+    _camera_command("bonnet", "Bonnet camera", 2),
+    _camera_command("wheel", "Wheel camera, or the next wheel", 3),
+    _camera_command("top", "Top camera", 4),
+    _camera_command("orbit", "Orbit camera", 5),
+    _camera_command("free", "Free camera", 6),
     Command("View", "Show or hide the keys", "H", Key.h.value, _toggle_keys),
     Command(
         "View",
@@ -100,21 +175,51 @@ COMMANDS = (
 )
 
 
+def bindables() -> list[Bindable]:
+    """Return all that a key or a pad can be bound to."""
+    return [*DRIVING.values(), *COMMANDS]
+
+
 def read_keys(desk: Desk) -> None:
-    """Pass on the driving keys that are down, and run the commands whose keys were pressed."""
+    """Pass on the driving controls, and run the commands whose keys or buttons were pressed."""
+    controls = desk.controls
+    controls.send()
+    controls.rumble(desk.frame, desk.elapsed)
+    buttons, bindings = controls.pads.take_presses(), controls.bindings
+    if controls.listening:
+        controls.listen(buttons, bindables())
+        return
     typing = imgui.get_io().want_text_input
-    held = (action for action, keys in DRIVING.items() if any(map(imgui.is_key_down, keys)))
-    desk.source.hold(frozenset(() if typing else held))
     for command in COMMANDS:
-        if not typing and imgui.is_key_chord_pressed(command.chord) and command.applies(desk):
+        keyed = not typing and any(map(imgui.is_key_chord_pressed, bindings.keys(command)))
+        pushed = buttons and any(it in buttons for it in bindings.pad(command))
+        if (keyed or pushed) and command.applies(desk):
             command.run(desk)
 
 
 def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
-    """Return the main keys that work now, or all, with what each does."""
-    commands = [
-        (it.key_name, it.label)
-        for it in COMMANDS
-        if (everything or it.in_help) and it.applies(desk)
-    ]
-    return [*(DRIVING_HELP if _can_drive(desk) else ()), *commands, *MOUSE_HELP]
+    """Return the main keys that work now, or all, with what each does.
+
+    While a pad is in use, the main ones are its buttons.
+    """
+    rows: list[tuple[list[Bindable], str]] = []
+    if _can_drive(desk):
+        rows += [
+            ([DRIVING["forward"], DRIVING["backward"]], _pedal_help(desk)),
+            ([DRIVING["left"], DRIVING["right"]], "Steer"),
+            ([DRIVING["handbrake"]], "Handbrake"),
+            ([DRIVING["shift_up"], DRIVING["shift_down"]], "Shift up and down"),
+        ]
+        if everything or desk.source.manual:
+            rows.append(([DRIVING["clutch"]], "Clutch"))
+        if desk.controls.has_tracks:
+            tracks: list[Bindable] = [DRIVING[it] for it in TRACK_ACTIONS]
+            rows += [(tracks[2:], "Left track"), (tracks[:2], "Right track")]
+    rows += [([it], it.label) for it in COMMANDS if (everything or it.in_help) and it.applies(desk)]
+    on_pad = desk.controls.on_pad and not everything
+    named = ((desk.controls.names(group, on_pad), meaning) for group, meaning in rows)
+    return [*(row for row in named if row[0]), *MOUSE_HELP]
+
+
+def _pedal_help(desk: Desk) -> str:
+    return "Throttle and brake" if desk.source.manual else "Throttle, brake and reverse"

@@ -15,6 +15,8 @@ from sandbox.documents.preferences import Preferences, preferences_path
 from sandbox.render.gl import no_opengl
 from sandbox.timeline.source import Source
 from sandbox.ui.app import App
+from sandbox.ui.controls import Controls
+from sandbox.ui.gamepads import Gamepads
 from sandbox.ui.gui import Gui
 from sandbox.ui.loading import draw_loading
 from sim.jit.pool import Progress
@@ -60,6 +62,7 @@ class Window:
 
         self._gui = Gui(self._context, self._window.scale)
         self._bridge = InputBridge(self._window)
+        self._pads = Gamepads()
         self._app: App | None = None
         self._source: Future[Source] = Future()
         self._progress = 0, 0
@@ -76,6 +79,7 @@ class Window:
         try:
             pyglet.app.run(PICTURE_SECONDS)
         finally:
+            self._pads.close()
             if self._source.done() and not self._source.exception():
                 self._source.result().close()
         if self._app:
@@ -91,6 +95,11 @@ class Window:
             self._source.set_result(load(note_progress))
         except BaseException as error:
             self._source.set_exception(error)
+
+    def _plug_in(self, controls: Controls) -> None:
+        self._bridge.drive(controls)
+        controls.use_pads(self._pads)
+        self._pads.watch()
 
     def _close(self) -> bool:
         pyglet.app.exit()
@@ -110,6 +119,7 @@ class Window:
             self._app.draw(self._context.screen, size, elapsed)
             self._context.finish()  # The first picture compiles shaders; time starts after it.
             self._window.set_caption(f"{self._title} - Jounce")
+            self._plug_in(self._app.desk.controls)
             self._app.desk.source.start()
             self._last_picture = time.perf_counter()
             return

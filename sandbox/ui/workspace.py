@@ -27,7 +27,7 @@ class Workspace:
         self._desk = desk
         self._section = "driving_layout" if desk.player else "bodies_layout"
         self._draws: dict[str, Draw] = {}
-        self._fronted = ""
+        self._fronted, self._player = "", desk.player
         layout = desk.preferences.get(self._section, Layout)
         self.reset()
         if layout.docking:
@@ -62,6 +62,10 @@ class Workspace:
 
     def draw(self) -> None:
         """Draw the panels that are open."""
+        if self._player is not self._desk.player:  # What they remember is of the last vehicle.
+            self._player = self._desk.player
+            for panel in (it for it in self.panels if it.needs_vehicle):
+                self._draws.pop(panel.title, None)
         root = imgui.get_id("dock")
         if not self._docked:
             self._dock(root)

@@ -30,7 +30,7 @@ class EnginePanel:
             imgui.text(f"{wheels['drive_torque'].sum():.0f} N m, {power:.1f} kW at the wheels")
             note("This vehicle drives its wheels directly, and has no engine.")
             return
-        engine, car = desk.params.engine, desk.frame.vehicles[0]
+        engine, car = desk.params.engine, desk.car
         speed, torque = car["engine_speed"], car["engine_torque"]
         imgui.text(f"{torque:.0f} N m, {torque * speed / 1000:.0f} kW at {speed * RPM:.0f} rpm")
         explain(f"The diamond is where the engine is now.\n{HINT}")

@@ -30,13 +30,19 @@ class PlotPanel:
     """A wheel's channel is plotted for all the wheels at once."""
 
     def __init__(self, desk: Desk, channel: str) -> None:
-        self._choices: dict[str, list[int]] = {}
-        for index, series in enumerate(desk.traces.series):
-            self._choices.setdefault(_title_of(series), []).append(index)
+        self._list_choices(desk)
         self._name = channel
         self._title = next(_title_of(it) for it in desk.traces.series if it.name == channel)
 
+    def _list_choices(self, desk: Desk) -> None:
+        self._traces = desk.traces
+        self._choices: dict[str, list[int]] = {}
+        for index, series in enumerate(desk.traces.series):
+            self._choices.setdefault(_title_of(series), []).append(index)
+
     def __call__(self, desk: Desk) -> None:
+        if desk.traces is not self._traces:  # Another vehicle may have more wheels.
+            self._list_choices(desk)
         imgui.set_next_item_width(-1)
         if imgui.begin_combo("##channel", self._title, imgui.ComboFlags_.height_large.value):
             for title, indices in self._choices.items():

@@ -16,7 +16,7 @@ KEYS_NEED = 36  # The width of view, in font heights, below which the keys would
 
 
 class ViewportPanel:
-    """Dragging turns the camera; with the middle button it pans a scene that has no vehicle."""
+    """Dragging turns the camera; with the middle button it pans one that follows nothing."""
 
     def __init__(self, desk: Desk) -> None:
         self._scale = desk.gui.scale
@@ -58,6 +58,11 @@ class ViewportPanel:
         io, camera = imgui.get_io(), desk.camera
         if imgui.is_item_hovered():
             camera.zoom(io.mouse_wheel)
+        desk.controls.flying = (
+            camera.mode == "free" and imgui.is_item_active() and imgui.is_mouse_down(1)
+        )
+        if desk.controls.flying:
+            camera.fly(*desk.controls.flight(), desk.elapsed)
         if imgui.is_item_active() and not imgui.is_item_activated():
             right, down = io.mouse_delta.x, io.mouse_delta.y
             if imgui.is_mouse_down(2):

@@ -74,9 +74,9 @@ def test_keys_drive_reset_pause_and_change_the_view(hands):
     assert abs(hands.desk.frame.vehicles["position"][0, 2]) < 0.01
     for key in ("p", "c", "h"):
         hands.press(key)
-    assert (hands.desk.source.paused, hands.desk.camera.chasing, hands.desk.show_keys) == (
+    assert (hands.desk.source.paused, hands.desk.camera.mode, hands.desk.show_keys) == (
         True,
-        False,
+        "bonnet",
         False,
     )
 
