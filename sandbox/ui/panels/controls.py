@@ -30,12 +30,19 @@ def controls_panel(desk: Desk) -> None:
     """Show the bindings in one tab, and the pad in another."""
     if imgui.begin_tab_bar("controls"):
         for title, draw in (("Bindings", _bindings), ("Gamepad", _gamepad)):
+            # The usual colour would not stand out from the panel.
+            imgui.push_style_color(imgui.Col_.tab_selected.value, _colour(imgui.Col_.header_active))
             shown = imgui.begin_tab_item(title)[0]
+            imgui.pop_style_color()
             desk.mark(f"controls.{title}")
             if shown:
                 draw(desk)
                 imgui.end_tab_item()
         imgui.end_tab_bar()
+
+
+def _colour(part: imgui.Col_) -> int:
+    return imgui.get_color_u32(part.value)
 
 
 def _bindings(desk: Desk) -> None:
@@ -55,7 +62,9 @@ def _bindings(desk: Desk) -> None:
     for heading, *_ in _COLUMNS:
         imgui.table_setup_column(heading, stretch, 1.0)
     imgui.table_setup_scroll_freeze(0, 1)
+    imgui.push_style_color(imgui.Col_.table_header_bg.value, _colour(imgui.Col_.title_bg))
     imgui.table_headers_row()
+    imgui.pop_style_color()
     _group(desk, "Driving", list(DRIVING.values()))
     for menu in dict.fromkeys(it.menu for it in COMMANDS):
         _group(desk, f"{menu} menu", [it for it in COMMANDS if it.menu == menu])
@@ -124,6 +133,10 @@ def _gamepad(desk: Desk) -> None:
             if level := pads.level(furthest):
                 point = np.array([level]), np.array([settings.response(furthest, level)])
                 implot.plot_scatter(
-                    label, *point, spec=implot.Spec(line_color=tint, fill_color=tint)
+                    label,
+                    *point,
+                    spec=implot.Spec(
+                        line_color=tint, fill_color=tint, marker=implot.Marker_.circle.value
+                    ),
                 )
         implot.end_plot()

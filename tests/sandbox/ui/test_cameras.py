@@ -54,7 +54,9 @@ def test_each_camera_is_where_its_name_says(hands):
     centre = hands.desk.car["position"]
     hands.press("_2")
     eye, focus = view(hands) - centre
-    assert (0.3 < eye[2] < 2, 0.3 < eye[1] < 1.2, focus[2] > eye[2] + 2) == (True, True, True)
+    body, cabin = (np.add(it.position, it.half_extents) for it in hands.desk.params.chassis.boxes)
+    assert (eye[2], focus[2] > body[2]) == (pytest.approx(cabin[2], abs=0.02), True)
+    assert body[1] < eye[1] < cabin[1]
     for wheel in hands.desk.frame.wheels[:2]:
         hands.press("_3")
         eye, focus = view(hands) - centre
@@ -86,7 +88,7 @@ def test_the_chase_camera_sees_the_car_over_any_hill():
     run, random = Run(load_scene("hills")), np.random.default_rng(1)
     car, terrain, hidden = run.cast.vehicles[0], Terrain(run.cast), {True: 0, False: 0}
     for x, z, yaw in random.uniform(-1, 1, (300, 3)) * (60, 60, 180):
-        height = run.scene.raycast((x, 500, z), (0, -1, 0), dynamic=False).point[1]
+        height = run.scene.raycast((x, 500, z), (0, -1, 0), dynamic=False).position[1]
         run.scene.apply(sim.SetPose(car.id, (x, height + 0.6, z), (0, 0, 0, 1)))
         moment = Moment(frame := run.frame(), frame, 1.0)
         for lifted in hidden:

@@ -182,7 +182,7 @@ def test_a_pad_runs_commands_and_is_rebound_and_tuned_in_the_panel(hands):
     assert not hands.desk.source.driven  # Until the stick has been let go.
     hands.click("controls.Gamepad")
     hands.click("gamepad.stick_dead_zone", across=0.01)
-    hands.click("gamepad.stick_curve", across=0.5)
+    hands.click("gamepad.stick_curve", across=0.65)
     settings = hands.desk.controls.settings
     assert (settings.stick_dead_zone, settings.stick_curve > 2) == (0, True)
     pad.move(righty=0)
