@@ -95,11 +95,14 @@ class Live(Source):
             return "Scripted demo. Press a driving key to take over"
         return ""
 
-    def submit(self, edit: Edit) -> None:
+    def submit(self, edit: Edit) -> Future[int | None] | None:
         try:
-            self._run.scene.submit(edit).add_done_callback(self._after_edit)
+            outcome = self._run.scene.submit(edit)
         except ValueError as error:
             self.notices.append(str(error))
+            return None
+        outcome.add_done_callback(self._after_edit)
+        return outcome
 
     def hold(self, actions: Set[Action]) -> None:
         if actions and not self._driver:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Set
+from concurrent.futures import Future
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.scene_file import SceneDocument
@@ -55,8 +56,8 @@ class Source(ABC):
     def start(self) -> None:
         """Begin to work in real time."""
 
-    def submit(self, edit: Edit) -> None:
-        """Make an edit before the next step."""
+    def submit(self, edit: Edit) -> Future[int | None] | None:
+        """Make an edit before the next step, and return its outcome if it was taken."""
 
     def hold(self, actions: Set[Action]) -> None:
         """Say which driving keys are down."""

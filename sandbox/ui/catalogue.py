@@ -65,7 +65,18 @@ def panels_for(desk: Desk) -> list[Panel]:
 DRIVING: tuple[Panel, ...] = ()
 
 
-TUNING: tuple[Panel, ...] = ()
+TUNING: tuple[Panel, ...] = (
+    Panel("Tuning", "tuning:TuningPanel", VIEW, imgui.Dir.right, 0.54, starts_open=False),
+    *(
+        Panel(title, code, "Tuning", starts_open=False, needs_vehicle=True)
+        for title, code in (
+            ("Curves", "curves:CurvesPanel"),
+            ("Gearing", "gearing:GearingPanel"),
+            ("Tires", "tires:TiresPanel"),
+            ("Sequence", "sequence:SequencePanel"),
+        )
+    ),
+)
 
 
 TELEMETRY: tuple[Panel, ...] = ()

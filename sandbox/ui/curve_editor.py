@@ -1,32 +1,26 @@
 """A graph whose points can be dragged, added and removed, with live operating points."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from imgui_bundle import imgui, implot
 
 from sandbox.render.arrays import Rgb
+from sandbox.ui.charts import AXIS_FLAGS, Axis, Point, begin_chart, draw_line, draw_live
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, opaque
+from sandbox.ui.gui import ACCENT, opaque, packed
+from sandbox.ui.widgets import REFUSED
+from sim.parameters.declare import Params, declaration_of
+from sim.parameters.paths import fields_of
 
-Point = tuple[float, float]
 HINT = "Drag a point. Double-click to add one, and right-click one to remove it."
 _LEAST_GAP = 0.01  # Between neighbours, as a share of the x axis.
-_PLOT_FLAGS = implot.Flags_.canvas_only.value
-_AXIS_FLAGS = implot.AxisFlags_.no_highlight.value
+_Y1, _Y2 = implot.ImAxis_.y1.value, implot.ImAxis_.y2.value
 
 
-class Axis(NamedTuple):
-    """What an axis is called, and the range that it shows and that points may take."""
-
-    label: str
-    low: float
-    high: float
-
-    def clamp(self, value: float) -> float:
-        """Return the nearest value on the axis."""
-        return min(max(value, self.low), self.high)
+def most_points(owner: type[Params], field: str) -> int:
+    """Return how many points a curve is declared to have room for."""
+    return declaration_of(fields_of(owner)[field]).most or 0
 
 
 class CurveEditor:
@@ -34,7 +28,8 @@ class CurveEditor:
 
     def __init__(self, name: str, most_points: int, shaded: bool = False) -> None:
         self._name, self._most_points, self._shaded = name, most_points, shaded
-        self._dragged_y: Axis | None = None  # An axis must not rescale under a drag.
+        self._held_axes: tuple[Axis, Axis, Axis | None] | None = None  # Still, under a drag.
+        self._refusal = ""
 
     def draw(
         self,
@@ -43,32 +38,37 @@ class CurveEditor:
         x: Axis,
         y: Axis,
         live: Sequence[tuple[Point, Rgb]],
+        behind: Callable[[], None] = lambda: None,
+        refusal: str = "",
+        second: tuple[Axis, Rgb] | None = None,
     ) -> list[Point] | None:
-        """Return the new points if the user has just changed them."""
-        if not implot.begin_plot(f"##{self._name}", imgui.ImVec2(-1, -1), _PLOT_FLAGS):
+        """Return the new points if the user has just changed them.
+
+        ``behind`` draws other lines, on the ``second`` y axis if there is one.
+        """
+        x, y, right = axes = self._held_axes or (x, y, second and second[0])
+        if not begin_chart(self._name, x, y):
             return None
-        y = self._dragged_y or y
-        margin = 0.035 * (x.high - x.low)
-        implot.setup_axes(x.label, y.label, _AXIS_FLAGS, _AXIS_FLAGS)
-        implot.setup_axes_limits(
-            x.low - margin, x.high + margin, y.low, y.high, imgui.Cond_.always.value
-        )
+        if right and second:
+            implot.push_style_color(implot.Col_.axis_text.value, opaque(second[1]))
+            implot.setup_axis(_Y2, right.label, AXIS_FLAGS | implot.AxisFlags_.aux_default.value)
+            implot.pop_style_color()
+            implot.setup_axis_limits(_Y2, right.low, right.high, imgui.Cond_.always.value)
+            implot.set_axis(_Y2)
+        behind()
+        implot.set_axis(_Y1)
         self._plot(points, x)
+        draw_live([((x.clamp(at), value), colour) for (at, value), colour in live])
         edited = list(points)
-        for (at, value), colour in live:
-            size = 0.3 * imgui.get_font_size()
-            implot.plot_inf_lines(
-                "##at", np.array([at]), spec=implot.Spec(line_color=opaque(colour, 0.35))
+        held = desk.source.editable and self._edit(desk, edited, x, y)
+        self._held_axes = axes if held else None
+        if reason := refusal or self._refusal:
+            em, corner = imgui.get_font_size(), implot.get_plot_pos()
+            place, wrap = imgui.ImVec2(corner.x + em / 2, corner.y), implot.get_plot_size().x - em
+            imgui.get_window_draw_list().add_text(
+                imgui.get_font(), em, place, packed(REFUSED), f"Refused: {reason}", wrap
             )
-            marker = implot.Spec(
-                marker=implot.Marker_.diamond.value,
-                marker_size=1.3 * size,
-                marker_fill_color=opaque(colour),
-                marker_line_color=opaque(colour),
-            )
-            implot.plot_scatter("##live", np.array([at]), np.array([value]), spec=marker)
-        if desk.source.editable:
-            self._edit(desk, edited, x, y)
+            desk.mark(f"{self._name}:refusal", place)
         implot.end_plot()
         return edited if edited != list(points) else None
 
@@ -84,13 +84,13 @@ class CurveEditor:
             implot.plot_shaded(
                 "##area", xs, ys, spec=implot.Spec(fill_color=opaque(ACCENT), fill_alpha=0.4)
             )
-        weight = imgui.get_font_size() / 7.5
-        implot.plot_line(
-            "##curve", xs, ys, spec=implot.Spec(line_color=opaque(ACCENT), line_weight=weight)
-        )
+        draw_line(xs, ys, ACCENT)
 
-    def _edit(self, desk: Desk, points: list[Point], x: Axis, y: Axis) -> None:
-        gap, pointed_at, self._dragged_y = _LEAST_GAP * (x.high - x.low), None, None
+    def _edit(self, desk: Desk, points: list[Point], x: Axis, y: Axis) -> bool:
+        """Change the points in place, and tell whether one is held."""
+        gap, pointed_at, any_held = _LEAST_GAP * (x.high - x.low), None, False
+        if imgui.is_mouse_clicked(0):
+            self._refusal = ""
         for i, point in enumerate(points):
             moved, new_x, new_y, _, hovered, held = implot.drag_point(
                 i,
@@ -105,7 +105,7 @@ class CurveEditor:
                 high = points[i + 1][0] - gap if i + 1 < len(points) else x.high
                 points[i] = min(max(new_x, low), high) if low <= high else point[0], y.clamp(new_y)
             if hovered or held:
-                pointed_at, self._dragged_y = i, y if held else None
+                pointed_at, any_held = i, any_held or bool(held)
                 imgui.set_tooltip(f"{points[i][0]:.4g} {x.label}, {points[i][1]:.4g} {y.label}")
             desk.mark(f"{self._name}.{i}", implot.plot_to_pixels(*points[i]))
 
@@ -115,5 +115,8 @@ class CurveEditor:
         elif implot.is_plot_hovered() and imgui.is_mouse_double_clicked(0):
             mouse = implot.get_plot_mouse_pos()
             new = x.clamp(mouse.x), y.clamp(mouse.y)
-            if len(points) < self._most_points and all(abs(new[0] - at) >= gap for at, _ in points):
+            if len(points) >= self._most_points:
+                self._refusal = f"it has room for {self._most_points} points"
+            elif all(abs(new[0] - at) >= gap for at, _ in points):
                 points[:] = sorted([*points, new])
+        return any_held

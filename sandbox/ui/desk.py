@@ -10,6 +10,7 @@ from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
 from sandbox.ui.gui import Gui
+from sandbox.ui.tuner import Tuner
 from sim.vehicle import VehicleParams
 
 
@@ -29,6 +30,7 @@ class Desk:
         self.wanted_panels: list[str] = []  # To be opened, by title.
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
+        self.tuner = Tuner(source, self.frame)
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
 
@@ -36,6 +38,8 @@ class Desk:
         """Choose the moment for the next picture."""
         self.moment, self.elapsed = self.source.moment(elapsed), elapsed
         self.traces.end_at(self.frame.step)
+        held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
+        self.tuner.advance(self.frame, dragging=held and not imgui.is_mouse_clicked(0))
 
     @property
     def frame(self) -> Frame:

@@ -31,6 +31,7 @@ class Command(NamedTuple):
     run: Callable[[Desk], None]
     applies: Callable[[Desk], bool] = lambda _: True
     in_help: bool = True
+    other_chord: int = 0
 
 
 def _can_drive(desk: Desk) -> bool:
@@ -80,6 +81,25 @@ COMMANDS = (
     ),
     Command("Scene", "Quit", "Ctrl+Q", Key.mod_ctrl.value | Key.q.value, _quit, in_help=False),
     Command(
+        "Edit",
+        "Undo",
+        "Ctrl+Z",
+        Key.mod_ctrl.value | Key.z.value,
+        lambda it: it.tuner.undo(),
+        lambda it: it.tuner.can_undo,
+        in_help=False,
+    ),
+    Command(
+        "Edit",
+        "Redo",
+        "Ctrl+Y",
+        Key.mod_ctrl.value | Key.y.value,
+        lambda it: it.tuner.redo(),
+        lambda it: it.tuner.can_redo,
+        in_help=False,
+        other_chord=Key.mod_ctrl.value | Key.mod_shift.value | Key.z.value,
+    ),
+    Command(
         "View",
         "Chase or orbit camera",
         "C",
@@ -106,7 +126,8 @@ def read_keys(desk: Desk) -> None:
     held = (action for action, keys in DRIVING.items() if any(map(imgui.is_key_down, keys)))
     desk.source.hold(frozenset(() if typing else held))
     for command in COMMANDS:
-        if not typing and imgui.is_key_chord_pressed(command.chord) and command.applies(desk):
+        chords = filter(None, (command.chord, command.other_chord))
+        if not typing and any(map(imgui.is_key_chord_pressed, chords)) and command.applies(desk):
             command.run(desk)
 
 

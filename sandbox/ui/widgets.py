@@ -1,16 +1,19 @@
-"""Widgets that are made from a parameter's declaration."""
+"""Small widgets that panels share, and those that are made from a parameter's declaration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, get_args, get_origin
 
 from imgui_bundle import imgui
 
+from sandbox.render.arrays import Rgb, rgb
 from sandbox.ui.desk import Desk
+from sandbox.ui.gui import ACCENT, MUTED, opaque
 from sim.parameters.declare import Declaration, Params, declaration_of
 from sim.parameters.paths import fields_of, join
 
 Change = Callable[[str, Any], None]  # Takes a path and its new value.
-_ACRONYMS = {"tgs": "TGS", "pgs": "PGS"}
+_ACRONYMS = {"tgs": "TGS", "pgs": "PGS", "abs": "ABS", "ccd": "CCD", "physx": "PhysX"}
+REFUSED = rgb("#ff8a5c")
 
 
 def label_of(name: str) -> str:
@@ -38,8 +41,51 @@ def note(text: str) -> None:
     imgui.pop_style_color()
 
 
-def edit_fields(desk: Desk, params: Params, path: str, change: Change) -> None:
-    """Show a widget for each number, flag and choice among some parameters."""
+def complain(reason: str) -> None:
+    """Show why an edit was refused."""
+    imgui.push_style_color(imgui.Col_.text_disabled.value, opaque(REFUSED))
+    note(f"Refused: {reason}")
+    imgui.pop_style_color()
+
+
+def icon_button(icon: str, meaning: str, colour: Rgb = MUTED) -> bool:
+    """Show a button that is only an icon, and tell whether it was clicked."""
+    imgui.push_style_color(imgui.Col_.button.value, 0)
+    imgui.push_style_color(imgui.Col_.text.value, opaque(colour))
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding.value, 0.0)
+    clicked = imgui.button(icon, imgui.ImVec2(imgui.get_font_size(), 0.0))
+    imgui.pop_style_var()
+    imgui.pop_style_color(2)
+    explain(meaning)
+    return clicked
+
+
+def choice_row(
+    desk: Desk, name: str, labels: Mapping[str, str], chosen: str, meaning: str = ""
+) -> str:
+    """Show a row of buttons that wraps, one of them lit, and return the key of that one."""
+    style, picked = imgui.get_style(), chosen
+    edge = imgui.get_cursor_screen_pos().x + imgui.get_content_region_avail().x
+    for i, (key, label) in enumerate(labels.items()):
+        width = imgui.calc_text_size(label).x + 4 * style.frame_padding.x
+        if i and imgui.get_item_rect_max().x + style.item_inner_spacing.x + width <= edge:
+            imgui.same_line(0, style.item_inner_spacing.x)
+        if key == chosen:
+            for part in (imgui.Col_.button, imgui.Col_.button_hovered):
+                imgui.push_style_color(part.value, opaque(ACCENT))
+            imgui.push_style_color(imgui.Col_.text.value, opaque((0.0, 0.0, 0.0)))
+        if imgui.button(f"{label}##{name}{key}", imgui.ImVec2(width, 0.0)):
+            picked = key
+        imgui.pop_style_color(3 * (key == chosen))
+        explain(meaning)
+        desk.mark(f"{name}={key}")
+    return picked
+
+
+def edit_fields(
+    desk: Desk, params: Params, path: str, change: Change, refusals: Mapping[str, str] | None = None
+) -> None:
+    """Show each number, flag and choice of some parameters, where a tree would be too wide."""
     imgui.begin_disabled(not desk.source.editable)
     for name, annotation in fields_of(type(params)).items():
         declared, place = declaration_of(annotation), join(path, name)
@@ -47,6 +93,8 @@ def edit_fields(desk: Desk, params: Params, path: str, change: Change) -> None:
         value = _edit_field(desk, place, label_of(name), getattr(params, name), declared)
         if value is not None:
             change(place, value)
+        if refusals and place in refusals:
+            complain(refusals[place])
         imgui.pop_id()
     imgui.end_disabled()
 

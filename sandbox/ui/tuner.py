@@ -1,0 +1,199 @@
+"""``Tuner``: every tuning panel's way to the simulation, with undo and the reasons for refusals."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from sandbox.timeline.frame import Frame
+from sandbox.timeline.source import Source
+from sim import Configure, Edit, Settings
+from sim.parameters.paths import ParameterError, join, with_value
+from sim.parameters.validation import changed, plain, validated
+from sim.vehicle import Tune, VehicleParams, running_order
+
+SCENE = 0  # The owner of the settings. Any other owner is an object's id.
+MOST_STEPS = 500
+
+
+@dataclass(eq=False)
+class Step:
+    """Something that can be undone. ``place`` is the widget at which a refusal is shown."""
+
+    owner: int
+    place: str
+    do: Edit
+    undo: Edit
+
+
+class _Sent(NamedTuple):
+    step: Step
+    outcome: Future[int | None]
+    replaced: Edit | None  # What the step did before a drag took it further.
+
+
+def value_at(data: Any, path: str) -> Any:
+    """Return the part of some plain data that a path names."""
+    for key in filter(None, path.split(".")):
+        data = data[key] if isinstance(data, dict) else data[int(key)]
+    return data
+
+
+def _holder_of(paths: Iterable[str]) -> str:
+    """Return the path of the smallest part that holds some others, before and after a change."""
+    columns = zip(*(path.split(".") for path in paths), strict=False)
+    keys = [it[0] for it in takewhile(lambda column: len(set(column)) == 1, columns)]
+    return "components" if keys[:1] == ["components"] else join(*keys)  # Its entries come and go.
+
+
+class Tuner:
+    """Frames lag behind edits, so it answers with what it has sent until they catch up."""
+
+    def __init__(self, source: Source, frame: Frame) -> None:
+        self.done: deque[Step] = deque(maxlen=MOST_STEPS)
+        self.undone: list[Step] = []
+        self.scope = "all"  # Of edits to wheels; see ``wheel_scope``.
+        self._source, self._frame = source, frame
+        self._dragged: Step | None = None
+        self._refusal: tuple[int, dict[str, str]] = SCENE, {}
+        self._sent: deque[_Sent] = deque()
+        self._expected: dict[int, Any] = {}
+        self._shown_by = 0  # The step whose frame is sure to have all that was sent.
+
+    def advance(self, frame: Frame, dragging: bool) -> None:
+        """Begin a picture. While ``dragging`` lasts, changes at one place are one step."""
+        self._frame = frame
+        if not dragging:
+            self._dragged = None
+        while self._sent and self._sent[0].outcome.done():
+            self._shown_by = self._source.steps[-1] + 2
+            self._settle(self._sent.popleft())
+        if self._expected and not self._sent:
+            self._expected = {
+                owner: params
+                for owner, params in self._expected.items()
+                if frame.step < self._shown_by and params != self._shown(owner)
+            }
+
+    def _settle(self, sent: _Sent) -> None:
+        step, error = sent.step, sent.outcome.exception()
+        if not error:
+            return
+        self.refuse(step.owner, step.place, error)
+        self._expected.pop(step.owner, None)
+        if sent.replaced:
+            step.do = sent.replaced
+        elif step in self.done:
+            self.done.remove(step)
+            self._dragged = None
+
+    def _shown(self, owner: int) -> Any:
+        if owner == SCENE:
+            return self._frame.tuning.settings
+        vehicles = self._source.cast.vehicles
+        return self._frame.tuning.params_of(vehicles[owner - vehicles[0].id])
+
+    def _present(self, owner: int) -> Any:
+        return (self._source.editable and self._expected.get(owner)) or self._shown(owner)
+
+    @property
+    def settings(self) -> Settings:
+        """The scene's settings, with the edits that are on their way."""
+        settings: Settings = self._present(SCENE)
+        return settings
+
+    def params(self, vehicle: int) -> VehicleParams:
+        """Return a vehicle's parameters, with the edits that are on their way."""
+        params: VehicleParams = self._present(vehicle)
+        return params
+
+    def refusals(self, owner: int) -> Mapping[str, str]:
+        """Return the reason by its place, if the last change was refused and was the owner's."""
+        return self._refusal[1] if self._refusal[0] == owner else {}
+
+    def refuse(self, owner: int, place: str, error: BaseException) -> None:
+        """Have a reason shown at a place, until the next change."""
+        near = isinstance(error, ParameterError) and error.path == place
+        self._refusal = owner, {place: getattr(error, "reason", "") if near else str(error)}
+
+    def change(self, owner: int, path: str, value: Any) -> None:
+        """Change one parameter of a vehicle, or one setting."""
+        self.change_all(owner, path, {path: value})
+
+    def change_all(self, owner: int, place: str, values: Mapping[str, Any]) -> None:
+        """Change the parameters at some paths in one edit, so that all are made or none."""
+        if not (self._source.editable and values):
+            return
+        present = self._present(owner)
+        before = after = plain(present)
+        try:
+            for path, value in values.items():
+                after = with_value(after, path, plain(value))
+            tuned = validated(after, type(present))
+            if isinstance(tuned, VehicleParams):
+                running_order(tuned)
+        except ParameterError as error:
+            self.refuse(owner, place, error)
+            return
+        self._refusal = SCENE, {}
+        if tuned == present:
+            return
+        path = _holder_of(values)
+        do, undo = (
+            Tune(owner, path, value) if owner != SCENE else Configure(path, value)
+            for value in (value_at(plain(tuned), path), value_at(before, path))
+        )
+        self.perform(Step(owner, place, do, undo))
+        self._expected[owner] = tuned
+
+    def perform(self, step: Step) -> None:
+        """Make any edit, given the one that undoes it."""
+        if not self._source.editable:
+            return
+        dragged, replaced = self._dragged, None
+        if dragged and (dragged.owner, dragged.place) == (step.owner, step.place):
+            replaced, dragged.do, step = dragged.do, step.do, dragged
+        else:
+            self.done.append(step)
+        self._dragged, self._refusal = step, (SCENE, {})
+        self.undone.clear()
+        self._send(step, step.do, replaced)
+
+    def _send(self, step: Step, edit: Edit, replaced: Edit | None) -> None:
+        if outcome := self._source.submit(edit):
+            self._sent.append(_Sent(step, outcome, replaced))
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is a step to take back."""
+        return self._source.editable and bool(self.done)
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether a step that was taken back can be made again."""
+        return self._source.editable and bool(self.undone)
+
+    def undo(self) -> None:
+        """Take back the last step."""
+        if self.can_undo:
+            self.undone.append(step := self.done.pop())
+            self._repeat(step, step.undo)
+
+    def redo(self) -> None:
+        """Make the step that was last taken back."""
+        if self.can_redo:
+            self.done.append(step := self.undone.pop())
+            self._repeat(step, step.do)
+
+    def _repeat(self, step: Step, edit: Edit) -> None:
+        self._dragged, self._refusal = None, (SCENE, {})
+        if isinstance(edit, Tune | Configure):
+            try:
+                tuned = changed(self._present(step.owner), edit.path, edit.value)
+            except ParameterError as error:  # Something else has changed it since.
+                self.refuse(step.owner, step.place, error)
+                return
+            self._expected[step.owner] = tuned
+        self._send(step, edit, None)
