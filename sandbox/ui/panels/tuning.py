@@ -118,7 +118,8 @@ class TuningPanel:
     def _set_ride(self, desk: Desk, wheels: Sequence[int], path: str, value: float | None) -> None:
         """Set one half of each wheel's ride, or with None reset it, and keep the other half."""
         assert desk.player
-        (now, before), name, values = self._rides, _within(path), {}
+        (now, before), name = self._rides, _within(path)
+        values: dict[str, float] = {}
         for i in wheels:
             own = getattr(before.get(i, now[i]), name) if value is None else value
             values |= rates_for(self._rides_from[0], i, changed(now[i], name, own))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from sandbox.documents.overrides import overridden
 from sandbox.documents.vehicle_file import load_vehicle
@@ -14,7 +15,6 @@ from sandbox.ui.panels.engine import power_curve
 from sandbox.ui.panels.gearing import top_speeds
 from sim.parameters.validation import changed
 from sim.vehicle import Engine
-from tests.sandbox.render.test_bodies import GROUND, run_of
 from tests.sandbox.ui.hands import hands_on
 from tests.sandbox.ui.test_tuning import LOADED, SCENE, drawn
 
@@ -132,7 +132,9 @@ def test_the_rig_runs_the_tire_that_is_fitted():
 
 
 def odd_run(case):
-    return Run(overridden(SCENE, case)) if "=" in case else run_of(load_vehicle(case), GROUND)
+    if "=" in case:
+        return Run(overridden(SCENE, case))
+    return Run(replace(SCENE, vehicles=(replace(SCENE.vehicles[0], vehicle=load_vehicle(case)),)))
 
 
 @pytest.mark.parametrize("case", ["tank", "trike", "kart", "axles=[]", "sequence=['find_road']"])

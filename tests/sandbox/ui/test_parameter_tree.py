@@ -16,11 +16,11 @@ from sandbox.ui.parameter_tree import ParameterTree, Search
 from sim import ActorSpec, Settings
 from sim.parameters.validation import changed, plain, validated
 from sim.scene.joint_specs import JointSpec, Revolute
-from tests.places import SAMPLES
-from tests.sandbox.render.test_bodies import BUNDLED
+from tests.places import ROOT, SAMPLES
 from tests.sandbox.ui.hands import hands_on
 from tests.sandbox.ui.test_tuning import drawn, enter
 
+BUNDLED = sorted(it.stem for it in (ROOT / "assets" / "vehicles").glob("*.toml"))
 HINGE = JointSpec(kind=Revolute(), anchor=(0, 0, 0), second=1)
 
 
