@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
+from sandbox.ui.outline import blank
 from sim.vehicle import Group, VehicleParams
 from sim.vehicle.parameters.sequence import REGISTERED, STANDARD_SEQUENCE, Entries, names_in
 
@@ -58,8 +59,8 @@ def optional_components() -> list[str]:
 
 def fitting(params: VehicleParams, name: str) -> dict[str, Any]:
     """Return by path what fits a component: in its usual place if it can, and else last."""
-    values: dict[str, Any] = {f"components.{name}": {}}
-    place = REGISTERED[name].place
+    kind, place = REGISTERED[name].parameters, REGISTERED[name].place
+    values: dict[str, Any] = {f"components.{name}": blank(kind) if kind else {}}
     if not place or place[1] not in (*names_in(params.sequence), *params.components):
         values["sequence"] = (*params.sequence, name)
     return values

@@ -33,7 +33,10 @@ class ResponseGraph:
         """Fill the rest of the panel."""
         assert desk.player
         owner, vehicles = desk.player.id, desk.frame.vehicles
-        rows: Rows = getattr(desk.tuner.params(owner), self._field).nonlinear or _LINEAR
+        params = desk.tuner.params(owner)
+        rows: Rows = getattr(params, self._field).nonlinear or _LINEAR
+        if self._field == "steer" and params.ackermann and params.behaviour == "physx":
+            note("In the PhysX behaviour, the wheels of an Ackermann pair ignore this response.")
         curves: dict[float, list[Point]] = {}
         for level, speed, response in rows:
             curves.setdefault(level, []).append((speed, response))

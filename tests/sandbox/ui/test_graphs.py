@@ -71,6 +71,7 @@ def test_a_force_point_moves_outward_on_both_sides_and_keeps_its_height(hands, f
 
 
 def test_a_response_gives_less_steering_and_gains_and_loses_levels(hands):
+    hands.desk.tuner.change(hands.desk.player.id, "behaviour", "corrected")
     choose(hands, "steer_response")
     linear = hands.desk.frame.wheels["steer"][0]
     hands.drag("curve.0", 0, 100)
