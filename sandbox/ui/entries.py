@@ -62,10 +62,22 @@ def _unit(unit: str) -> None:
         imgui.text_disabled(unit.replace("%", "%%"))
 
 
+def _slider_range(node: Node) -> tuple[float, float]:
+    """Return the declared range, widened where the loaded value is not inside it, as a tank's."""
+    if not (node.declared.slider and node.declared.limits):
+        return 0.0, math.inf
+    (low, high), (least, most), loaded = node.declared.slider, node.declared.limits, node.loaded
+    if not isinstance(loaded, int | float):
+        return low, high
+    if loaded < low:
+        low = max(loaded - abs(loaded) / 2, least)
+    return low, min(loaded + abs(loaded), most) if loaded >= high else high
+
+
 def _number(node: Node, mark: Mark) -> Any:
     declared, value, new = node.declared, node.value, UNTOUCHED
     box, room = _BOX * imgui.get_font_size(), _room()
-    low, high = declared.slider or (0.0, math.inf)
+    low, high = _slider_range(node)
     if high - low <= _WIDEST_SLIDER and room > 1.5 * box:
         imgui.set_next_item_width(room - box - imgui.get_style().item_spacing.x)
         flags = imgui.SliderFlags_.no_input.value

@@ -41,7 +41,7 @@ class TiresPanel:
             return
         wheels, names = choose_wheels(desk, params, "tires wheels"), wheel_names(params)
         legend = [(names[i], wheel_colour(i)) for i in wheels if len(wheels) <= 8]
-        for text, colour in [*legend, ("At rest load", MUTED)]:
+        for text, colour in [*legend, ("Grey is at rest load", MUTED)]:
             imgui.text_colored(opaque(colour), f"{text} ")
             explain(_MEANING)
             imgui.same_line()

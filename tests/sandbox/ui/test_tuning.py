@@ -5,8 +5,10 @@ import math
 import numpy as np
 import pytest
 from imgui_bundle import imgui
+from msgspec.structs import replace
 
 from sandbox.documents.scene_file import load_scene
+from sandbox.documents.vehicle_file import load_vehicle
 from sandbox.timeline.live import Live
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.replay import Replay
@@ -217,6 +219,23 @@ def test_components_are_grouped_and_given_substeps(hands):
     assert (group.components, group.substeps) == (("select_gear", "respond_to_commands"), 2)
     hands.click("sequence 0 ungroup")
     assert (hands.desk.params.sequence, hands.desk.params.substeps) == (LOADED.sequence, 5)
+
+
+def test_the_panels_follow_a_change_of_vehicle_and_undo_finds_the_right_one():
+    tank = replace(SCENE.vehicles[0], vehicle=load_vehicle("tank"), position=(-10, 0, 0))
+    with hands_on(Live(Run(replace(SCENE, vehicles=(*SCENE.vehicles, tank))))) as hands:
+        desk, (car, tank) = hands.desk, hands.desk.source.cast.vehicles
+        hands.open("Tuning")
+        enter(hands, "tuning:wheels.mass", "30")
+        desk.player = tank
+        for title in "Curves", "Gearing", "Tires", "Sequence", "Tuning":
+            hands.open(title)
+        hands.click("tuning:wheels.mass:slider", 0.99)
+        assert {it.mass for it in desk.params.wheels} == {2 * tank.params.wheels[0].mass}
+        assert desk.frame.tuning.params_of(car).wheels[0].mass == 30
+        for _ in range(2):
+            hands.press("z", ctrl=True)
+        assert (desk.frame.tuning.params_of(car), desk.params) == (LOADED, tank.params)
 
 
 def test_a_replay_shows_every_panel_and_cannot_be_tuned():
