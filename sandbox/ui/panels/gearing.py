@@ -70,7 +70,7 @@ class GearingPanel:
         if not begin_chart("gearing", x, Axis("1000 rpm", 0.0, 1.16 * limit), height):
             return
         self._held_x = x if imgui.is_mouse_down(0) else None
-        car = desk.frame.vehicles[desk.player.id - desk.source.cast.vehicles[0].id]
+        car = desk.car
         for i, top in enumerate(tops):
             draw_line((0.0, top), (0.0, limit), TEXT if i + 1 == car["gear"] else MUTED, 0.9, 0.8)
             implot.plot_text(str(i + 1), top, limit, imgui.ImVec2(0, -0.9 * imgui.get_font_size()))
