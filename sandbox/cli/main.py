@@ -9,7 +9,7 @@ from typing import cast
 
 import typer
 
-from sandbox.cli import compile_kernels, drive, replay, run, shot, verify
+from sandbox.cli import bench, compile_kernels, drive, replay, run, shot, verify
 from sandbox.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -17,6 +17,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "replay": replay.replay,
     "run": run.run,
     "shot": shot.shot,
+    "bench": bench.bench,
     "verify": verify.verify,
     "compile": compile_kernels.compile_kernels,
 }

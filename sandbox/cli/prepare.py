@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import sim
+import sim.scene.taps  # Its kernels are compiled with the rest.
 from sandbox.documents.advice import advice_on
 from sandbox.documents.cast import cast_of
 from sandbox.documents.files import blaming

@@ -3,9 +3,10 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sandbox.cli.options import steps_in
-from sandbox.cli.prepare import compile_engine
+from sandbox.cli.prepare import compile_engine, tell
 from sandbox.documents.files import replacing
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.render.gl import no_opengl
@@ -15,6 +16,9 @@ from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import SECONDS
 from sim.jit.pool import Progress
+
+if TYPE_CHECKING:
+    from sandbox.ui.headless import Headless
 
 PICTURE_SIZE = 1600, 900
 
@@ -42,11 +46,16 @@ def open_window(
     return True
 
 
-def picture_source(source: Source, size: tuple[int, int] | None, out: Path) -> None:
-    """Save what the window would show."""
+def headless(source: Source, size: tuple[int, int]) -> "Headless":
+    """Return the application with no display."""
     with _needing_opengl():
         from sandbox.ui.headless import Headless
-    with Headless(source, size or PICTURE_SIZE) as screen, replacing(out) as partial:
+    return Headless(source, size)
+
+
+def picture_source(source: Source, size: tuple[int, int] | None, out: Path) -> None:
+    """Save what the window would show."""
+    with headless(source, size or PICTURE_SIZE) as screen, replacing(out) as partial:
         screen.image().save(partial, "PNG")
 
 
@@ -64,6 +73,8 @@ def picture_scene(
     if not record:  # Only the plots need frames.
         run.advance(max(steps - round(SECONDS * document.rate), 0))
     with contextlib.closing(Live(run, Recorder(record, run) if record else None)) as live:
-        while live.steps[-1] < steps:
+        while live.steps[-1] < steps and not live.failure:
             live.tick()
+        if live.failure:
+            tell(f"{live.failure}. The picture is of the step before.")
         picture_source(live, size, out)

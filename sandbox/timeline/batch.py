@@ -41,7 +41,7 @@ def run_batch(
 @contextlib.contextmanager
 def _csv_writer(path: Path, run: Run) -> Iterator[Callable[[Frame], None]]:
     """Yield a function that writes a frame's row. Names and units are in the first row."""
-    reader, rate = SeriesReader(run.cast, with_joints=True), run.document.rate
+    reader, rate = SeriesReader(run.cast, run.cast.vehicles), run.document.rate
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(
             ["time [s]", *(it.heading for it in reader.series)]

@@ -1,14 +1,18 @@
 """A run on its own thread, at a fixed step, whatever the window is doing."""
 
+import dataclasses
 import threading
 import time
+import traceback
 from collections.abc import Set
 from concurrent.futures import Future
 
 from sandbox.documents.cast import train_of
 from sandbox.errors import InputError
+from sandbox.timeline.failure import Lifeline, blow_up_in
 from sandbox.timeline.frame import TABLES, Frame, Moment
 from sandbox.timeline.keyboard_driver import Action, KeyboardDriver
+from sandbox.timeline.profile import profiled_step
 from sandbox.timeline.recorder import Recorder
 from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
@@ -18,7 +22,7 @@ from sim.vehicle import Commands, Drive, Restart
 HISTORY_SECONDS = 60.0
 HISTORY_BYTES = 256 * 2**20
 MOST_LAG = 0.1  # s; a run that falls further behind slows down instead of catching up.
-_PAUSED_POLL = 0.02
+_POLL = 0.02  # s; how long an edit may wait while paused, or in slow motion.
 
 
 class Live(Source):
@@ -34,7 +38,9 @@ class Live(Source):
         self._sent: Commands | None = None
         self._cursor: int | None = None  # The past step on show, if any.
         self._edited = self._resetting = self._restarting = False
-        self._failure: Exception | None = None
+        self.failure = ""  # Why the run cannot go on until a reset.
+        self._lifeline = Lifeline(run)
+        self._single_step = False
         self._lock = threading.Lock()  # Guards the history.
         self._history: dict[int, Frame] = {}
         self._history_bytes = 0
@@ -56,8 +62,6 @@ class Live(Source):
             self._worker.join()
         if self.recorder:
             self.recorder.close()
-        if self._failure:
-            raise self._failure
 
     @property
     def editable(self) -> bool:
@@ -76,19 +80,27 @@ class Live(Source):
         with self._lock:
             latest, due = self._steps[-1], self._latest_due
         frame = self.frame(latest if self._cursor is None else self._cursor)
-        share = 1.0 if self.paused else (time.perf_counter() - due) / self._run.dt
+        share = 1.0 if self.paused else (time.perf_counter() - due) * self.speed / self._run.dt
         return Moment(self.frame(frame.step - 1), frame, max(0.0, min(share, 1.0)))
 
     def seek(self, step: int) -> None:
-        self.paused, self._cursor = True, step
+        self.paused, self._cursor = True, step if step < self._steps[-1] else None
 
     def toggle_pause(self) -> None:
-        self.paused, self._cursor = not self.paused, None
+        self.paused, self._cursor = not self.paused or bool(self.failure), None
+        self.profiles.clear()
+
+    def step_on(self, step: int) -> None:
+        if self._cursor is not None:
+            self.seek(step + 1)
+        elif self.paused:
+            self._single_step = True
+        self.paused = True
 
     @property
     def status(self) -> str:
-        if self._failure:
-            return f"The simulation has stopped: {self._failure!r}"
+        if self.failure:
+            return f"{self.failure}. Your edits are kept, and a reset goes on"
         if self.paused:
             return "Paused" if self.editable else "Looking back. Playing goes on from the present"
         if self._player and self._player.entrant.script and self._run.is_scripted(self._player.id):
@@ -108,7 +120,7 @@ class Live(Source):
 
     def reset(self, everything: bool) -> None:
         self._take_over()
-        if everything:
+        if everything or self.failure:
             self._cursor, self._resetting = None, True
         else:
             self._restarting = True
@@ -126,26 +138,57 @@ class Live(Source):
         if error := outcome.exception():
             self.notices.append(str(error))
 
-    def tick(self, due: float = 0.0) -> None:
-        """Make the buffered edits and, unless paused, take a step."""
+    def tick(self, due: float | None = 0.0) -> None:
+        """Make the buffered edits, and take a step that was ``due`` or was asked for singly."""
         self._edited = False
         self._run.scene.flush_edits()
         if self._resetting:
             self._resetting, self._edited, self._sent = False, True, None
             self._run.reset()
+            if self.failure:
+                self.failure, self.paused = "", False
+                self.profiles.clear()
         if self._restarting and self._player:  # All at once, or a hitch would yank.
             self._restarting, self._edited, self._sent = False, True, None
             for vehicle in train_of(self.cast, self._player):
                 self._run.scene.apply(Restart(vehicle.id, vehicle.start))
-        if self.paused:
-            if self._edited:
-                self._publish(self._run.frame())
-            return
+        if single := self._single_step:
+            self._single_step = False
+        if not self.failure and (single or not (self.paused or due is None)):
+            self._step(due or 0.0)
+        elif self._edited:
+            frame = self._run.frame()
+            if self.failure:  # The last sound step stays on show.
+                frame = dataclasses.replace(self.frame(frame.step), tuning=frame.tuning)
+            self._publish(frame, self._latest_due)
+
+    def _step(self, due: float) -> None:
         self._drive()
-        self._run.advance()
-        frame = self._run.frame()
-        self._publish(frame, due)
-        self._record(frame)
+        if self.profiling:
+            frame, profile = profiled_step(self._run)
+            self.profiles.append(profile)
+        else:
+            self.profiles.clear()
+            self._run.advance()
+            frame = self._run.frame()
+        if culprit := blow_up_in(frame, self.cast):
+            self._record(frame)
+            self._fail(f"The simulation blew up at step {frame.step}: {culprit}")
+        else:
+            self._publish(frame, due)
+            self._record(frame)
+
+    def _fail(self, reason: str) -> None:
+        """Pause, with the scene made sound again at once, so that edits can still be made."""
+        self.paused, self.failure = True, reason
+        if recorder := self.recorder:  # No edit can tell of the rescue.
+            self.recorder = None
+            try:
+                recorder.close()
+                self.notices.append(f"The recording {recorder.path.name} ends here")
+            except InputError as error:
+                self.notices.append(f"Recording stopped. {error}")
+        self.notices.extend(self._lifeline.rescue(self._steps[-1]))
 
     def _drive(self) -> None:
         if self._player and self._driver:
@@ -181,15 +224,24 @@ class Live(Source):
             self._history_bytes -= _size_of(self._history.pop(step))
 
     def _work(self) -> None:
-        due = time.perf_counter()
-        while not self._closing.wait(max(due - time.perf_counter(), 0.0)):
-            try:
-                self.tick(due)
-            except Exception as error:  # A user's kernel may raise anything.
-                self._failure = error
-                return
-            now = time.perf_counter()
-            due = now + _PAUSED_POLL if self.paused else max(due + self._run.dt, now - MOST_LAG)
+        last, wait = time.perf_counter() - self._run.dt, 0.0  # When the last step was due.
+        while not self._closing.wait(wait):
+            now, period = time.perf_counter(), self._run.dt / self.speed
+            due = max(last + period, now - MOST_LAG)
+            if self.paused:
+                due, last = now, now - period + _POLL
+            elif due <= now:
+                last = due
+            self._tick_safely(due if due <= now else None)
+            wait = max(0.0, min(last + period - time.perf_counter(), _POLL))
+
+    def _tick_safely(self, due: float | None) -> None:
+        try:
+            self.tick(due)
+        except Exception as error:  # A user's kernel may raise anything.
+            traceback.print_exc()
+            reason = f"{type(error).__name__}: {error}".rstrip(":. ")
+            self._fail(f"The simulation failed after step {self._steps[-1]}, with {reason}")
 
 
 def _size_of(frame: Frame) -> int:

@@ -108,6 +108,7 @@ class Recorder:
                     self._writer.finish()  # type: ignore[no-untyped-call]
                     self._file.flush()
         finally:
+            self._failed = True  # The run may go on, and its edits must not pile up here.
             self._disk.shutdown()
             with contextlib.suppress(OSError):  # It has been reported.
                 self._file.close()

@@ -26,7 +26,8 @@ class Replay(Source):
 
     def moment(self, elapsed: float) -> Moment:
         if not self.paused:
-            self._playhead = min(self._playhead + elapsed * self.document.rate, self.steps[-1])
+            passed = elapsed * self.speed * self.document.rate
+            self._playhead = min(self._playhead + passed, self.steps[-1])
             self.paused = self._playhead == self.steps[-1]
         step = math.ceil(self._playhead)
         return Moment(self.frame(step - 1), self.frame(step), 1.0 - (step - self._playhead))

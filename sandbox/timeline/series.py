@@ -1,13 +1,13 @@
 """Series: the single numbers of a frame that can be plotted or written to a CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.cast import Cast
-from sandbox.timeline.frame import Frame
+from sandbox.documents.cast import Cast, PlacedVehicle
+from sandbox.timeline.frame import Frame, Readings
 from sim.parameters.channels import Channel
 from sim.scene.reports import ACTOR_CHANNELS, JOINT_CHANNELS
 from sim.vehicle.handles import VEHICLE_CHANNELS, WHEEL_CHANNELS
@@ -30,32 +30,37 @@ class Series(NamedTuple):
     meaning: str
 
     @property
+    def of_wheel(self) -> bool:
+        """Whether it belongs to a wheel of the first vehicle read."""
+        return self.owner.startswith("wheel")
+
+    @property
     def heading(self) -> str:
         """The name of its CSV column."""
         return f"{self.owner}{'.' if self.owner else ''}{self.name} [{self.unit or '-'}]"
 
 
 class SeriesReader:
-    """Reads the series of the scene, of its first few vehicles, and of its single named actors.
+    """Reads the series of the scene, of some vehicles, of its single named actors, and of joints.
 
-    ``with_joints`` adds each joint but those between two repeated actors.
+    A joint between two repeated actors is left out.
     """
 
     def __init__(
-        self, cast: Cast, most_vehicles: int | None = None, with_joints: bool = False
+        self, cast: Cast, vehicles: Sequence[PlacedVehicle], most_joints: int | None = None
     ) -> None:
-        vehicles = cast.vehicles[:most_vehicles]
         actors = [it for it in cast.actors if it.prop.name and it.prop.repeat is None]
         actors = [it for it in actors if it.spec.motion == "dynamic"]
-        self._vehicle_count = len(vehicles)
-        self._wheel_count = vehicles[-1].wheels.stop if vehicles else 0
-        self._actor_rows = [it.id - 1 for it in actors]
         repeated = {it.id for it in cast.actors if it.prop.repeat is not None}
-        self._joint_rows = [
-            row
-            for row, it in enumerate(cast.joints if with_joints else ())
+        first_joint = len(cast.actors) + len(cast.vehicles) + 1
+        joints = [
+            joint
+            for joint, it in enumerate(cast.joints, first_joint)
             if not repeated >= {it.first, it.second}
-        ]
+        ][:most_joints]
+        self._vehicles = _Rows([it.id for it in vehicles], len(cast.actors) + 1)
+        self._wheels = [it.wheels for it in vehicles]
+        self._actors, self._joints = _Rows([it.id for it in actors], 1), _Rows(joints, first_joint)
 
         owners = ["", *(f"vehicle{number}" for number in range(1, len(vehicles)))][: len(vehicles)]
         self.series = list(_series_of("", SCENE_CHANNELS))
@@ -66,9 +71,8 @@ class SeriesReader:
                 self.series += _series_of(f"{owner}.wheel{wheel}".lstrip("."), WHEEL_CHANNELS)
         for actor in actors:  # The prefix also keeps a name from being read as a formula.
             self.series += _series_of(f"actor{actor.id}.{actor.prop.name}", ACTOR_CHANNELS)
-        first_id = len(cast.actors) + len(cast.vehicles) + 1
-        for row in self._joint_rows:
-            self.series += _series_of(f"joint{first_id + row}", JOINT_CHANNELS)
+        for joint in joints:
+            self.series += _series_of(f"joint{joint}", JOINT_CHANNELS)
 
     def read(self, frame: Frame) -> npt.NDArray[np.float64]:
         """Return a frame's value of each series."""
@@ -80,10 +84,35 @@ class SeriesReader:
             frame.joints["gap"].max(initial=0.0, where=frame.joints["broken"] == 0.0),
             np.sqrt((velocities * velocities).sum(1).max(initial=0.0)),
         )
-        tables = [frame.vehicles[: self._vehicle_count], frame.wheels[: self._wheel_count]]
-        tables += [frame.actors[row : row + 1] for row in self._actor_rows]
-        tables += [frame.joints[row : row + 1] for row in self._joint_rows]
-        return np.concatenate([scene, *(table.view(float) for table in tables)])
+        return np.concatenate(
+            [
+                scene,
+                self._vehicles.read(frame.vehicles),
+                *(frame.wheels[rows].view(float) for rows in self._wheels),
+                self._actors.read(frame.actors),
+                self._joints.read(frame.joints),
+            ]
+        )
+
+
+class _Rows:
+    """Finds some objects in a table, whose first channel is their id."""
+
+    def __init__(self, ids: list[int], first_id: int) -> None:
+        self._ids, self._rows = ids, np.array(ids, int) - first_id
+
+    def read(self, table: Readings) -> npt.NDArray[np.float64]:
+        """Return their channels end to end. Those of one that has been removed are not numbers."""
+        if not self._ids:
+            return np.zeros(0)
+        matrix = table.view(float).reshape(len(table), table.itemsize // 8)
+        if len(matrix):
+            found = matrix.take(self._rows, axis=0, mode="clip")
+            if found[:, 0].tolist() == self._ids:
+                return found.ravel()
+        rows = dict(zip(matrix[:, 0].tolist(), matrix, strict=True))
+        missing = np.full(matrix.shape[1], np.nan)
+        return np.concatenate([rows.get(it, missing) for it in self._ids])
 
 
 def _series_of(owner: str, channels: tuple[Channel, ...]) -> Iterator[Series]:

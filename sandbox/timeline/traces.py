@@ -1,45 +1,74 @@
-"""The last seconds of every series, up to the frame on show, for the plots."""
+"""A window of time on every series, which all the plots share."""
 
 import numpy as np
 import numpy.typing as npt
 
+from sandbox.documents.cast import PlacedVehicle
+from sandbox.timeline.frame import Frame
 from sandbox.timeline.series import SeriesReader
 from sandbox.timeline.source import Source
 
 SECONDS = 10.0
 MOST_SAMPLES = 1200
+MOST_JOINTS = 32
+_SLOTS = MOST_SAMPLES + 1
 
 
 class Traces:
     """A ring of samples. Moving on or seeking reads only the frames that it lacks."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._reader = source, SeriesReader(source.cast, most_vehicles=1)
-        self.series = self._reader.series
-        steps = round(SECONDS * source.document.rate)
-        self._stride = -(-steps // MOST_SAMPLES)
-        self._size = steps // self._stride + 1
-        self._values = np.zeros((self._size, len(self.series)))
-        self._held = np.full(self._size, -1)  # The step in each slot.
-        self._slots: npt.NDArray[np.int_] = np.zeros(0, int)
+        self.seconds = SECONDS  # The window's width.
+        self.start = 0.0  # The time at its left edge.
+        self.steps: npt.NDArray[np.int_] = np.zeros(0, int)
         self.times = np.zeros(0)
+        self._source, self._end, self._slots = source, 0, self.steps
+        self._follow(None)
 
-    def end_at(self, step: int) -> None:
-        """Make a step the last of the window. Step 0 is left out, as it has no forces yet."""
-        last = step // self._stride
-        first = max(last - self._size + 1, -(-self._source.steps[0] // self._stride), 1)
-        samples = np.arange(first, last + 1)
-        steps, self._slots = samples * self._stride, samples % self._size
-        missing = self._held[self._slots] != steps
+    def _follow(self, player: PlacedVehicle | None) -> None:
+        self._player = player.id if player else 0
+        self._reader = SeriesReader(self._source.cast, [player] if player else [], MOST_JOINTS)
+        self.series = self._reader.series  # A new list, by which the plots know of the change.
+        self._columns: dict[tuple[str, bool], list[int]] = {}
+        for column, it in enumerate(self.series):
+            if not it.owner or it.of_wheel:
+                self._columns.setdefault((it.name, it.of_wheel), []).append(column)
+        self._values = np.zeros((_SLOTS, len(self.series)))
+        self._held = np.full(_SLOTS, -1)  # The step in each slot.
+
+    def show(self, step: int, player: PlacedVehicle | None) -> None:
+        """End the window at a step. While paused, it moves only as far as it must to hold that."""
+        if (player.id if player else 0) != self._player:
+            self._follow(player)
+        source, rate = self._source, self._source.document.rate
+        width, known = max(round(self.seconds * rate), 1), source.steps
+        if source.paused:
+            step = min(max(self._end, step, width), step + width, known[-1])
+        self._end, self.start = step, max(step - width, 0) / rate
+
+        stride = -(-width // MOST_SAMPLES)
+        first = max(step - width, known[0], 1)  # Step 0 has no forces yet.
+        samples = np.arange(-(-first // stride), step // stride + 1)
+        self.steps, self._slots = samples * stride, samples % _SLOTS
+        missing = self._held[self._slots] != self.steps
         for slot, wanted in zip(
-            self._slots[missing].tolist(), steps[missing].tolist(), strict=True
+            self._slots[missing].tolist(), self.steps[missing].tolist(), strict=True
         ):
-            self._values[slot], self._held[slot] = (
-                self._reader.read(self._source.frame(wanted)),
-                wanted,
-            )
-        self.times = steps / self._source.document.rate
+            self._values[slot], self._held[slot] = self.read(source.frame(wanted)), wanted
+        self.times = self.steps / rate
+
+    def read(self, frame: Frame) -> npt.NDArray[np.float64]:
+        """Return every series in one frame."""
+        return self._reader.read(frame)
 
     def values(self, series: int) -> npt.NDArray[np.float64]:
         """Return one series at ``times``."""
         return self._values[:, series][self._slots]
+
+    def of_vehicle(self, channel: str) -> npt.NDArray[np.float64]:
+        """Return a channel of the user's vehicle at ``times``."""
+        return self.values(self._columns[channel, False][0])
+
+    def of_wheels(self, channel: str) -> npt.NDArray[np.float64]:
+        """Return a channel of its wheels, with a row for each."""
+        return np.array([self.values(column) for column in self._columns[channel, True]])

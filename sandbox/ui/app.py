@@ -29,14 +29,17 @@ class App:
     def draw(self, target: moderngl.Framebuffer, size: tuple[int, int], elapsed: float) -> None:
         """Take the input that has come, and draw a picture ``elapsed`` seconds after the last."""
         desk = self.desk
+        desk.stopwatch.start()
         with self.gui.picture(target, size, elapsed):
             read_keys(desk)
             desk.advance(elapsed)
+            desk.stopwatch.lap("Keys and traces")
             self._draw_menus()
             while desk.wanted_panels:
                 self.workspace.show(desk.wanted_panels.pop())
             self.workspace.draw()
             self._palette.draw(desk, self._choices)
+        desk.stopwatch.stop("Drawing the panels")
         self._unkept_time += elapsed
         if self._unkept_time > KEEPING_SECONDS:
             self.keep_preferences()

@@ -68,7 +68,24 @@ DRIVING: tuple[Panel, ...] = ()
 TUNING: tuple[Panel, ...] = ()
 
 
-TELEMETRY: tuple[Panel, ...] = ()
+TELEMETRY: tuple[Panel, ...] = (
+    Panel("Worksheet", "worksheet:WorksheetPanel", starts_open=False, floats=(760, 620)),
+    Panel(
+        "Wheel modes",
+        "worksheet:WheelModesPanel",
+        starts_open=False,
+        floats=(640, 200),
+        needs_vehicle=True,
+    ),
+    Panel("G-G diagram", "scatter:GgPanel", "Torque curve", starts_open=False, needs_vehicle=True),
+    Panel(
+        "Tire slip", "scatter:slip_panel", starts_open=False, floats=(480, 400), needs_vehicle=True
+    ),
+    Panel(
+        "Dampers", "dampers:dampers_panel", starts_open=False, floats=(600, 420), needs_vehicle=True
+    ),
+    Panel("Profiler", "profiler:ProfilerPanel", starts_open=False, floats=(600, 510)),
+)
 
 
 INSPECTING: tuple[Panel, ...] = ()

@@ -7,6 +7,7 @@ from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
 from sandbox.render.scene_overlays import Stage
 from sandbox.timeline.frame import Frame
+from sandbox.timeline.profile import Stopwatch
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
 from sandbox.ui.gui import Gui
@@ -31,11 +32,13 @@ class Desk:
         self.moment, self.elapsed = source.moment(0.0), 0.0
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
+        self.stopwatch = Stopwatch()
 
     def advance(self, elapsed: float) -> None:
         """Choose the moment for the next picture."""
         self.moment, self.elapsed = self.source.moment(elapsed), elapsed
-        self.traces.end_at(self.frame.step)
+        self.traces.show(self.frame.step, self.player)
+        self.source.profiling = self.stopwatch.running
 
     @property
     def frame(self) -> Frame:

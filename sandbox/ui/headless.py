@@ -39,6 +39,13 @@ class Headless:
         for _ in range(pictures):
             self.app.draw(self._target, self.size, PICTURE_SECONDS)
 
+    def timed_picture(self) -> dict[str, float]:
+        """Draw a picture, and return the seconds that each part of it took."""
+        stopwatch = self.app.desk.stopwatch
+        stopwatch.wanted = True
+        self.draw()
+        return stopwatch.pictures[-1]
+
     def image(self) -> Image.Image:
         """Return the last picture."""
         return Image.frombytes("RGB", self.size, self._target.read(), "raw", "RGB", 0, -1)

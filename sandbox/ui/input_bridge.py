@@ -13,6 +13,7 @@ _SAME_NAMES = (
     *(f"_{digit}" for digit in string.digits),
     *(f"f{number}" for number in range(1, 13)),
     *("tab", "space", "enter", "escape", "backspace", "delete", "home", "end", "comma", "period"),
+    *("minus", "equal", "slash", "backslash", "semicolon", "apostrophe", "insert"),
 )
 _NAMES = {name.upper(): name for name in _SAME_NAMES} | {"NUM_ENTER": "keypad_enter"}
 _NAMES |= {name.upper(): f"{name}_arrow" for name in ("left", "right", "up", "down")}

@@ -75,8 +75,22 @@ COMMANDS = (
         "A step on",
         ".",
         Key.period.value,
-        lambda it: it.source.seek(it.frame.step + 1),
+        lambda it: it.source.step_on(it.frame.step),
         in_help=False,
+    ),
+    Command(
+        "Scene",
+        "Slower",
+        "-",
+        Key.minus.value,
+        lambda it: it.source.change_speed(-1),
+        in_help=False,
+    ),
+    Command(
+        "Scene", "Faster", "=", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False
+    ),
+    Command(
+        "Scene", "Real time", "0", Key._0.value, lambda it: it.source.change_speed(0), in_help=False
     ),
     Command("Scene", "Quit", "Ctrl+Q", Key.mod_ctrl.value | Key.q.value, _quit, in_help=False),
     Command(

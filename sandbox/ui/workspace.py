@@ -67,6 +67,7 @@ class Workspace:
             self._dock(root)
             self._docked = True
         imgui.dock_space_over_viewport(root)
+        self._desk.stopwatch.lap("Menus and docking")
         for panel in self.panels:
             if panel.title in self._open or not panel.has_tab:
                 self._draw_window(panel)
@@ -93,6 +94,7 @@ class Workspace:
         if visible:
             (self._draw_failure if panel.title in self.failures else self._draw_contents)(panel)
         imgui.end()
+        self._desk.stopwatch.lap(panel.title if visible else "Menus and docking")
 
     def _draw_contents(self, panel: Panel) -> None:
         desk, state = self._desk, imgui.internal.ErrorRecoveryState()

@@ -12,6 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
+from sim.jit.clock import clock_address, read_clock
 from sim.jit.kernels import Kernel, all_kernels, kernel
 from sim.jit.records import Record
 from sim.jit.spans import Span, SpanType, retyped
@@ -74,6 +75,7 @@ def _lower_invoke(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 class _Call(Record):
     code: int
     state: int  # Zero for a stage without any.
+    nanoseconds: int  # Spent in it while the clock ran.
 
 
 class _Program(Record):
@@ -81,11 +83,14 @@ class _Program(Record):
     root: int
     rounds_done: int
     next_call: int
+    clock: int  # Its address, or zero if stages are not timed.
 
 
 @kernel
 def _run(program: _Program, rounds: int) -> None:
     """Go on from where the last call stopped. A finished run leaves the program at its start."""
+    clock = program.clock
+    began = read_clock(clock) if clock else 0
     while program.rounds_done < rounds:
         while program.next_call < len(program.calls):
             call = program.calls[program.next_call]
@@ -93,6 +98,10 @@ def _run(program: _Program, rounds: int) -> None:
                 invoke(call.code, (program.root, call.state))
             else:
                 invoke(call.code, (program.root,))
+            if clock:
+                ended = read_clock(clock)
+                call.nanoseconds += ended - began
+                began = ended
             program.next_call += 1
         program.next_call = 0
         program.rounds_done += 1
@@ -104,6 +113,7 @@ class Pipeline:
 
     def __init__(self, root: Record, stages: Sequence[Stage]) -> None:
         self._records = [root]
+        self._names = [(it.update if isinstance(it, Component) else it).__name__ for it in stages]
         self._program = _Program()
         self._program.root = self._keep(root)
         for stage in stages:
@@ -119,6 +129,20 @@ class Pipeline:
         self._records.append(record)
         _records_by_address[record._address] = record
         return record._address
+
+    def start_clock(self) -> None:
+        """Time each stage from now on."""
+        self._program.calls.array["nanoseconds"] = 0
+        self._program.clock = clock_address()
+
+    def stop_clock(self) -> dict[str, float]:
+        """Return the seconds spent in the stages of each name since ``start_clock``, in order."""
+        self._program.clock = 0
+        seconds = dict.fromkeys(self._names, 0.0)
+        spent = self._program.calls.array["nanoseconds"].tolist()
+        for name, nanoseconds in zip(self._names, spent, strict=True):
+            seconds[name] += nanoseconds * 1e-9
+        return seconds
 
     def run(self, rounds: int = 1) -> None:
         """Run all stages in order, ``rounds`` times.

@@ -1,4 +1,4 @@
-"""What the sandbox's recorder needs of a scene. None of it is public."""
+"""What the sandbox's recorder and profiler need of a scene. None of it is public."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,8 @@ import numpy.typing as npt
 from sim.jit import call_with_room
 from sim.parameters.channels import read_floats
 from sim.scene import reports
+from sim.scene.census import Census, take_census
+from sim.scene.core import Snapshot
 from sim.scene.gate import EditObserver
 from sim.scene.queries import Query, run_queries
 from sim.scene.results import Results
@@ -42,3 +44,32 @@ def hit_rows(scene: Scene, queries: Sequence[Query]) -> npt.NDArray[Any]:
 def event_rows(results: Results) -> npt.NDArray[Any]:
     """Return the events as ``EVENT_CHANNELS``."""
     return results._rows
+
+
+def restore_at(scene: Scene, snapshot: Snapshot, steps: int) -> None:
+    """Restore a snapshot, but count on from ``steps``, so that a timeline never runs backwards."""
+    with scene._gate as core:
+        core.restore(snapshot)
+        core.world.steps = steps
+
+
+def start_clock(scene: Scene) -> None:
+    """Time each stage of the steps from now on. No result changes."""
+    with scene._gate as core:
+        core.pipeline.start_clock()
+
+
+def stop_clock(scene: Scene) -> dict[str, float]:
+    """Return the seconds spent in each stage since ``start_clock``, in the order of a step."""
+    with scene._gate as core:
+        return core.pipeline.stop_clock()
+
+
+def counts(scene: Scene) -> dict[str, int]:
+    """Return how many bodies, pairs, contact points, whole joints and islands there are."""
+    census = Census()
+    with scene._gate as core:
+        census.links.make_room(len(core.world.bodies))
+        take_census(core.world, census)
+    names = "bodies", "awake", "pairs", "contacts", "joints", "islands"
+    return {name: getattr(census, name) for name in names}
