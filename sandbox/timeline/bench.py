@@ -14,11 +14,13 @@ def bench(
     """Return a summary. After each step ``draw`` draws, and returns the seconds of each part."""
     stepping, drawing = Tally(), Tally()
     most: dict[str, int] = {}
-    for _ in range(steps):
+    for step in range(steps):
         live.profiling = True
         live.tick()
         if live.failure:
             raise InputError(f"{live.document.name}: {live.failure}")
+        if step == 1:  # The first pays for whatever Python sets up on first use.
+            stepping, drawing = Tally(), Tally()
         profile = live.profiles[-1]
         stepping.add(profile.seconds)
         most = {name: max(count, most.get(name, 0)) for name, count in profile.counts.items()}

@@ -224,9 +224,12 @@ class Live(Source):
             self._history_bytes -= _size_of(self._history.pop(step))
 
     def _work(self) -> None:
-        last, wait = time.perf_counter() - self._run.dt, 0.0  # When the last step was due.
+        period, wait = self._run.dt, 0.0
+        last = time.perf_counter() - period  # When the last step was due.
         while not self._closing.wait(wait):
-            now, period = time.perf_counter(), self._run.dt / self.speed
+            now, before, period = time.perf_counter(), period, self._run.dt / self.speed
+            if period != before:  # The same share of the step has passed, so nothing jumps.
+                last = now - (now - last) * period / before
             due = max(last + period, now - MOST_LAG)
             if self.paused:
                 due, last = now, now - period + _POLL

@@ -107,7 +107,7 @@ class _Rows:
             return np.zeros(0)
         matrix = table.view(float).reshape(len(table), table.itemsize // 8)
         if len(matrix):
-            found = matrix.take(self._rows, axis=0, mode="clip")
+            found: npt.NDArray[np.float64] = matrix.take(self._rows, axis=0, mode="clip")
             if found[:, 0].tolist() == self._ids:
                 return found.ravel()
         rows = dict(zip(matrix[:, 0].tolist(), matrix, strict=True))

@@ -29,8 +29,8 @@ def draw_mode_strips(desk: Desk, height: float) -> None:
     )
     flags = implot.LegendFlags_.horizontal.value | implot.LegendFlags_.no_buttons.value
     implot.setup_legend(implot.Location_.north_west.value, flags)
-    for mode, colour in zip(MODES, COLOURS, strict=True):
-        implot.plot_dummy(mode, implot.Spec(line_color=opaque(colour)))
+    for name, colour in zip(MODES, COLOURS, strict=True):
+        implot.plot_dummy(name, implot.Spec(line_color=opaque(colour)))
     if not len(traces.times):
         return
     # A sample tells of the time since the one before.

@@ -184,3 +184,22 @@ def test_a_run_tells_of_joints_and_of_overflow(jounce, tmp_path):
 def test_a_mistake_in_a_scene_names_its_file_and_entry(jounce, tmp_path, text, reason):
     status, _, err = run_text(jounce, tmp_path, text)
     assert status == 1 and re.search(rf"mine\.toml: {reason}", err), err
+
+
+def test_a_bench_takes_the_steps_of_a_run_and_its_parts_add_up(jounce):
+    status, out, _ = jounce("bench", SCENE, "--seconds", 2, "--json")
+    profile, run = json.loads(out), summary(jounce)
+    assert (status, profile["state_hash"], profile["picture"]) == (0, run["state_hash"], None)
+    counts = profile["counts"]
+    assert (counts["bodies"]["last"], counts["awake"]["last"]) == (run["actors"], run["awake"])
+    total = profile["step"].pop("total")["mean_ms"]
+    assert sum(it["mean_ms"] for it in profile["step"].values()) == pytest.approx(total)
+    assert profile["real_time_factor"] == pytest.approx(1000 / 60 / total)
+
+
+def test_a_bench_prints_tables_with_pictures_too_and_refuses_no_steps(jounce):
+    status, out, _ = jounce("bench", SCENE, "--seconds", 0.05, "--size", "640x400")
+    assert status == 0
+    assert {"solve", "View", "islands"} <= {line.partition(" ")[0] for line in out.splitlines()}
+    status, _, err = jounce("bench", SCENE, "--seconds", 0)
+    assert (status, "--seconds: 0 is less than a step" in err) == (1, True)

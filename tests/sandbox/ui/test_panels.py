@@ -95,7 +95,7 @@ def test_a_plot_shows_the_channel_that_is_picked(hands):
     hands.click("plot.speed")
     hands.click("plot.speed=Throttle")
     traces = hands.desk.traces
-    assert hands.screen.app.workspace._draws["Plot 1"]._title == "Throttle"
+    assert hands.screen.app.workspace._draws["Plot 1"].plot.title == "Throttle"
     speed = traces.values([it.heading for it in traces.series].index("speed [m/s]"))
     assert speed.tolist() == [
         hands.desk.source.frame(round(60 * it)).vehicles["speed"][0] for it in traces.times

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from sim.jit import Component, Pipeline, Record, Table, kernel, push
@@ -62,3 +64,27 @@ def test_an_exception_reaches_python_and_the_next_run_starts_afresh():
 def test_a_stage_of_another_signature_is_refused(root, stage, message):
     with pytest.raises(TypeError, match=message):
         Pipeline(root, [stage])
+
+
+@kernel
+def dawdle(log: Log) -> None:
+    value = 0
+    for i in range(20_000):
+        value = (value * 31 + i) % 1_000_003
+    log.begun += value < 0
+
+
+def test_the_clock_bills_each_stage_within_pythons_own_time_and_only_while_it_runs():
+    log = Log()
+    pipeline = Pipeline(log, [begin, dawdle, note, note])
+    pipeline.start_clock()
+    began = time.perf_counter()
+    pipeline.run(5)
+    spent, seconds = time.perf_counter() - began, pipeline.stop_clock()
+    assert list(seconds) == ["begin", "dawdle", "note"]
+    assert 1e-5 < seconds["dawdle"] <= sum(seconds.values()) <= spent  # 10 GHz would be slower.
+    assert log.entries.array.tolist() == [n for n in range(1, 6) for _ in range(2)]
+    pipeline.run(5)
+    assert pipeline.stop_clock() == seconds
+    pipeline.start_clock()
+    assert not any(pipeline.stop_clock().values())
