@@ -45,7 +45,8 @@ def _draw_clouds(desk: Desk, name: str, clouds: Sequence[Cloud]) -> None:
     """Plot them, and seek to the sample that is clicked."""
     em = imgui.get_font_size()
     for it in clouds:
-        dots = implot.Spec(line_color=opaque(it.colour), marker_size=em / 10, fill_alpha=0.6)
+        colour = opaque(it.colour)
+        dots = implot.Spec(marker_size=em / 10, marker_fill_color=colour, marker_line_color=colour)
         implot.plot_scatter(it.label, it.xs, it.ys, spec=dots)
     for it in clouds:
         diamond = implot.Spec(

@@ -27,11 +27,20 @@ class WorksheetPanel:
         self.plots = [Plot(next(self._names), title) for title in titles or first]
 
     def __call__(self, desk: Desk) -> None:
-        changed, em = self._draw_tools(desk), imgui.get_font_size()
+        changed, aligned = self._draw_tools(desk), implot.begin_aligned_plots("worksheet")
+        try:
+            changed |= self._draw_plots(desk)
+        finally:  # Left open by a failure, it would fail every later try.
+            if aligned:
+                implot.end_aligned_plots()
+        if changed:
+            keep(desk, worksheet=tuple(plot.title for plot in self.plots))
+
+    def _draw_plots(self, desk: Desk) -> bool:
+        changed, em = False, imgui.get_font_size()
         spacing, times = imgui.get_style().item_spacing, 1.3 * em
         room = (imgui.get_content_region_avail().y - times) / len(self.plots)
         height = max(room - imgui.get_frame_height_with_spacing() - spacing.y, 4 * em)
-        aligned = implot.begin_aligned_plots("worksheet")
         for row, plot in enumerate(shown := list(self.plots)):
             imgui.push_id(row)
             changed |= plot.choose(desk, -(2 * em + spacing.x))
@@ -46,10 +55,7 @@ class WorksheetPanel:
             last = plot is shown[-1]
             plot.draw(desk, height + times * last, last)
             imgui.pop_id()
-        if aligned:
-            implot.end_aligned_plots()
-        if changed:
-            keep(desk, worksheet=tuple(plot.title for plot in self.plots))
+        return changed
 
     def _draw_tools(self, desk: Desk) -> bool:
         imgui.begin_disabled(len(self.plots) == MOST_PLOTS)

@@ -10,9 +10,9 @@ from sandbox.documents.scene_file import Entrant, load_scene
 from sandbox.documents.vehicle_file import load_vehicle
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.replay import Replay
+from sandbox.ui import mode_strips
 from sandbox.ui.catalogue import TELEMETRY
 from sandbox.ui.desk import Desk
-from sandbox.ui.mode_strips import COLOURS
 from tests.places import SAMPLES
 from tests.sandbox.timeline.test_telemetry import SCENE, played
 from tests.sandbox.timeline.test_time import BALL, poison
@@ -123,7 +123,7 @@ def test_the_strips_show_a_fall_and_then_rolling():
         image, (*_, bottom) = hands.screen.image(), hands.desk.spots["modes.area"]
         for seconds, mode in (0.4, 0), (3.5, 1):
             pixel = image.getpixel((hands.place_of("modes.area", across(seconds))[0], bottom - 12))
-            assert np.array(pixel) / 255 == pytest.approx(COLOURS[mode], abs=0.01)
+            assert np.array(pixel) / 255 == pytest.approx(mode_strips.COLOURS[mode], abs=0.01)
 
 
 def test_every_plot_follows_a_change_of_vehicle(monkeypatch):
@@ -176,3 +176,13 @@ def test_the_window_outlives_a_blow_up_and_backspace_goes_on(hands):
     hands.press("backspace")
     assert (hands.desk.frame.step > 240, source.status) == (True, "")
     assert hands.desk.frame.tuning.settings.solver.type == "pgs"
+
+
+def test_a_worksheet_that_has_failed_can_be_tried_again(hands, monkeypatch):
+    hands.desk.survives_errors, workspace = True, hands.screen.app.workspace
+    with monkeypatch.context() as patch:
+        patch.setattr(mode_strips, "runs_of", None)
+        hands.open("Worksheet")
+    assert list(workspace.failures) == ["Worksheet"]
+    hands.click("retry Worksheet")
+    assert not workspace.failures
