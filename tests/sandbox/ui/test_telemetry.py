@@ -13,6 +13,7 @@ from sandbox.timeline.replay import Replay
 from sandbox.ui import mode_strips
 from sandbox.ui.catalogue import TELEMETRY
 from sandbox.ui.desk import Desk
+from sandbox.ui.panels.scatter import SlipView
 from tests.places import SAMPLES
 from tests.sandbox.timeline.test_telemetry import SCENE, played
 from tests.sandbox.timeline.test_time import BALL, poison
@@ -115,6 +116,19 @@ def test_driving_round_to_the_left_is_up_and_left_in_the_g_g_diagram(hands):
     assert (middle - x) / (level - y) == pytest.approx(
         car["lateral_acceleration"] / car["longitudinal_acceleration"], rel=0.1
     )
+
+
+def test_tire_slip_switches_to_the_driven_wheels_push_and_dampers_lie_as_the_wheels_do(hands):
+    hands.press("p")
+    hands.open("Tire slip")
+    hands.click("slip.direction=longitudinal")
+    hands.click("slip.per_load")
+    (x, y), (middle, level) = hands.place_of("slip.now"), hands.place_of("slip.area")
+    assert (x > middle, y < level) == (True, True)
+    assert hands.desk.preferences.get("tire_slip", SlipView) == SlipView("longitudinal", True)
+    hands.open("Dampers")
+    (left, front), (right, rear) = hands.place_of("dampers.FL"), hands.place_of("dampers.RR")
+    assert (left < right, front < rear) == (True, True)
 
 
 def test_the_strips_show_a_fall_and_then_rolling():
