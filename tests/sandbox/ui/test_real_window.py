@@ -134,6 +134,6 @@ def test_a_replay_opens_and_scrubs(screen, places, tmp_path):
     path = tmp_path / "demo.mcap"
     assert python("-m", "sandbox", "run", "--seconds", 12, "--record", path).returncode == 0
     with RealWindow(screen, "replay", path, *SIZE) as window:
-        late, early, late_again = scrub_to(1200), scrub_to(200), scrub_to(1200)
+        late, early, late_again = scrub_to(1200), scrub_to(350), scrub_to(1200)
         window.quit()
     assert abs(late - late_again).mean() < 1 < 3 < abs(late - early).mean()
