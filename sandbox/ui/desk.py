@@ -11,6 +11,7 @@ from sandbox.render.overlays import OVERLAYS
 from sandbox.render.scene_overlays import Stage
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
+from sandbox.timeline.profile import Stopwatch
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
 from sandbox.ui.controls import Controls
@@ -38,11 +39,13 @@ class Desk:
         self.tuner = Tuner(source, self.frame)
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
+        self.stopwatch = Stopwatch()
 
     def advance(self, elapsed: float) -> None:
         """Choose the moment for the next picture."""
         self.moment, self.elapsed = self.source.moment(elapsed), elapsed
-        self.traces.end_at(self.frame.step)
+        self.traces.show(self.frame.step, self.player)
+        self.source.profiling = self.stopwatch.running
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
         self.tuner.advance(self.frame, dragging=held and not imgui.is_mouse_clicked(0))
 
@@ -60,8 +63,7 @@ class Desk:
         """Have the controls, the camera and the panels go over to another vehicle."""
         self.source.choose_player(vehicle)
         self.camera.watch(vehicle)
-        self.traces = Traces(self.source)
-        self.traces.end_at(self.frame.step)
+        self.traces.show(self.frame.step, vehicle)
 
     @property
     def car(self) -> Any:
