@@ -4,7 +4,15 @@ import sim
 from sandbox.ui.headless import Headless
 from tests.places import ROOT
 from tests.reference import REFERENCE_PAGE, reference_text
-from tests.screenshots.pictures import FOLDER, PICTURES, SIZE, source_of
+from tests.screenshots.pictures import (
+    FOLDER,
+    OVERLAY_PICTURES,
+    PICTURES,
+    SIZE,
+    overlay_path,
+    overlay_pictures,
+    source_of,
+)
 
 README_PICTURE = ("playground", 8.2, "camera.yaw=212", "camera.distance=6.8", "camera.pitch=12")
 
@@ -21,3 +29,5 @@ if __name__ == "__main__":
     save(README_PICTURE, (1600, 900), ROOT / "docs" / "sandbox.png")
     for name, picture in PICTURES.items():
         save(picture, SIZE, FOLDER / f"{name}.png")
+    for name in OVERLAY_PICTURES:
+        overlay_pictures(name)[0].save(overlay_path(name), optimize=True)

@@ -1,6 +1,8 @@
 // Sun, sky, shadow and haze, on a surface whose pattern is computed rather than stored.
 
 uniform sampler2DShadow shadow_map;
+uniform float layer;
+uniform float selected;
 
 in vec3 world;
 in vec3 normal;
@@ -8,9 +10,12 @@ in vec3 local;
 flat in vec3 local_normal;
 flat in vec4 size_and_surface;
 in vec4 paint;
+flat in float actor;
 out vec4 colour;
 
 const float GROUND = 1.0, CRATE = 2.0, RAMP = 3.0;
+const float PAINT_DEPTH = 0.001;  // Road paint covers what is no higher than this.
+const vec3 GLOW = vec3(1.6, 0.8, 0.08);
 
 // The cover of lines at whole numbers. Far off it fades to its mean, so there is no moire.
 float lines(float at, float width, float pixel) {
@@ -73,5 +78,9 @@ void main() {
         float glint = 0.6 * pow(max(dot(mirrored, sun.xyz), 0.0), 600.0);
         light += paint.a * (fresnel * around + SUNLIGHT * lit * glint);
     }
-    colour = vec4(develop(mix(HAZE, light, exp(-max(range / eye.w - 0.05, 0.0)))), 1.0);
+    float edge_on = pow(1.0 - clamp(dot(n, to_eye), 0.0, 1.0), 3.0);
+    if (abs(actor) == selected && size_and_surface.w != GROUND) light = mix(light, GLOW, 0.05 + 0.2 * edge_on);
+    // A see-through body needs its opacity. Anything else says whether paint may cover it.
+    float alpha = layer > 0.0 ? 0.3 + 0.3 * edge_on : float(world.y < PAINT_DEPTH);
+    colour = vec4(develop(mix(HAZE, light, exp(-max(range / eye.w - 0.05, 0.0)))), alpha);
 }

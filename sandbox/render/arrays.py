@@ -10,6 +10,7 @@ Rgb: TypeAlias = tuple[float, float, float]
 
 UP = np.array([0.0, 1.0, 0.0])
 NO_TURN = np.array([0.0, 0.0, 0.0, 1.0])
+_ROUND_NUMBERS = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
@@ -45,6 +46,12 @@ def from_up(directions: Floats) -> Floats:
     """Return the shortest rotations that take +y to some unit vectors."""
     x, y, z = np.moveaxis(directions, -1, 0)
     return unit(np.stack([z + 1e-9, 0.0 * y, -x, 1.0 + y], -1))
+
+
+def round_number(wanted: float) -> float:
+    """Return the nearest number that is easy to read off a scale."""
+    rounds = _ROUND_NUMBERS * 10.0 ** np.floor(np.log10(wanted))
+    return float(rounds[abs(rounds - wanted).argmin()])
 
 
 def rgb(code: str) -> Rgb:

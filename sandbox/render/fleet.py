@@ -53,7 +53,8 @@ class Fleet:
                 np.broadcast_to(it, (*chosen.shape, it.shape[-1]))[chosen]
                 for it in (places, compose(frames, rotations), scales)
             )
-            yield mesh, instances(next(columns), next(columns), next(columns))
+            owners = self._rows[chosen.nonzero()[0]] + 1
+            yield mesh, instances(next(columns), next(columns), next(columns), owners=owners)
 
     def _parts(self, moment: Moment) -> Iterator[tuple[str, Floats, Floats, Floats, npt.ArrayLike]]:
         """Yield a mesh's name, its positions, rotations and scales, and which of those show."""

@@ -12,7 +12,7 @@ from sandbox.render.arrays import Floats
 
 SAMPLES = 4
 _VERTEX = {"vertex": 3, "vertex_normal": 3, "vertex_paint": 4}
-_INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4}
+_INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4, "owner": 1}
 
 
 def no_opengl(cause: object) -> InputError:
@@ -63,25 +63,15 @@ def refill(buffer: moderngl.Buffer, rows: Floats) -> None:
 class Model:
     """A mesh on the card, and the instances of it that the next picture shows."""
 
-    def __init__(self, context: moderngl.Context, mesh: Floats, *shaders: moderngl.Program) -> None:
+    def __init__(self, context: moderngl.Context, mesh: Floats) -> None:
         rows = np.ascontiguousarray(mesh, np.float32)
         corners, indices = np.unique(rows.view(f"V{rows[0].nbytes}"), return_inverse=True)
-        vertices, triangles = (
+        self._vertices, self._triangles = (
             context.buffer(corners.tobytes()),
             context.buffer(indices.astype("u4")),
         )
         self._instances, self._count = context.buffer(reserve=4, dynamic=True), 0
-        self._arrays = {
-            shader.glo: context.vertex_array(
-                shader,
-                [
-                    binding(shader, vertices, _VERTEX),
-                    binding(shader, self._instances, _INSTANCE, "/i"),
-                ],
-                triangles,
-            )
-            for shader in shaders
-        }
+        self._arrays: dict[int, moderngl.VertexArray] = {}  # By shader.
 
     def place(self, instances: Floats | None) -> None:
         """Set the instances, as ``meshes.instances`` lays them out."""
@@ -92,6 +82,12 @@ class Model:
     def draw(self, shader: moderngl.Program) -> None:
         """Draw every instance."""
         if self._count:
+            if shader.glo not in self._arrays:
+                vertices = binding(shader, self._vertices, _VERTEX)
+                instances = binding(shader, self._instances, _INSTANCE, "/i")
+                self._arrays[shader.glo] = shader.ctx.vertex_array(
+                    shader, [vertices, instances], self._triangles
+                )
             self._arrays[shader.glo].render(instances=self._count)
 
 
@@ -101,6 +97,7 @@ class Target:
     def __init__(self, context: moderngl.Context, size: tuple[int, int]) -> None:
         samples = min(SAMPLES, context.max_samples)
         self.size, self.texture = size, context.texture(size, 4)
+        self.texture.swizzle = "RGB1"  # Its alpha is a mask, and the panel must not show through.
         self._colour = context.renderbuffer(size, samples=samples)
         self._depth = context.depth_renderbuffer(size, samples=samples)
         self.multisampled = context.framebuffer(self._colour, self._depth)

@@ -13,6 +13,8 @@ Paint = tuple[float, float, float, float]  # A linear colour, and its gloss.
 WHITE: Paint = (1.0, 1.0, 1.0, 0.0)
 SATIN: Paint = (1.0, 1.0, 1.0, 0.25)
 CREASE = 0.72  # Faces whose normals agree less than this meet at a sharp edge.
+# Columns of an instance. Its owner is an actor's id, which is negative if that is static.
+COLOUR, SURFACE, OWNER = slice(10, 13), 13, 14
 _QUAD_CORNERS = ((0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1))
 
 
@@ -23,6 +25,7 @@ class Surface(IntEnum):
     GROUND = 1
     CRATE = 2
     RAMP = 3
+    FLAT = 4  # The instance's colour, whatever the mesh's.
 
 
 def instances(
@@ -31,11 +34,12 @@ def instances(
     scales: npt.ArrayLike = 1.0,
     colours: npt.ArrayLike = 1.0,
     surface: Surface = Surface.PLAIN,
+    owners: npt.ArrayLike = 0,
 ) -> Floats:
-    """Return rows of position, rotation, scale, colour and surface: one for each copy of a mesh."""
-    rows = np.zeros((len(np.atleast_2d(positions)), 14), np.float32)
+    """Return rows of position, rotation, scale, colour, surface and owner: one for each copy."""
+    rows = np.zeros((len(np.atleast_2d(positions)), 15), np.float32)
     rows[:, :3], rows[:, 3:7], rows[:, 7:10], rows[:, 10:13] = positions, rotations, scales, colours
-    rows[:, 13] = surface
+    rows[:, SURFACE], rows[:, OWNER] = surface, owners
     return rows
 
 

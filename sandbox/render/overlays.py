@@ -1,75 +1,35 @@
-"""The list of overlays, and those of wheels and contacts."""
+"""The list of overlays, and the drawing of those that are switched on."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from sandbox.documents.cast import PlacedVehicle
-from sandbox.render.arrays import Floats, Rgb, cross, rotate
-from sandbox.render.palette import GREEN, GREY, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
-from sandbox.render.scene_overlays import (
-    Stage,
-    draw_colliders,
-    draw_joints,
-    draw_probes,
-    draw_triggers,
-)
+from sandbox.render import body_overlays as bodies
+from sandbox.render import contact_overlays as contacts
+from sandbox.render import wheel_overlays as wheels
+from sandbox.render.arrays import Floats, Rgb
+from sandbox.render.corners import Corners, newtons_per_metre
+from sandbox.render.joint_overlays import draw_joints, draw_limits
+from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
+from sandbox.render.scene_overlays import draw_colliders, draw_probes, draw_triggers
 from sandbox.render.sketch import Sketch
+from sandbox.render.skid_marks import SECONDS, draw_skid_marks
+from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Moment
-from sim.vehicle.parameters.layout import enabled_wheels
+from sim.parameters.declare import Params, about, quantity
 
-NORMAL_LENGTH = 0.35
-CAR_WHEEL_RADIUS = 0.33
-_ROUND_NUMBERS = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
+MOST_VEHICLES = 24  # Whose wheels are drawn for all: the nearest.
 
-
-def marker_size(vehicle: PlacedVehicle) -> float:
-    """Return how large the marks on a vehicle's wheels are, beside those on a car's."""
-    return max(wheel.radius for wheel in vehicle.params.wheels) / CAR_WHEEL_RADIUS
+Scope: TypeAlias = Literal["all", "selection"]
 
 
-def newtons_per_metre(vehicle: PlacedVehicle) -> float:
-    """Return the force that an arrow of 1 m stands for.
+class Style(Params, frozen=True):
+    """How the user wants an overlay drawn."""
 
-    It is a round number, at which a wheel's load is about as long as the wheel is tall.
-    """
-    share = 9.81 * vehicle.params.chassis.mass / max(len(enabled_wheels(vehicle.params)), 1)
-    wanted = 1.2 * share / marker_size(vehicle)
-    rounds = _ROUND_NUMBERS * 10.0 ** np.floor(np.log10(wanted))
-    return float(rounds[abs(rounds - wanted).argmin()])
-
-
-class Corners:
-    """The enabled wheels of one vehicle as they are drawn, in the world."""
-
-    def __init__(self, moment: Moment, vehicle: PlacedVehicle) -> None:
-        params = moment.frame.tuning.params_of(vehicle)
-        enabled = np.flatnonzero(moment.frame.wheels["enabled"][vehicle.wheels])
-        self._moment, self._rows = moment, vehicle.wheels.start + enabled
-        self.size = marker_size(vehicle)
-        self._position = moment.blend("actors", "position", vehicle.id - 1)
-        self._rotation = moment.blend("actors", "rotation", vehicle.id - 1)
-        self.readings = moment.frame.wheels[self._rows]
-        self.touching = self.readings["on_ground"] > 0.0
-        self.force_scale = 1.0 / newtons_per_metre(vehicle)
-        sizes = np.array([(it.radius, it.half_width, it.suspension.travel) for it in params.wheels])
-        self.radius, self.half_width, self.travel = sizes[enabled].T[:, :, None]
-        self.jounce = moment.blend("wheels", "jounce", self._rows)[:, None]
-        self.down = rotate(
-            self._rotation, np.array([it.suspension.direction for it in params.wheels])[enabled]
-        )
-        self.centre = self.place("centre")
-        self.top = self.centre - self.down * (self.travel - self.jounce)  # At full compression.
-        left = cross(np.array(params.chassis.up), np.array(params.chassis.forward))
-        sides = np.where(self.readings["centre"] @ left < 0.0, -1.0, 1.0)[:, None]
-        self.outward = rotate(self._rotation, left) * sides
-
-    def place(self, channel: str) -> Floats:
-        """Return a channel of points in the chassis frame."""
-        return self._position + rotate(
-            self._rotation, self._moment.blend("wheels", channel, self._rows)
-        )
+    scope: Annotated[Scope, about("", "For everything, or for what is selected.")] = "all"
+    scale: Annotated[float, quantity("", "Multiplies its sizes.", 0.01, 100)] = 1.0
 
 
 class Overlay(NamedTuple):
@@ -78,150 +38,234 @@ class Overlay(NamedTuple):
     name: str
     meaning: str
     legend: tuple[tuple[Rgb, str], ...]
-    draw_wheels: Callable[[Sketch, Corners], None] | None
-    draw_scene: Callable[[Sketch, Moment, Stage], None] | None = None
+    draw_wheels: Callable[[Sketch, Corners, float], None] | None = None
+    draw_scene: Callable[[Sketch, Moment, Stage, Lens], None] | None = None
     needs: Callable[[Stage], object] = lambda _: True
-    starts_on: bool = True
-
-    def applies(self, stage: Stage, has_vehicle: bool) -> bool:
-        """Tell whether a scene has anything for it to show."""
-        return bool(self.needs(stage)) and (has_vehicle or self.draw_scene is not None)
-
-
-def _tire_forces(sketch: Sketch, wheels: Corners) -> None:
-    points, readings = wheels.place("tire_point")[wheels.touching], wheels.readings[wheels.touching]
-    points = points + readings["road_normal"] * 0.03  # Clear of the road, which would hide half.
-    sketch.arrows(points, readings["tire_force"] * wheels.force_scale, SKY_BLUE, wheels.size)
-    sketch.circles(points, readings["road_normal"], readings["grip"] * wheels.force_scale, WHITE)
+    starts_on: bool = False
+    scope: Scope = "all"  # At first.
+    # What a length of 1 m stands for at a scale of 1, with its unit.
+    metre: Callable[[Stage, PlacedVehicle | None], tuple[float, str]] | None = None
+    scaled_with: str = ""  # Another overlay, whose scale it must share to be read.
+    has_scale: bool = True
 
 
-def _suspension_forces(sketch: Sketch, wheels: Corners) -> None:
-    forces = wheels.readings["spring_force"][wheels.touching]
-    sketch.arrows(
-        wheels.place("spring_point")[wheels.touching],
-        forces * wheels.force_scale,
-        GREEN,
-        wheels.size,
-    )
+def _of_wheels(overlay: Overlay) -> Overlay:
+    scope: Scope = "selection" if overlay.draw_wheels else "all"
+    return overlay._replace(needs=lambda stage: stage.vehicles, scope=scope)
 
 
-def _suspension_rays(sketch: Sketch, wheels: Corners) -> None:
-    found = wheels.readings["road_found"] > 0.0
-    starts = wheels.top - wheels.down * wheels.radius
-    ends = starts + wheels.down * wheels.readings["road_distance"][:, None]
-    sketch.lines(starts, ends, np.where(found[:, None], YELLOW, VERMILLION), 2.5)
-    sketch.dots(starts[found], YELLOW, 0.035 * wheels.size)
-    sketch.dots(starts[~found], VERMILLION, 0.035 * wheels.size)
+def _force(stage: Stage, vehicle: PlacedVehicle | None) -> tuple[float, str]:
+    return newtons_per_metre(vehicle or stage.vehicles[0]) / 1000, "kN"
 
 
-def _jounce(sketch: Sketch, wheels: Corners) -> None:
-    """Draw a gauge beside each wheel, along the path of its centre."""
-    top = wheels.top + wheels.outward * (wheels.half_width + 0.16 * wheels.size)
-    bottom = top + wheels.down * wheels.travel
-    bottomed_out = wheels.jounce >= wheels.travel * 0.999
-    sketch.lines(bottom, top, GREY, 11.0)
-    sketch.lines(
-        bottom,
-        bottom - wheels.down * wheels.jounce,
-        np.where(bottomed_out, VERMILLION, ORANGE),
-        7.0,
-    )
-
-
-def _mark_contacts(sketch: Sketch, points: Floats, normals: Floats, size: float = 1.0) -> None:
-    sketch.dots(points, PURPLE, 0.045 * size)
-    sketch.lines(points, points + normals * NORMAL_LENGTH * size, PURPLE, 1.6)
-
-
-def _tire_contacts(sketch: Sketch, wheels: Corners) -> None:
-    patches = wheels.centre + wheels.down * wheels.radius
-    _mark_contacts(
-        sketch,
-        patches[wheels.touching],
-        wheels.readings["road_normal"][wheels.touching],
-        wheels.size,
-    )
-
-
-def _actor_contacts(sketch: Sketch, moment: Moment, _: Stage) -> None:
-    _mark_contacts(sketch, moment.frame.contacts["position"], moment.frame.contacts["normal"])
-
-
-OVERLAYS = (
+_AXES = tuple(zip(bodies.AXIS_COLOURS, "xyz", strict=True))
+_WHEELS = (
     Overlay(
         "Tire forces",
-        "Each tire's force where it acts. The arrow reaches the circle when the tire slides.",
-        ((SKY_BLUE, "force"), (WHITE, "grip limit")),
-        _tire_forces,
+        "Each tire's force where it acts.",
+        ((SKY_BLUE, "force"),),
+        wheels.tire_forces,
+        starts_on=True,
+        metre=_force,
+    ),
+    Overlay(
+        "Friction circles",
+        "The most force that each tire can give. Its arrow reaches the circle when it slides.",
+        ((WHITE, "grip limit"),),
+        wheels.friction_circles,
+        starts_on=True,
+        metre=_force,
+        scaled_with="Tire forces",
     ),
     Overlay(
         "Suspension forces",
         "Each wheel's load, along the road's normal, where it acts.",
         ((GREEN, "load"),),
-        _suspension_forces,
+        wheels.suspension_forces,
+        starts_on=True,
+        metre=_force,
     ),
     Overlay(
         "Suspension rays",
-        "The ray with which each wheel looks for the road, as far as it got.",
+        "The line along which each wheel looks for the road, as far as it got.",
         ((YELLOW, "hit"), (VERMILLION, "miss")),
-        _suspension_rays,
+        wheels.suspension_rays,
+        starts_on=True,
     ),
     Overlay(
         "Jounce",
         "How much of its travel each suspension has used.",
         ((ORANGE, "compression"), (VERMILLION, "bump stop")),
-        _jounce,
+        wheels.jounce,
+        starts_on=True,
     ),
+    Overlay(
+        "Suspension sweeps",
+        "Where each wheel found the road. If it is swept, also where it began and stopped.",
+        ((WHITE, "start"), (YELLOW, "hit"), (VERMILLION, "miss")),
+        wheels.suspension_sweeps,
+    ),
+    Overlay(
+        "Slip",
+        "Where each tire points and where it goes, and how fast its tread slides over the road.",
+        ((WHITE, "aim"), (ORANGE, "path"), (VERMILLION, "sliding")),
+        wheels.slip,
+        metre=lambda *_: (1.0 / wheels.SLIP_SECONDS, "m/s"),
+    ),
+    Overlay(
+        "Ackermann",
+        "The axles, extended to where they meet, and the circle on which the vehicle really turns.",
+        ((SKY_BLUE, "axles"), (PURPLE, "true turn")),
+        wheels.ackermann,
+    ),
+    Overlay(
+        "Skid marks",
+        f"Where tires slid in the last {SECONDS:g} s. Faster sliding is darker.",
+        (),
+        draw_scene=draw_skid_marks,
+    ),
+)
+_CONTACTS = (
     Overlay(
         "Contacts",
         "Where tires and awake actors push on something, and in which direction.",
         ((PURPLE, "point and normal"),),
-        _tire_contacts,
-        _actor_contacts,
+        wheels.tire_contacts,
+        contacts.draw_contacts,
+        starts_on=True,
     ),
+    Overlay(
+        "Impulses",
+        "What each point of contact between actors gave along its normal in the last step.",
+        ((YELLOW, "impulse"),),
+        draw_scene=contacts.draw_impulses,
+        metre=lambda stage, _: (contacts.impulse_per_metre(stage), "N s"),
+    ),
+    Overlay(
+        "Depths",
+        "How far actors overlap at each point, magnified.",
+        ((VERMILLION, "overlap"),),
+        draw_scene=contacts.draw_depths,
+        metre=lambda *_: (1000.0 / contacts.DEPTH_MAGNIFIED, "mm"),
+    ),
+    Overlay(
+        "Sleep and islands",
+        "Awake actors that push on each other or are joined have one colour.",
+        ((ORANGE, "an island"), (contacts.ASLEEP, "asleep")),
+        draw_scene=contacts.draw_islands,
+        has_scale=False,
+    ),
+)
+_BODIES = (
+    Overlay(
+        "Colliders",
+        "The shapes that really collide, whatever an actor or a vehicle looks like.",
+        ((WHITE, "outline"),),
+        draw_scene=draw_colliders,
+    ),
+    Overlay(
+        "Bounds",
+        "The least box along the world's axes around each shape.",
+        ((SKY_BLUE, "box"),),
+        draw_scene=bodies.draw_bounds,
+    ),
+    Overlay(
+        "Velocities",
+        "The velocity of each centre of mass, and the spin about it.",
+        ((ORANGE, "velocity"), (PURPLE, "spin")),
+        draw_scene=bodies.draw_velocities,
+        metre=lambda *_: (1.0 / bodies.VELOCITY_SECONDS, "m/s or rad/s"),
+    ),
+    Overlay("Actor frames", "The axes of each actor.", _AXES, None, bodies.draw_actor_frames),
+    Overlay("Shape frames", "The axes of each shape.", _AXES, None, bodies.draw_shape_frames),
+    Overlay(
+        "Mass frames",
+        "Each centre of mass and its principal axes, with the even box that has the same inertia.",
+        (*_AXES, (YELLOW, "inertia")),
+        draw_scene=bodies.draw_mass_frames,
+    ),
+)
+_MACHINERY = (
     Overlay(
         "Joints",
         "Each joint's anchor and axis, and a line from one anchor to the other.",
         ((SKY_BLUE, "anchor"), (VERMILLION, "between anchors")),
-        None,
-        draw_joints,
-        lambda stage: stage.has_joints,
+        draw_scene=draw_joints,
+        needs=lambda stage: stage.has_joints,
+        starts_on=True,
+    ),
+    Overlay(
+        "Joint limits",
+        "What each limit allows, and where its joint is within that.",
+        ((ORANGE, "range"), (WHITE, "now")),
+        draw_scene=draw_limits,
+        needs=lambda stage: stage.has_joints,
     ),
     Overlay(
         "Triggers",
         "Shapes that only tell what enters them.",
         ((GREEN, "outline"),),
-        None,
-        draw_triggers,
-        lambda stage: stage.triggers,
+        draw_scene=draw_triggers,
+        needs=lambda stage: stage.triggers,
+        starts_on=True,
     ),
     Overlay(
         "Probes",
-        "The scene's rays, sweeps and overlaps.",
+        "The scene's rays, sweeps and overlaps. For a selection, those that hit it.",
         ((YELLOW, "hit"), (WHITE, "miss"), (ORANGE, "normal")),
-        None,
-        draw_probes,
-        lambda stage: stage.probes,
-    ),
-    Overlay(
-        "Colliders",
-        "The shapes that really collide, whatever an actor or a vehicle looks like.",
-        ((WHITE, "outline"),),
-        None,
-        draw_colliders,
-        starts_on=False,
+        draw_scene=draw_probes,
+        needs=lambda stage: stage.probes,
+        starts_on=True,
     ),
 )
+GROUPS = {
+    "Wheels": tuple(map(_of_wheels, _WHEELS)),
+    "Touch": _CONTACTS,
+    "Bodies": _BODIES,
+    "Machinery": _MACHINERY,
+}
+OVERLAYS = tuple(overlay for group in GROUPS.values() for overlay in group)
+_FOR_VEHICLES = {overlay.name for overlay in _WHEELS}
 
 
 def sketch_overlays(
-    overlays: Iterable[Overlay], moment: Moment, stage: Stage, vehicle: PlacedVehicle | None
+    overlays: Iterable[Overlay],
+    moment: Moment,
+    stage: Stage,
+    driven: PlacedVehicle | None,
+    selected: int = 0,
+    styles: Mapping[str, Style] | None = None,
+    focus: Floats | None = None,
 ) -> Sketch:
-    """Draw some overlays for a moment. Those of wheels are for one vehicle."""
-    sketch, corners = Sketch(), Corners(moment, vehicle) if vehicle else None
+    """Draw some overlays for a moment, and mark the selection.
+
+    The driven vehicle stands in for a selection that there is not, or that has no wheels to show.
+    """
+    sketch, styles, corners = Sketch(), styles or {}, dict[tuple[int, ...], Corners]()
+    everything, stand_in = (
+        Lens() if focus is None else Lens(focus=focus),
+        driven.id if driven else 0,
+    )
     for overlay in overlays:
-        if corners and overlay.draw_wheels:
-            overlay.draw_wheels(sketch, corners)
+        scope = styles.get(overlay.name, Style(overlay.scope)).scope
+        scale = styles.get(overlay.scaled_with or overlay.name, Style()).scale
+        suits = stage.vehicle(selected) if overlay.name in _FOR_VEHICLES else selected
+        only = None if scope == "all" else selected if suits else stand_in
+        lens = everything._replace(only=only, scale=scale)
+        if overlay.draw_wheels and (vehicles := _vehicles_in(lens, moment, stage)):
+            if vehicles not in corners:
+                corners[vehicles] = Corners(moment, stage, np.array(vehicles))
+            overlay.draw_wheels(sketch, corners[vehicles], scale)
         if overlay.draw_scene:
-            overlay.draw_scene(sketch, moment, stage)
+            overlay.draw_scene(sketch, moment, stage, lens)
+    if selected:
+        sketch.selected = selected
+        bodies.draw_selection(sketch, moment, stage, selected)
     return sketch
+
+
+def _vehicles_in(lens: Lens, moment: Moment, stage: Stage) -> tuple[int, ...]:
+    if lens.only is not None:
+        return (lens.only,) if stage.vehicle(lens.only) else ()
+    rows = len(stage.actors) + np.arange(len(stage.vehicles))
+    return tuple((lens.nearest(rows, moment.frame.actors["position"], MOST_VEHICLES) + 1).tolist())

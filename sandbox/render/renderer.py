@@ -1,24 +1,27 @@
 """Draws a moment into a texture: shadows, solids, sky, then the overlays."""
 
+from functools import cached_property
+
 import moderngl
 import numpy as np
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.render import gl
-from sandbox.render.arrays import lengths, unit
+from sandbox.render.arrays import Floats, lengths, unit
 from sandbox.render.camera import Viewpoint, look_at, perspective
 from sandbox.render.markings import markings_mesh
-from sandbox.render.meshes import Surface, instances
+from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
 from sandbox.render.scenery import Scenery
-from sandbox.render.sketch import Sketch, marker_meshes
+from sandbox.render.sketch import Sketch, marker_meshes, stain_mesh
 from sandbox.timeline.frame import Moment
 
 SUN = unit(np.array([0.55, 0.62, -0.42]))
 SHADOW_TEXELS = 2048
 HIDDEN_OPACITY = 0.7  # Of an overlay where something is in front of it.
-# Alpha stays 1, or the panel behind would show through the picture.
 _BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+_WHERE_LOW = moderngl.DST_ALPHA, moderngl.ONE_MINUS_DST_ALPHA, moderngl.ZERO, moderngl.ONE
+_EVERYTHING, _STATIC, _MOVING = 0.0, -1.0, 1.0  # The layers of ``mesh.vert``.
 _LINE = {"start": 3, "end": 3, "line_colour": 3, "width": 1}
 
 
@@ -27,6 +30,7 @@ class Renderer:
 
     def __init__(self, context: moderngl.Context, document: SceneDocument, cast: Cast) -> None:
         self._context, self._scenery = context, Scenery(cast)
+        self.see_through = False  # Whether all that can move is drawn like glass.
         self._view = context.buffer(reserve=4 * (3 * 16 + 3 * 4), dynamic=True)
         self._solid = gl.program(context, "mesh.vert", "solid.frag")
         self._shadow = gl.program(context, "mesh.vert", "shadow.frag", "SHADOW_PASS")
@@ -35,15 +39,12 @@ class Renderer:
         self._sky = context.vertex_array(gl.program(context, "sky.vert", "sky.frag"), [])
 
         self._models = {
-            name: gl.Model(context, mesh, self._solid, self._shadow)
-            for name, mesh in self._scenery.meshes.items()
+            name: gl.Model(context, mesh) for name, mesh in self._scenery.meshes.items()
         }
-        self._markers = {
-            name: gl.Model(context, mesh, self._marker) for name, mesh in marker_meshes().items()
-        }
+        self._markers = {name: gl.Model(context, mesh) for name, mesh in marker_meshes().items()}
         self._paint = None
         if document.markings:
-            self._paint = gl.Model(context, markings_mesh(document.markings), self._solid)
+            self._paint = gl.Model(context, markings_mesh(document.markings))
             self._paint.place(instances((0.0, 0.0, 0.0), surface=Surface.GROUND))
         self._line_rows = context.buffer(reserve=4, dynamic=True)
         self._lines = context.vertex_array(
@@ -73,14 +74,44 @@ class Renderer:
         self._set_view(viewpoint, size, scale)
         placed = self._scenery.instances_at(moment)
         for name, model in self._models.items():
-            model.place(placed.get(name))
+            model.place(_repainted(placed[name], sketch) if name in placed else None)
+        self._solid["selected"] = sketch.selected or -1
+        markers = sketch.marker_instances()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self._context.depth_func = "<="
         self._draw_shadows()
         self._draw_solids()
-        self._draw_sketch(sketch)
+        self._draw_films(markers.get("stain"))
+        self._draw_sketch(sketch.line_rows(), markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
         return self._target.texture
+
+    def pick(self, right: float, down: float) -> int:
+        """Return the id of the actor at a place in the last picture, in pixels, or 0 for none."""
+        shader, target = self._picker
+        width, height = self._target.size
+        shader["aim"] = 2.0 * right / width - 1.0, 1.0 - 2.0 * down / height
+        self._view.bind_to_uniform_block(0)
+        self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+        self._context.depth_func = "<="
+        target.use()
+        target.clear()
+        for model in self._models.values():
+            model.draw(shader)
+        return int(np.frombuffer(target.read(components=1, dtype="f4"), np.float32)[0])
+
+    @cached_property
+    def _picker(self) -> tuple[moderngl.Program, moderngl.Framebuffer]:
+        context = self._context
+        pixel = context.renderbuffer((1, 1), 1, dtype="f4"), context.depth_renderbuffer((1, 1))
+        return gl.program(context, "mesh.vert", "pick.frag", "PICK_PASS"), context.framebuffer(
+            *pixel
+        )
+
+    @cached_property
+    def _stains(self) -> tuple[moderngl.Program, gl.Model]:
+        shader = gl.program(self._context, "mesh.vert", "stain.frag")
+        return shader, gl.Model(self._context, stain_mesh())
 
     def _set_view(self, viewpoint: Viewpoint, size: tuple[int, int], scale: float) -> None:
         eye, focus = viewpoint
@@ -101,36 +132,52 @@ class Renderer:
     def _draw_shadows(self) -> None:
         self._shadow_target.use()
         self._shadow_target.clear()
+        self._shadow["layer"] = _STATIC if self.see_through else _EVERYTHING
         for name, model in self._models.items():
             if name != "plane":
                 model.draw(self._shadow)
 
     def _draw_solids(self) -> None:
-        context, target = self._context, self._target.multisampled
+        target = self._target.multisampled
         target.use()
         target.clear()
         self._shadow_map.use(0)
+        self._solid["layer"] = _STATIC if self.see_through else _EVERYTHING
         for model in reversed(self._models.values()):  # The ground last, as most of it is hidden.
             model.draw(self._solid)
         self._sky.render(vertices=3)
+
+    def _draw_films(self, stains: Floats | None) -> None:
+        """Draw what hides nothing: road paint, skid marks and see-through bodies."""
+        context = self._context
+        self._write_depth(False)
         if self._paint:
-            context.polygon_offset = -2.0, -16.0
-            self._write_depth(False)
+            # Depth cannot tell paint from a thin sheet far away. But whatever is in front of
+            # y = 0 is also above it, and the solids have left that in the picture's alpha.
+            context.enable_only(moderngl.BLEND | moderngl.CULL_FACE)
+            context.blend_func = _WHERE_LOW  # type: ignore[assignment]
             self._paint.draw(self._solid)
-            self._write_depth(True)
-            context.polygon_offset = 0.0, 0.0
+        context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
+        context.blend_func = _BLEND  # type: ignore[assignment]
+        if stains is not None:
+            shader, model = self._stains
+            model.place(stains)
+            model.draw(shader)
+        if self.see_through:
+            self._solid["layer"] = _MOVING
+            for model in self._models.values():
+                model.draw(self._solid)
 
     def _write_depth(self, enabled: bool) -> None:
         self._target.multisampled.depth_mask = enabled
         self._target.multisampled.use()
 
-    def _draw_sketch(self, sketch: Sketch) -> None:
+    def _draw_sketch(self, lines: Floats, placed: dict[str, Floats]) -> None:
         """Draw it faintly where it is hidden, then fully where it is not."""
-        context, lines, placed = self._context, sketch.line_rows(), sketch.marker_instances()
+        context = self._context
         gl.refill(self._line_rows, lines)
         for name, model in self._markers.items():
             model.place(placed.get(name))
-        context.blend_func = _BLEND  # type: ignore[assignment]
         for hidden in (True, False):
             context.depth_func = ">" if hidden else "<="
             for shader in (self._line, self._marker):
@@ -143,3 +190,12 @@ class Renderer:
             context.enable(moderngl.CULL_FACE)
             for model in self._markers.values():
                 model.draw(self._marker)
+
+
+def _repainted(rows: Floats, sketch: Sketch) -> Floats:
+    if sketch.painted:
+        chosen, colours = sketch.painted
+        actors = abs(rows[:, OWNER]).astype(int) - 1
+        mine = chosen[actors]
+        rows[mine, COLOUR], rows[mine, SURFACE] = 0.8 * colours[actors[mine]] ** 2.4, Surface.FLAT
+    return rows

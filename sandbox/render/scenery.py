@@ -93,6 +93,9 @@ class Scenery:
             )
             for mesh, group in placed.items()
         }
+        owners = np.array([-it.id if it.spec.motion == "static" else it.id for it in cast.actors])
+        for rows, local in self._groups.values():
+            local[:, meshes.OWNER] = owners[rows]
 
     def instances_at(self, moment: Moment) -> dict[str, Floats]:
         """Return every instance in the world, by mesh."""

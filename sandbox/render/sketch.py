@@ -2,16 +2,22 @@
 
 import math
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import numpy.typing as npt
 
 from sandbox.render import meshes
-from sandbox.render.arrays import Floats, Rgb, from_up, lengths, rotate, unit
+from sandbox.render.arrays import Floats, Rgb, compose, from_up, lengths, rotate, unit
 
 SHAFT_RADIUS, HEAD_RADIUS, HEAD_LENGTH = 0.02, 0.062, 0.18
-_TURNS = np.linspace(0.0, math.tau, 41)
-_CIRCLE = np.stack([np.cos(_TURNS), 0.0 * _TURNS, np.sin(_TURNS)], -1)
+STAIN_LIFT = 0.004
+
+
+@cache
+def _circle(pieces: int) -> Floats:
+    turns = np.linspace(0.0, math.tau, pieces + 1)
+    return np.stack([np.cos(turns), 0.0 * turns, np.sin(turns)], -1)
 
 
 def marker_meshes() -> dict[str, Floats]:
@@ -23,12 +29,20 @@ def marker_meshes() -> dict[str, Floats]:
     }
 
 
+def stain_mesh() -> Floats:
+    """Return the top of a box."""
+    box = meshes.box()
+    return np.asarray(box[box[:, 4] > 0.5])
+
+
 class Sketch:
     """Every method takes arrays, with a row for each thing to draw."""
 
     def __init__(self) -> None:
         self._lines: list[Floats] = [np.zeros((0, 10), np.float32)]
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
+        self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
+        self.selected = 0  # The id of the actor that glows.
 
     def lines(self, starts: Floats, ends: Floats, colours: npt.ArrayLike, width: float) -> None:
         """Add lines whose width is in points of the screen."""
@@ -36,16 +50,53 @@ class Sketch:
         rows[:, :3], rows[:, 3:6], rows[:, 6:9], rows[:, 9] = starts, ends, colours, width
         self._lines.append(rows)
 
-    def circles(self, centres: Floats, normals: Floats, radii: Floats, colour: Rgb) -> None:
-        """Add thin circles."""
-        rims = centres[:, None] + rotate(from_up(normals)[:, None], _CIRCLE * radii[:, None, None])
-        self.lines(rims[:, :-1].reshape(-1, 3), rims[:, 1:].reshape(-1, 3), colour, 1.3)
+    def outlines(
+        self, positions: Floats, rotations: Floats, lines: Floats, colour: Rgb, width: float
+    ) -> None:
+        """Add a copy of some pairs of points at each pose."""
+        points = lines.reshape(-1, 3) @ rotate(rotations[:, None], np.eye(3)) + positions[:, None]
+        pairs = points.reshape(-1, 2, 3)
+        self.lines(pairs[:, 0], pairs[:, 1], colour, width)
 
-    def dots(self, positions: Floats, colour: Rgb, radius: float) -> None:
+    def circles(
+        self,
+        centres: Floats,
+        normals: Floats,
+        radii: Floats,
+        colours: npt.ArrayLike,
+        width: float = 1.3,
+        pieces: int = 40,
+    ) -> None:
+        """Add circles, of one colour or with one each."""
+        rims = _circle(pieces) * radii[:, None, None]
+        rims = centres[:, None] + rotate(from_up(normals)[:, None], rims)
+        colours = np.repeat(colours, pieces, 0) if np.ndim(colours) > 1 else colours
+        self.lines(rims[:, :-1].reshape(-1, 3), rims[:, 1:].reshape(-1, 3), colours, width)
+
+    def dots(self, positions: Floats, colours: npt.ArrayLike, radii: Floats | float) -> None:
         """Add small balls."""
-        self._markers["dot"].append(meshes.instances(positions, scales=radius, colours=colour))
+        self._markers["dot"].append(meshes.instances(positions, scales=radii, colours=colours))
 
-    def arrows(self, starts: Floats, vectors: Floats, colour: Rgb, boldness: float = 1.0) -> None:
+    def stains(
+        self, starts: Floats, ends: Floats, normals: Floats, half_widths: Floats, darkness: Floats
+    ) -> None:
+        """Add dark strips that lie on a surface. Unlike the rest, they can be hidden."""
+        along, flat = ends - starts, from_up(normals)
+        x, _, z = rotate(flat * (-1, -1, -1, 1), along).T
+        half_turns, zeros = 0.5 * np.arctan2(x, z), np.zeros(len(starts))
+        turns = compose(flat, np.stack([zeros, np.sin(half_turns), zeros, np.cos(half_turns)], 1))
+        sizes = np.stack([half_widths, zeros + STAIN_LIFT, 0.5 * lengths(along)[:, 0] + 1e-6], 1)
+        rows = meshes.instances(starts + 0.5 * along, turns, sizes)
+        rows[:, meshes.SURFACE] = darkness
+        self._markers["stain"].append(rows)
+
+    def paint(self, chosen: npt.NDArray[np.bool_], colours: Floats) -> None:
+        """Have some actors drawn in flat colours. Both arrays are by row."""
+        self.painted = chosen, colours
+
+    def arrows(
+        self, starts: Floats, vectors: Floats, colour: Rgb, boldness: Floats | float = 1.0
+    ) -> None:
         """Add arrows. One that is shorter than its head shrinks as a whole."""
         reach, directions = lengths(vectors), unit(vectors)
         size, turns = np.clip(reach / (1.5 * HEAD_LENGTH), 1e-6, boldness), from_up(directions)

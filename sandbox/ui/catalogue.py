@@ -47,7 +47,7 @@ def panels_for(desk: Desk) -> list[Panel]:
         Panel("Plot 1", plot, VIEW, down, 0.26, has_tab=False, arguments=plotted[0]),
         Panel("Plot 2", plot, "Plot 1", right, 0.667, has_tab=False, arguments=plotted[1]),
         Panel("Plot 3", plot, "Plot 2", right, 0.5, has_tab=False, arguments=plotted[2]),
-        Panel("Overlays", "overlays:overlays_panel", VIEW, left, points=205),
+        Panel("Overlays", "overlays:OverlaysPanel", VIEW, left, points=205),
         Panel("Solver", "solver:solver_panel", "Overlays", down, points=160),
         Panel("Events", "events:events_panel", "Overlays"),
         Panel("Vehicle", "vehicle:vehicle_panel", "Overlays", needs_vehicle=True),
@@ -71,4 +71,16 @@ TUNING: tuple[Panel, ...] = ()
 TELEMETRY: tuple[Panel, ...] = ()
 
 
-INSPECTING: tuple[Panel, ...] = ()
+INSPECTING: tuple[Panel, ...] = (  # Their column takes no room while both are closed.
+    Panel(
+        "Outliner", "outliner:OutlinerPanel", VIEW, imgui.Dir.right, points=290, starts_open=False
+    ),
+    Panel(
+        "Inspector",
+        "inspector:inspector_panel",
+        "Outliner",
+        imgui.Dir.down,
+        0.66,
+        starts_open=False,
+    ),
+)

@@ -5,11 +5,12 @@ from imgui_bundle import imgui
 from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
-from sandbox.render.scene_overlays import Stage
+from sandbox.render.stage import Stage
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
 from sandbox.ui.gui import Gui
+from sandbox.ui.overlay_choices import OverlayChoices
 from sim.vehicle import VehicleParams
 
 
@@ -21,9 +22,11 @@ class Desk:
         self.player = source.cast.vehicles[0] if source.cast.vehicles else None
         self.camera = Camera(source.document.camera, self.player)
         self.traces = Traces(source)
-        self.stage = Stage(source.document, source.cast)
-        self.overlays = [it for it in OVERLAYS if it.applies(self.stage, self.player is not None)]
-        self.overlays_on = {overlay.name: overlay.starts_on for overlay in self.overlays}
+        self.stage = Stage(source.document, source.cast, source)
+        self.overlays = [it for it in OVERLAYS if it.needs(self.stage)]
+        self.overlay_choices = OverlayChoices(preferences)
+        self.overlays_on = self.overlay_choices.on
+        self.selected = 0  # The id of an actor or a vehicle, or 0 for none.
         self.show_keys = True
         self.quitting = self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.

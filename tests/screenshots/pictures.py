@@ -5,9 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from sandbox.documents.overrides import overridden
+from sandbox.documents.preferences import Preferences
 from sandbox.documents.scene_file import load_scene
+from sandbox.render.overlays import OVERLAYS, Style
 from sandbox.timeline.live import Live
 from sandbox.timeline.run import Run
+from sandbox.ui.headless import Headless
+from sandbox.ui.overlay_choices import SECTION, KeptOverlays
 
 FOLDER = Path(__file__).parent
 SIZE = 1280, 720
@@ -21,6 +25,58 @@ PICTURES = {  # The scene, the time, and overrides.
     "terrain": ("terrain", 3.5),
     "pyramid": ("pyramid", 0.5),
 }
+
+
+_CORNERING = ("playground", 8.2, "camera.yaw=215", "camera.distance=5.5")
+_MACHINES = ("machines", 2.6, "camera.distance=15")
+_PADDLE = ("machines", 2.6, "camera.distance=8", "camera.target=[3, 1.8, -1]")
+_CARGO = ("machines", 1.0, "camera.distance=5", "camera.target=[-6, 1.2, 0]")
+OVERLAY_SIZE = 960, 540  # Of the window. Only its view is kept.
+OVERLAY_PICTURES = {  # Each has one overlay alone, for all, most through see-through bodies.
+    "Tire forces": _CORNERING,
+    "Friction circles": _CORNERING,
+    "Suspension forces": _CORNERING,
+    "Suspension rays": _CORNERING,
+    "Jounce": _CORNERING,
+    "Suspension sweeps": ("kerbs", 4.3, "camera.yaw=70", "camera.distance=6"),
+    "Slip": ("split_friction", 7.4, "camera.yaw=80", "camera.pitch=40", "camera.distance=20"),
+    "Ackermann": ("playground", 8.2, "camera.pitch=70", "camera.distance=45"),
+    "Skid marks": ("split_friction", 8.5, "camera.yaw=150", "camera.distance=30"),
+    "Contacts": _CARGO,
+    "Impulses": _CARGO,
+    "Depths": ("solvers", 1.0),
+    "Sleep and islands": _MACHINES,
+    "Colliders": _CORNERING,
+    "Bounds": _MACHINES,
+    "Velocities": _MACHINES,
+    "Actor frames": _PADDLE,
+    "Shape frames": _CORNERING,
+    "Mass frames": _CORNERING,
+    "Joints": _PADDLE,
+    "Joint limits": ("ragdolls", 5.0, "camera.distance=5", "camera.target=[0, 0.5, 0]"),
+    "Triggers": _MACHINES,
+    "Probes": _MACHINES,
+}
+
+
+def overlay_path(name):
+    return FOLDER / f"overlay_{name.lower().replace(' ', '_')}.png"
+
+
+def overlay_pictures(name):
+    """Return the view with one overlay, and with none."""
+    preferences, on = Preferences(), {it.name: it.name == name for it in OVERLAYS}
+    preferences.set(
+        SECTION,
+        KeptOverlays(on, {name: Style("all")}, name not in ("Sleep and islands", "Skid marks")),
+    )
+    with Headless(source_of(*OVERLAY_PICTURES[name]), OVERLAY_SIZE, preferences) as screen:
+        desk, views = screen.app.desk, []
+        for desk.overlays_on[name] in (True, False):
+            desk.show_keys = False
+            screen.draw()
+            views.append(screen.image().crop(desk.spots["viewport"]))
+    return views
 
 
 def source_of(scene, seconds, *overrides):

@@ -9,6 +9,8 @@ from tests.screenshots.pictures import (
     MOST_PIXELS,
     PICTURES,
     SIZE,
+    overlay_path,
+    overlay_pictures,
     source_of,
     strong_differences,
 )
@@ -40,11 +42,20 @@ def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overl
     assert differences[1] <= MOST_PIXELS
 
 
+@pytest.mark.parametrize("name", [it.name for it in OVERLAYS])
+def test_each_overlay_shows_and_matches_its_reference(name, tmp_path):
+    with_it, without = overlay_pictures(name)
+    with_it.save(found := tmp_path / "found.png")
+    assert strong_differences(with_it, without) > 2 * MOST_PIXELS, found
+    assert strong_differences(with_it, Image.open(overlay_path(name))) <= MOST_PIXELS, found
+
+
 def test_the_colliders_appear_only_once_they_are_switched_on():
     with hands_on(source_of(*PICTURES["cornering"]), SIZE) as hands:
         view, before = hands.desk.spots["viewport"], hands.screen.image()
         hands.wait = lambda pictures=2: hands.screen.draw(pictures)
         assert not hands.desk.overlays_on["Colliders"]
+        hands.click("more Bodies")
         hands.click("Colliders")
         hands.click_at(640, 10)
         assert strong_differences(hands.screen.image().crop(view), before.crop(view)) > 500

@@ -10,6 +10,7 @@ from sandbox.ui.hud import Hud
 from sandbox.ui.keys import key_help
 
 RADIANS_PER_POINT = 0.006
+CLICK_POINTS = 4.0  # A press that moves further is a drag.
 NOTICE_SECONDS = 6.0
 MOST_NOTICES = 3
 KEYS_NEED = 36  # The width of view, in font heights, below which the keys would hide the car.
@@ -22,6 +23,7 @@ class ViewportPanel:
         self._scale = desk.gui.scale
         self._renderer = Renderer(desk.gui.context, desk.source.document, desk.source.cast)
         self._notices: dict[str, float] = {}  # With the time at which each goes.
+        self._twice = False  # Whether the last press was the second of a double click.
 
     def __call__(self, desk: Desk) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
@@ -35,10 +37,21 @@ class ViewportPanel:
         imgui.invisible_button("view", imgui.ImVec2(*size), buttons)
         desk.mark("viewport")
         self._steer_camera(desk, size[1])
+        self._select(desk, corner)
 
         overlays = [overlay for overlay in desk.overlays if desk.overlays_on[overlay.name]]
-        sketch = sketch_overlays(overlays, desk.moment, desk.stage, desk.player)
         viewpoint = desk.camera.follow(desk.moment, desk.elapsed)
+        choices = desk.overlay_choices
+        sketch = sketch_overlays(
+            overlays,
+            desk.moment,
+            desk.stage,
+            desk.player,
+            desk.selected,
+            choices.styles,
+            viewpoint.focus,
+        )
+        self._renderer.see_through = choices.see_through
         texture = self._renderer.draw(desk.moment, viewpoint, sketch, size, self._scale)
         far_corner = imgui.get_item_rect_max()
         flipped = imgui.ImVec2(0, 1), imgui.ImVec2(1, 0)
@@ -65,6 +78,24 @@ class ViewportPanel:
             else:
                 turn = RADIANS_PER_POINT / self._scale
                 camera.turn(right * turn, down * turn)
+
+    def _select(self, desk: Desk, corner: imgui.ImVec2) -> None:
+        """Pick from the picture that was clicked on. The ground and the sky select nothing."""
+        io = imgui.get_io()
+        if imgui.is_item_activated():
+            self._twice = imgui.is_mouse_double_clicked(0)
+        if not (imgui.is_item_deactivated() and imgui.is_mouse_released(0)):
+            return
+        if imgui.internal.is_mouse_drag_past_threshold(0, CLICK_POINTS * self._scale):
+            return
+        actor = self._renderer.pick(
+            io.mouse_pos.x - corner.x + 0.5, io.mouse_pos.y - corner.y + 0.5
+        )
+        if desk.stage.is_ground(actor):
+            actor = 0
+        if actor and actor == desk.selected and self._twice:
+            desk.wanted_panels.append("Inspector")
+        desk.selected = actor
 
     def _current_notices(self, desk: Desk) -> list[str]:
         now = imgui.get_time()

@@ -11,6 +11,7 @@ from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
 from sandbox.render import scene_overlays
 from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch
+from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Moment
 from sandbox.timeline.run import Run
 from sim.geometry.custom import cone
@@ -62,8 +63,8 @@ def moment_of(run):
 
 def outlines(run):
     sketch = Sketch()
-    stage = scene_overlays.Stage(run.document, run.cast)
-    scene_overlays.draw_colliders(sketch, moment_of(run), stage)
+    stage = Stage(run.document, run.cast)
+    scene_overlays.draw_colliders(sketch, moment_of(run), stage, Lens())
     return sketch.line_rows()[:, :6].reshape(-1, 2, 3).astype(float)
 
 

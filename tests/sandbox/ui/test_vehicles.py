@@ -4,7 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from sandbox.documents.vehicle_file import load_vehicle
-from sandbox.render.overlays import OVERLAYS, newtons_per_metre, sketch_overlays
+from sandbox.render.corners import newtons_per_metre
+from sandbox.render.overlays import OVERLAYS, sketch_overlays
 from sandbox.timeline.live import Live
 from sandbox.ui.wheel_names import wheel_colour, wheel_names
 from sim.vehicle import Tune
@@ -34,7 +35,7 @@ def test_the_panels_and_overlays_outlast_the_loss_of_wheels(name):
     rays = [it for it in OVERLAYS if it.name == "Suspension rays"]
     with hands_on(live, (960, 540)) as hands:
         desk = hands.desk
-        desk.overlays_on["Colliders"] = True
+        desk.overlays_on.update(dict.fromkeys(desk.overlays_on, True))
         last = len(desk.params.axles) - 1
         hands.click(f"toe.axle={last}")
         assert desk.spots[f"toe.axle={last}"][2] <= 960

@@ -1,0 +1,4 @@
+flat in float actor;
+out float picked;
+
+void main() { picked = abs(actor); }

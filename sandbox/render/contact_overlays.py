@@ -1,0 +1,94 @@
+"""The overlays of contacts, and of the islands that they make."""
+
+
+import numpy as np
+
+from sandbox.render.arrays import Floats, rgb, round_number
+from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, YELLOW
+from sandbox.render.sketch import Sketch
+from sandbox.render.stage import Lens, Rows, Stage, kept_with_stage
+from sandbox.timeline.frame import Frame, Moment, Readings, Tuning
+
+NORMAL_LENGTH = 0.35
+DEPTH_MAGNIFIED = 100.0
+MOST_MARKS = 2000
+ASLEEP = rgb("#4a5262")
+ISLAND_COLOURS = np.array([ORANGE, SKY_BLUE, GREEN, YELLOW, PURPLE, VERMILLION])
+
+
+def mark_contacts(sketch: Sketch, points: Floats, normals: Floats, size: Floats | float) -> None:
+    """Draw points with their normals."""
+    sketch.dots(points, PURPLE, 0.045 * size)
+    sketch.lines(points, points + normals * NORMAL_LENGTH * size, PURPLE, 1.6)
+
+
+def draw_contacts(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
+    """Mark each point at which an awake actor is pushed."""
+    contacts = moment.frame.contacts
+    if lens.only is not None:
+        contacts = contacts[lens.takes(contacts["first"], contacts["second"])]
+    mark_contacts(sketch, contacts["position"], contacts["normal"], lens.scale)
+
+
+def _nearest_contacts(contacts: Readings, lens: Lens) -> Readings:
+    rows = np.flatnonzero(lens.takes(contacts["first"], contacts["second"]))
+    return contacts[lens.nearest(rows, contacts["position"], MOST_MARKS)]
+
+
+@kept_with_stage
+def impulse_per_metre(stage: Stage) -> float:
+    """Return the N s that an arrow of 1 m stands for: about a middling actor's weight in a step."""
+    rows, tuning = np.flatnonzero(stage.motions == "dynamic"), Tuning(stage.settings, {})
+    masses = [
+        np.full(len(copies), build.mass.mass)
+        for build, copies in stage.builds(tuning, rows)
+        if build.mass
+    ]
+    return round_number(
+        9.81 * float(np.median(np.concatenate(masses or [np.ones(1)]))) / stage.rate
+    )
+
+
+def draw_impulses(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
+    """Draw what each point gave in the last step: to the selection, or else to its first actor."""
+    contacts = _nearest_contacts(moment.frame.contacts, lens)
+    reach = contacts["force"] / stage.rate / impulse_per_metre(stage) * lens.scale
+    if lens.only:
+        reach = np.where(contacts["second"] == lens.only, -reach, reach)
+    sketch.arrows(contacts["position"], contacts["normal"] * reach[:, None], YELLOW)
+
+
+def draw_depths(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
+    """Draw each overlap, magnified, into the second actor."""
+    contacts = moment.frame.contacts
+    contacts = _nearest_contacts(contacts[contacts["separation"] < 0.0], lens)
+    reach = contacts["separation"][:, None] * DEPTH_MAGNIFIED * lens.scale
+    points = contacts["position"]
+    sketch.lines(points, points + contacts["normal"] * reach, VERMILLION, 5.0)
+    sketch.dots(points, VERMILLION, 0.025)
+
+
+def islands_of(frame: Frame, stage: Stage) -> Rows:
+    """Return, by row, the least row of the dynamic actors that it pushes on or is joined to."""
+    touches = np.stack([frame.contacts["first"], frame.contacts["second"]], 1).astype(np.intp)
+    links = np.concatenate([touches, stage.joint_ends[frame.joints["broken"] == 0.0]])
+    dynamic = np.concatenate([[False], stage.motions == "dynamic"])
+    first, second = links[dynamic[links[:, 0]] & dynamic[links[:, 1]]].T - 1
+    islands = np.arange(len(frame.actors))
+    while (apart := first != second).any():
+        first, second = first[apart], second[apart]
+        np.minimum.at(islands, np.maximum(first, second), np.minimum(first, second))
+        while ((above := islands[islands]) != islands).any():
+            islands = above
+        first, second = islands[first], islands[second]
+    return islands
+
+
+def draw_islands(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
+    """Paint each awake island in one colour, and what sleeps in grey."""
+    islands, shown = islands_of(moment.frame, stage), stage.motions == "dynamic"
+    if lens.only is not None:
+        shown &= islands == (islands[lens.only - 1] if lens.only else -1)
+    colours = ISLAND_COLOURS[islands % len(ISLAND_COLOURS)]
+    colours[moment.frame.actors["awake"] == 0.0] = ASLEEP
+    sketch.paint(shown, colours)

@@ -1,0 +1,127 @@
+"""The wheels of any number of vehicles, as arrays with a row for each wheel."""
+
+from functools import cached_property
+
+import numpy as np
+
+from sandbox.documents.cast import PlacedVehicle
+from sandbox.render.arrays import Floats, cross, rotate, round_number, unit
+from sandbox.render.stage import Rows, Stage, kept_with_stage
+from sandbox.timeline.frame import Moment, Tuning
+from sim.vehicle import VehicleParams
+from sim.vehicle.parameters.layout import enabled_wheels
+
+CAR_WHEEL_RADIUS = 0.33
+_NUMBERS = ("radius", "half_width", "travel", "size", "force_scale", "sweeps")
+_FITTING = np.dtype(
+    [(name, float) for name in _NUMBERS] + [(name, float, 3) for name in ("down", "left", "up")]
+)
+
+
+def marker_size(vehicle: PlacedVehicle) -> float:
+    """Return how large the marks on a vehicle's wheels are, beside those on a car's."""
+    return max(wheel.radius for wheel in vehicle.params.wheels) / CAR_WHEEL_RADIUS
+
+
+def newtons_per_metre(vehicle: PlacedVehicle) -> float:
+    """Return the force that an arrow of 1 m stands for.
+
+    It is a round number, at which a wheel's load is about as long as the wheel is tall.
+    """
+    share = 9.81 * vehicle.params.chassis.mass / max(len(enabled_wheels(vehicle.params)), 1)
+    return round_number(1.2 * share / marker_size(vehicle))
+
+
+class Fittings:
+    """The parameters of all the wheels of a scene, in the order of a frame's."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._vehicles = stage.vehicles
+        counts = [len(it.params.wheels) for it in stage.vehicles]
+        self.owners = np.repeat(np.array([it.id for it in stage.vehicles], np.intp), counts)
+        self._tuning: Tuning | None = None
+        self._table = np.zeros(0, _FITTING)
+
+    def at(self, tuning: Tuning) -> np.ndarray:
+        """Return them as they are tuned."""
+        if tuning is not self._tuning:
+            known: dict[tuple[int, int], Floats] = {}
+            blocks = []
+            for vehicle in self._vehicles:
+                params = tuning.params_of(vehicle)
+                if (key := (id(params), id(vehicle.params))) not in known:
+                    known[key] = _fittings_of(vehicle, params)
+                blocks.append(known[key])
+            self._tuning, self._table = tuning, np.concatenate(blocks).view(_FITTING)[:, 0]
+        return self._table
+
+
+@kept_with_stage
+def fittings_for(stage: Stage) -> Fittings:
+    """Return the one table of a stage."""
+    return Fittings(stage)
+
+
+def _fittings_of(vehicle: PlacedVehicle, params: VehicleParams) -> Floats:
+    up, sweeps = np.array(params.chassis.up), params.suspension_model.query == "sweep"
+    shared = marker_size(vehicle), 1.0 / newtons_per_metre(vehicle), sweeps
+    axes = *cross(up, np.array(params.chassis.forward)), *up
+    return np.array(
+        [
+            (
+                it.radius,
+                it.half_width,
+                it.suspension.travel,
+                *shared,
+                *it.suspension.direction,
+                *axes,
+            )
+            for it in params.wheels
+        ]
+    )
+
+
+class Corners:
+    """The enabled wheels of some vehicles as they are drawn, in the world. Sizes are columns."""
+
+    def __init__(self, moment: Moment, stage: Stage, vehicles: Rows) -> None:
+        fittings, wheels = fittings_for(stage), moment.frame.wheels
+        chosen = np.zeros(len(moment.frame.actors) + 1, bool)
+        chosen[vehicles] = True
+        self._rows = rows = np.flatnonzero(chosen[fittings.owners] & (wheels["enabled"] > 0.0))
+        self.moment, self.owners = moment, fittings.owners[rows]
+        self._fit = fit = fittings.at(moment.frame.tuning)[rows]
+        self._position = moment.blend("actors", "position", self.owners - 1)
+        self._rotation = moment.blend("actors", "rotation", self.owners - 1)
+        self.readings = wheels[rows]
+        self.touching, self.sweeps = self.readings["on_ground"] > 0.0, fit["sweeps"] > 0.0
+        self.radius, self.half_width, self.travel, self.size, self.force_scale = (
+            fit[name][:, None] for name in _NUMBERS[:5]
+        )
+        self.jounce = moment.blend("wheels", "jounce", rows)[:, None]
+        self.down = rotate(self._rotation, fit["down"])
+        self.centre = self.place("centre")
+        self.top = self.centre - self.down * (self.travel - self.jounce)  # At full compression.
+        self.patch = self.centre + self.down * self.radius
+
+    def place(self, channel: str) -> Floats:
+        """Return a channel of points in the chassis frame."""
+        return self._position + rotate(
+            self._rotation, self.moment.blend("wheels", channel, self._rows)
+        )
+
+    @cached_property
+    def outward(self) -> Floats:
+        """Away from the middle of the vehicle."""
+        across = (self.readings["centre"] * self._fit["left"]).sum(1, keepdims=True)
+        return rotate(self._rotation, self._fit["left"]) * np.where(across < 0.0, -1.0, 1.0)
+
+    @cached_property
+    def up(self) -> Floats:
+        """Towards the roof."""
+        return rotate(self._rotation, self._fit["up"])
+
+    @cached_property
+    def axle(self) -> Floats:
+        """Along each wheel's own axis, to its left."""
+        return unit(rotate(self._rotation, rotate(self.readings["rotation"], self._fit["left"])))

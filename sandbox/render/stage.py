@@ -1,0 +1,178 @@
+"""What overlays know of a scene besides its frames, and how each is asked to look at it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property, wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+from msgspec.structs import replace
+
+from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle
+from sandbox.documents.scene_file import SceneDocument
+from sandbox.render.arrays import Floats, rotate, unit
+from sandbox.render.shape_meshes import outline_lines
+from sandbox.timeline.frame import Tuning
+from sandbox.timeline.source import Source
+from sim import ActorSpec, Box, MassProperties, Plane, Shape
+from sim.parameters.declare import ORIGIN, UNROTATED
+from sim.scene.specs import mass_of
+from sim.vehicle import VehicleParams
+
+Rows: TypeAlias = npt.NDArray[np.intp]
+Others = ParamSpec("Others")
+Result = TypeVar("Result")
+
+
+class Lens(NamedTuple):
+    """What one overlay is drawn for, how large, and from where it is seen."""
+
+    only: int | None = None  # An actor's id; 0 for nothing, and None for all.
+    scale: float = 1.0
+    focus: Floats = np.zeros(3)
+
+    def takes(self, *ids: npt.NDArray[np.generic]) -> npt.NDArray[np.bool_]:
+        """Tell which rows count, given columns of the ids that each concerns."""
+        if not self.only:
+            return np.full(len(ids[0]), self.only is None)
+        return np.asarray(np.any([column == self.only for column in ids], 0))
+
+    def nearest(self, rows: Rows, points: Floats, most: int) -> Rows:
+        """Return no more than some of the rows of ``points``: those nearest to the focus."""
+        if len(rows) <= most:
+            return rows
+        offsets = points[rows] - self.focus
+        return np.sort(rows[np.argpartition((offsets * offsets).sum(1), most)[:most]])
+
+
+class Build:
+    """The shapes and mass that some actors have in common."""
+
+    def __init__(self, spec: ActorSpec) -> None:
+        self.spec = spec
+
+    @cached_property
+    def mass(self) -> MassProperties | None:
+        """Its mass properties, if it is dynamic."""
+        return mass_of(self.spec) if self.spec.motion == "dynamic" else None
+
+    @cached_property
+    def extent(self) -> Floats:
+        """The low and high corners of its shapes, in its frame. Planes are left out."""
+        shapes = [it for it in self.spec.shapes if not isinstance(it.geometry, Plane)]
+        points = np.concatenate([lines_of(it) for it in shapes] or [np.zeros((1, 2, 3))])
+        return np.array([points.min((0, 1)), points.max((0, 1))])
+
+
+class Stage:
+    """Each part is found once, when it is first wanted. A row is an actor's id less 1."""
+
+    def __init__(self, document: SceneDocument, cast: Cast, history: Source | None = None) -> None:
+        self.history = history  # For what is drawn from earlier frames.
+        self.probes, self.rate, self.has_joints = document.probes, document.rate, bool(cast.joints)
+        self.triggers = [
+            (it.id - 1, shape) for it in cast.actors for shape in it.spec.shapes if shape.trigger
+        ]
+        self.actors, self.vehicles, self.joints = cast.actors, cast.vehicles, cast.joints
+        self.settings = document.settings
+        self.derived: dict[object, tuple[object, Any]] = {}
+        self._chassis: tuple[Tuning, list[Build], Rows] | None = None
+
+    def vehicle(self, actor: int) -> PlacedVehicle | None:
+        """Return the vehicle that has an id, if one does."""
+        number = actor - len(self.actors) - 1
+        return self.vehicles[number] if 0 <= number < len(self.vehicles) else None
+
+    def is_ground(self, actor: int) -> bool:
+        """Tell whether an id is of something that is drawn as the ground."""
+        if not 0 < actor <= len(self.actors):
+            return False
+        prop = self.actors[actor - 1].prop
+        return prop.look == "ground" or any(isinstance(it.geometry, Plane) for it in prop.shapes)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """By row. Copies are numbered from 0, as a scene's joints name them."""
+        names = [it.prop.name or "actor" for it in self.actors]
+        names += [it.entrant.name or it.entrant.document.name or "vehicle" for it in self.vehicles]
+        counts, seen = Counter(names), Counter[str]()
+        for row, name in enumerate(names):
+            if counts[name] > 1:
+                names[row] = f"{name}.{seen[name]}"
+                seen[name] += 1
+        return names
+
+    @cached_property
+    def motions(self) -> npt.NDArray[np.str_]:
+        """By row: static, kinematic or dynamic."""
+        motions = [it.spec.motion for it in self.actors] + ["dynamic"] * len(self.vehicles)
+        return np.array(motions, str)
+
+    @cached_property
+    def joint_ends(self) -> Rows:
+        """The ids of each joint's two actors."""
+        return np.array([(it.first, it.second) for it in self.joints], np.intp).reshape(-1, 2)
+
+    @cached_property
+    def copies(self) -> list[list[PlacedActor]]:
+        """The actors of each prop."""
+        copies: defaultdict[int, list[PlacedActor]] = defaultdict(list)
+        for actor in self.actors:
+            copies[id(actor.prop)].append(actor)
+        return list(copies.values())
+
+    @cached_property
+    def _actor_builds(self) -> tuple[list[Build], Rows]:
+        numbers: dict[ActorSpec, int] = {}
+        by_row = np.zeros(len(self.actors), np.intp)
+        for actors in self.copies:
+            unplaced = replace(actors[0].spec, position=ORIGIN, rotation=UNROTATED)
+            by_row[[it.id - 1 for it in actors]] = numbers.setdefault(unplaced, len(numbers))
+        return [Build(spec) for spec in numbers], by_row
+
+    def builds(self, tuning: Tuning, rows: Rows) -> Iterator[tuple[Build, Rows]]:
+        """Yield each build among some rows, with those that have it. A vehicle's is its chassis."""
+        if not self._chassis or self._chassis[0] is not tuning:
+            builds, by_row = self._actor_builds
+            builds, numbers, more = list(builds), dict[int, int](), []
+            for params in map(tuning.params_of, self.vehicles):
+                if id(params) not in numbers:
+                    numbers[id(params)] = len(builds)
+                    builds.append(_chassis_build(params))
+                more.append(numbers[id(params)])
+            self._chassis = tuning, builds, np.concatenate([by_row, np.array(more, np.intp)])
+        _, builds, by_row = self._chassis
+        for number in set(by_row[rows].tolist()):
+            yield builds[number], rows[by_row[rows] == number]
+
+    def build_of(self, tuning: Tuning, actor: int) -> Build:
+        """Return the build of one actor or vehicle."""
+        return next(self.builds(tuning, np.array([actor - 1])))[0]
+
+
+def kept_with_stage(
+    derive: Callable[Concatenate[Stage, Others], Result],
+) -> Callable[Concatenate[Stage, Others], Result]:
+    """Keep a function's latest result for each stage, and no longer than the stage."""
+
+    @wraps(derive)
+    def kept(stage: Stage, /, *others: Others.args, **named: Others.kwargs) -> Result:
+        if derive not in stage.derived or stage.derived[derive][0] != (others, named):
+            stage.derived[derive] = (others, named), derive(stage, *others, **named)
+        result: Result = stage.derived[derive][1]
+        return result
+
+    return kept
+
+
+def _chassis_build(params: VehicleParams) -> Build:
+    chassis = params.chassis
+    shapes = tuple(Shape(Box(it.half_extents), position=it.position) for it in chassis.boxes)
+    return Build(ActorSpec(shapes, mass=chassis.mass, inertia=chassis.inertia))
+
+
+def lines_of(shape: Shape) -> Floats:
+    """Return the outline of a shape in its actor's frame."""
+    turned = rotate(unit(np.array(shape.rotation)), outline_lines(shape.geometry))
+    return np.asarray(turned + shape.position)
