@@ -1,4 +1,4 @@
-"""The overlays of frames, velocities and bounds, and the brackets around the selection."""
+"""The overlays of frames, velocities, bounds and trees, and the selection's brackets."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,14 +10,16 @@ from sandbox.render.arrays import Floats, compose, rotate, unit
 from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
-from sandbox.render.stage import Build, Lens, Stage
+from sandbox.render.stage import Build, Lens, Stage, kept_with_stage
 from sandbox.timeline.frame import Moment
-from sim.geometry.meshes import triangles_of
+from sim.geometry.meshes import surface_of, triangles_of
 
 AXIS_LENGTH = 0.5
 AXIS_COLOURS = VERMILLION, GREEN, SKY_BLUE
 VELOCITY_SECONDS = 0.25  # An arrow is as long as its actor goes in this time, or turns in rad.
 MOST_BODIES = 1000
+DEEPEST_LEVEL = 12
+MOST_NODES = 2**13
 _AXES = np.eye(3)
 _CUBE = outline_lines(sim.Box((1.0, 1.0, 1.0)))
 
@@ -119,6 +121,44 @@ def draw_bounds(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> Non
             edges = (origins + (low + high) / 2)[:, None, None] + _CUBE * halves[:, None, None]
             pairs = edges.reshape(-1, 2, 3)
             sketch.lines(pairs[:, 0], pairs[:, 1], SKY_BLUE, 1.2 * lens.scale)
+
+
+@kept_with_stage
+def surfaces_of(stage: Stage) -> list[tuple[int, sim.Shape]]:
+    """Return each mesh and heightfield, with the id of its actor."""
+    return [
+        (actor.id, shape)
+        for actors in stage.copies
+        for shape in actors[0].spec.shapes
+        if isinstance(shape.geometry, sim.TriangleMesh | sim.Heightfield)
+        for actor in actors
+    ]
+
+
+@kept_with_stage
+def _tree_lines(stage: Stage, only: int | None, level: int) -> list[tuple[int, sim.Shape, Floats]]:
+    found, room = [], MOST_NODES
+    for actor, shape in (it for it in surfaces_of(stage) if only in (None, it[0])):
+        assert isinstance(shape.geometry, sim.TriangleMesh | sim.Heightfield)
+        nodes, rows = surface_of(shape.geometry).nodes, np.zeros(1, np.intp)
+        for _ in range(level):  # A leaf stands for itself at every level below its own.
+            branch = nodes["item"][rows] < 0
+            firsts = rows[branch] + 1
+            rows = np.concatenate([rows[~branch], firsts, firsts + nodes["size"][firsts]])
+        if len(rows) <= room:
+            low, high = nodes["bounds"][rows].reshape(-1, 2, 1, 1, 3).swapaxes(0, 1)
+            found.append((actor, shape, (low + high) / 2 + _CUBE * (high - low) / 2))
+            room -= len(rows)
+    return found
+
+
+def draw_trees(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
+    """Draw one level of the hierarchy with which the engine searches each mesh."""
+    for actor, shape, lines in _tree_lines(stage, lens.only, lens.level):
+        position, rotation = (
+            moment.blend("actors", it, [actor - 1]) for it in ("position", "rotation")
+        )
+        sketch.outlines(*_within(position, rotation, shape), lines, PURPLE, 1.2 * lens.scale)
 
 
 def draw_selection(sketch: Sketch, moment: Moment, stage: Stage, actor: int) -> None:

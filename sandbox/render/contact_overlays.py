@@ -1,6 +1,5 @@
 """The overlays of contacts, and of the islands that they make."""
 
-
 import numpy as np
 
 from sandbox.render.arrays import Floats, rgb, round_number

@@ -30,6 +30,7 @@ class Style(Params, frozen=True):
 
     scope: Annotated[Scope, about("", "For everything, or for what is selected.")] = "all"
     scale: Annotated[float, quantity("", "Multiplies its sizes.", 0.01, 100)] = 1.0
+    level: Annotated[int, quantity("", "Of a tree; 0 is its root.", 0, bodies.DEEPEST_LEVEL)] = 4
 
 
 class Overlay(NamedTuple):
@@ -47,6 +48,7 @@ class Overlay(NamedTuple):
     metre: Callable[[Stage, PlacedVehicle | None], tuple[float, str]] | None = None
     scaled_with: str = ""  # Another overlay, whose scale it must share to be read.
     has_scale: bool = True
+    has_levels: bool = False
 
 
 def _of_wheels(overlay: Overlay) -> Overlay:
@@ -170,6 +172,14 @@ _BODIES = (
         draw_scene=bodies.draw_bounds,
     ),
     Overlay(
+        "Mesh BVH",
+        "One level of the hierarchy of bounds within each mesh and heightfield.",
+        ((PURPLE, "node"),),
+        draw_scene=bodies.draw_trees,
+        needs=bodies.surfaces_of,
+        has_levels=True,
+    ),
+    Overlay(
         "Velocities",
         "The velocity of each centre of mass, and the spin about it.",
         ((ORANGE, "velocity"), (PURPLE, "spin")),
@@ -247,11 +257,11 @@ def sketch_overlays(
         driven.id if driven else 0,
     )
     for overlay in overlays:
-        scope = styles.get(overlay.name, Style(overlay.scope)).scope
+        style = styles.get(overlay.name, Style(overlay.scope))
         scale = styles.get(overlay.scaled_with or overlay.name, Style()).scale
         suits = stage.vehicle(selected) if overlay.name in _FOR_VEHICLES else selected
-        only = None if scope == "all" else selected if suits else stand_in
-        lens = everything._replace(only=only, scale=scale)
+        only = None if style.scope == "all" else selected if suits else stand_in
+        lens = everything._replace(only=only, scale=scale, level=style.level)
         if overlay.draw_wheels and (vehicles := _vehicles_in(lens, moment, stage)):
             if vehicles not in corners:
                 corners[vehicles] = Corners(moment, stage, np.array(vehicles))

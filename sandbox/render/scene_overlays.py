@@ -1,6 +1,5 @@
 """The overlays of colliders, triggers and probes."""
 
-
 import numpy as np
 
 from sandbox.render.arrays import Floats, Rgb, compose, rotate, unit

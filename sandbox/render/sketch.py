@@ -68,6 +68,8 @@ class Sketch:
         pieces: int = 40,
     ) -> None:
         """Add circles, of one colour or with one each."""
+        if not len(centres):
+            return
         rims = _circle(pieces) * radii[:, None, None]
         rims = centres[:, None] + rotate(from_up(normals)[:, None], rims)
         colours = np.repeat(colours, pieces, 0) if np.ndim(colours) > 1 else colours

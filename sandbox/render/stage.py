@@ -31,6 +31,7 @@ class Lens(NamedTuple):
     only: int | None = None  # An actor's id; 0 for nothing, and None for all.
     scale: float = 1.0
     focus: Floats = np.zeros(3)
+    level: int = 0  # Of a tree, from its root.
 
     def takes(self, *ids: npt.NDArray[np.generic]) -> npt.NDArray[np.bool_]:
         """Tell which rows count, given columns of the ids that each concerns."""

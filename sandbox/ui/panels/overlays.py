@@ -4,6 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from msgspec.structs import replace
 
+from sandbox.render.body_overlays import DEEPEST_LEVEL
 from sandbox.render.overlays import GROUPS, Overlay, Scope
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, MUTED, opaque, packed
@@ -14,7 +15,8 @@ _SCOPES: dict[Scope, str] = {
     "all": "For everything. In a crowd, for what is nearest to the middle of the view.",
     "selection": "For what you have clicked on, or else for the vehicle that you drive.",
 }
-_SLIDER = imgui.SliderFlags_.logarithmic.value | imgui.SliderFlags_.always_clamp.value
+_CLAMPED = imgui.SliderFlags_.always_clamp.value
+_SLIDER = imgui.SliderFlags_.logarithmic.value | _CLAMPED
 
 
 class OverlaysPanel:
@@ -126,6 +128,11 @@ def _draw_style(desk: Desk, overlay: Overlay) -> None:
         desk.mark("scale")
         if changed and scale > 0.0:
             styles[scaled] = replace(styles[scaled], scale=float(f"{scale:.3g}"))
+    if overlay.has_levels:
+        imgui.set_next_item_width(12 * imgui.get_font_size())
+        level = imgui.slider_int("Level", styles[name].level, 0, DEEPEST_LEVEL, flags=_CLAMPED)[1]
+        styles[name] = replace(styles[name], level=level)
+        desk.mark("level")
     if overlay.metre:
         amount, unit = overlay.metre(desk.stage, desk.stage.vehicle(desk.selected) or desk.player)
         note(f"1 m is {amount / styles[scaled].scale:.3g} {unit}.")

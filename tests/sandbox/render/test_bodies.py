@@ -24,7 +24,7 @@ from tests.sandbox.render.test_colliders import directions, drawn_triangles, mom
 
 STYLES = [it for it in get_args(BodyStyle) if it != "auto"]
 BUNDLED = [it for it in STYLES if it != "boxes"]
-GROUND = Prop((sim.Shape(sim.Plane()),), "static")
+GROUND = Prop((sim.Shape(sim.Plane()),), motion="static")
 IMPORTS = Path(__file__).parents[2] / "parity" / "cases" / "vehicles"
 bundled = cache(load_vehicle)
 

@@ -172,7 +172,7 @@ def test_the_outline_of_a_wheel_is_its_shape_as_it_is_posed():
 @pytest.mark.parametrize(("motion", "marked"), [("dynamic", True), ("static", False)])
 def test_a_dynamic_actor_with_no_shape_has_a_marker(motion, marked):
     masses = {"mass": 1.0, "inertia": (1, 1, 1)} if marked else {}
-    run = Run(SceneDocument(actors=(Prop((), motion, (1, 2, 3), **masses),)))
+    run = Run(SceneDocument(actors=(Prop((), motion=motion, position=(1, 2, 3), **masses),)))
     placed = Scenery(run.cast).instances_at(moment_of(run))
     assert [rows[0, :3].tolist() for rows in placed.values()] == [[1, 2, 3]] * marked
 

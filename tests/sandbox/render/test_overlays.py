@@ -20,6 +20,7 @@ from sandbox.render.overlays import OVERLAYS, Style, sketch_overlays
 from sandbox.render.palette import ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.stage import Stage
 from sandbox.timeline.run import Run
+from sim.geometry.meshes import triangles_of
 from sim.vehicle import Commands, Drive, Tune
 from tests.sandbox.render.test_bodies import GROUND, run_of
 from tests.sandbox.render.test_colliders import CONVEX, GEOMETRIES, moment_of
@@ -32,8 +33,8 @@ def near(wanted, tolerance=1e-4):
     return pytest.approx(np.asarray(wanted, float), abs=tolerance)
 
 
-def sketch_of(name, run, scope="all", scale=1.0, selected=0, **more):
-    styles = dict.fromkeys(BY_NAME, Style(scope, scale))
+def sketch_of(name, run, scope="all", scale=1.0, selected=0, level=4, **more):
+    styles = dict.fromkeys(BY_NAME, Style(scope, scale, level))
     stage, driven = Stage(run.document, run.cast), next(iter(run.cast.vehicles), None)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(overlays.bodies, "draw_selection", lambda *_: None)
@@ -292,6 +293,21 @@ def test_bounds_are_the_engines(name):
     points = np.concatenate(lines(sketch_of("Bounds", run)))
     bounds = sim.geometry_bounds(GEOMETRIES[name], tuple(origin), tuple(turn.as_quat()))
     assert np.array([points.min(0), points.max(0)]) == near(bounds)
+
+
+def test_the_levels_of_a_tree_go_from_the_whole_mesh_to_its_triangles():
+    origin, turn = poses(run := tumbling("heightfield"))[1]
+    vertices, triangles = triangles_of(GEOMETRIES["heightfield"])
+
+    def boxes(level):
+        points = np.stack(lines(sketch_of("Mesh BVH", run, level=level)), 1).reshape(-1, 3)
+        return turn.inv().apply(points - origin).reshape(-1, 24, 3)
+
+    assert [len(boxes(level)) for level in range(3)] == [1, 2, 4]
+    for level, parts in ((0, vertices[None]), (12, vertices[triangles])):
+        drawn, wanted = (np.hstack([it.min(1), it.max(1)]) for it in (boxes(level), parts))
+        assert len(drawn) == len(wanted)
+        assert norms(drawn[:, None] - wanted).min(0).max() < 1e-4
 
 
 def test_joints_are_drawn_between_their_anchors_until_they_break():

@@ -27,9 +27,9 @@ from tests.screenshots.pictures import source_of
 SMALL = 960, 540
 
 
-def boxes(count=1, name="box"):
-    shapes, row = (sim.Shape(sim.Box((0.5, 0.5, 0.5))),), Line(count, (2, 0, 0))
-    box = Prop(shapes, position=(0, 0.5, 0), name=name, mass=8.0, repeat=row)
+def one_box():
+    shapes = (sim.Shape(sim.Box((0.5, 0.5, 0.5))),)
+    box = Prop(shapes, position=(0, 0.5, 0), mass=8.0)
     return Run(SceneDocument(actors=(GROUND, box), camera=CameraSetup(target=(0, 0.5, 0))))
 
 
@@ -49,7 +49,7 @@ def shown(monkeypatch):
 
 
 def test_a_click_selects_a_drag_does_not_and_the_ground_clears():
-    with hands_on(Live(boxes()), SMALL) as hands:
+    with hands_on(Live(one_box()), SMALL) as hands:
         desk = hands.desk
         hands.drag("viewport", 12, 0)
         assert desk.selected == 0
@@ -65,7 +65,7 @@ def test_a_click_selects_a_drag_does_not_and_the_ground_clears():
 
 
 def test_a_replay_is_picked_and_inspected_at_the_step_on_show(tmp_path, shown):
-    run = boxes()
+    run = one_box()
     live = Live(run, Recorder(path := tmp_path / "slide.mcap", run))
     live.submit(sim.SetVelocity(2, (6, 0, 0), (0, 0, 0)))
     for _ in range(40):
@@ -81,7 +81,8 @@ def test_a_replay_is_picked_and_inspected_at_the_step_on_show(tmp_path, shown):
 
 
 def test_the_outliner_draws_a_few_of_10_000_rows_and_finds_any():
-    live = Live(boxes(10_000, "crate %s"))
+    unseen = Prop((), motion="static", name="crate %s", repeat=Line(10_000, (2, 0, 0)))
+    live = Live(Run(SceneDocument(actors=(GROUND, unseen))))
     live.toggle_pause()
     with hands_on(live, (640, 480)) as hands:
         desk = hands.desk
@@ -92,21 +93,20 @@ def test_the_outliner_draws_a_few_of_10_000_rows_and_finds_any():
         assert desk.selected == 7001
         assert sum(it.startswith("outliner") for it in desk.spots) < 60
         hands.click("outliner search")
-        hands.type("CRATE .4321 dynamic")
-        assert live.paused  # Its p was not a key.
+        hands.type("CRATE .4321 static")
         hands.click("outliner 4323")
         assert desk.stage.names[desk.selected - 1] == "crate %s.4321"
 
 
 def test_the_inspector_has_every_channel_of_a_vehicle_live_and_its_tuning(shown):
-    with hands_on(live := source_of("playground", 2.0), (1000, 1000)) as hands:
+    with hands_on(live := source_of("playground", 2.0), (900, 1000)) as hands:
         desk = hands.desk
         desk.selected = desk.player.id
         hands.open("Inspector")
         live.submit(Tune(desk.selected, "chassis.mass", 1234.0))
-        for spot in ("inspect Description", "description.chassis", "inspect Mass"):
+        for spot in ("inspect Actor", "inspect Description", "description.chassis", "inspect Mass"):
             hands.click(spot)
-        for spot in ("inspect Wheels", "wheel2", "inspect Vehicle"):
+        for spot in ("inspect Wheels", "wheel2", "inspect Vehicle", "inspect Actor"):
             hands.click(spot)
         frame = desk.frame
     rows = {
@@ -123,7 +123,7 @@ def test_the_inspector_has_every_channel_of_a_vehicle_live_and_its_tuning(shown)
 
 
 def test_the_inspector_has_the_joints_and_the_contacts_of_an_actor(shown):
-    with hands_on(source_of("machines", 1.6), (1000, 1000)) as hands:
+    with hands_on(source_of("machines", 1.6), (900, 1000)) as hands:
         desk = hands.desk
         desk.selected = desk.stage.names.index("piston") + 1
         hands.open("Inspector")
@@ -146,7 +146,8 @@ def test_every_part_of_anything_can_be_inspected(scene, monkeypatch):
         desk = hands.desk
         desk.overlays_on.update(dict.fromkeys(desk.overlays_on, True))
         hands.open("Inspector")
-        for desk.selected in [it[0].id for it in desk.stage.copies] + [len(desk.frame.actors)]:
+        for actor in [it[0].id for it in desk.stage.copies] + [len(desk.frame.actors)]:
+            desk.selected = actor
             hands.wait(1)
         assert any(it.startswith("description.shapes.0.geometry.") for it in desk.spots)
 
