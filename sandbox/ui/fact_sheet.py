@@ -81,22 +81,32 @@ def branch(desk: Desk, key: str, label: str) -> bool:
     return is_open
 
 
-def draw_params(desk: Desk, key: str, params: Params) -> None:
-    """Show every field. Those that have fields of their own are nodes."""
-    facts, nested = [], []
-    if isinstance(tag := params.__struct_config__.tag, str):
-        facts.append(Fact("type", tag))
-    for name, annotation in fields_of(type(params)).items():
-        value, declared = getattr(params, name), _declared(annotation)
-        if isinstance(value, Params):
-            nested.append((name, label_of(name), value))
-        elif isinstance(value, tuple) and value and isinstance(value[0], Params):
-            nested += [(f"{name}.{i}", f"{label_of(name)} {i}", it) for i, it in enumerate(value)]
-        else:
-            facts.append(Fact(name, value, declared.unit, declared.meaning))
+def _has_fields(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_has_fields, value))
+    return isinstance(value, Params | dict)
+
+
+def _parts_of(whole: Any) -> Iterator[Fact]:
+    if isinstance(whole, Params):
+        if isinstance(tag := whole.__struct_config__.tag, str):
+            yield Fact("type", tag)
+        for name, annotation in fields_of(type(whole)).items():
+            declared = _declared(annotation)
+            yield Fact(name, getattr(whole, name), declared.unit, declared.meaning)
+    else:
+        items = whole.items() if isinstance(whole, dict) else enumerate(whole)
+        yield from (Fact(str(name), value) for name, value in items)
+
+
+def draw_params(desk: Desk, key: str, params: Any) -> None:
+    """Show all of some parameters, or of a list or a table of them. What has parts is a node."""
+    facts, nested = list[Fact](), list[Fact]()
+    for part in _parts_of(params):
+        (nested if _has_fields(part.value) else facts).append(part)
     draw_facts(desk, key, facts)
-    for name, label, value in nested[:MOST_ITEMS]:
-        if branch(desk, f"{key}.{name}", label):
+    for name, value, *_ in nested[:MOST_ITEMS]:
+        if branch(desk, f"{key}.{name}", label_of(name)):
             draw_params(desk, f"{key}.{name}", value)
             imgui.tree_pop()
     note_the_rest(len(nested))

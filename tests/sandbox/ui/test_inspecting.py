@@ -136,7 +136,7 @@ def test_the_inspector_has_the_joints_and_the_contacts_of_an_actor(shown):
 
 
 @pytest.mark.parametrize("scene", ["machines", "terrain"])
-def test_every_part_of_anything_can_be_inspected(scene, monkeypatch):
+def test_every_part_of_anything_can_be_inspected(scene, monkeypatch, shown):
     def opened(draw):
         return lambda *given: (imgui.set_next_item_open(True), draw(*given))[1]
 
@@ -150,6 +150,7 @@ def test_every_part_of_anything_can_be_inspected(scene, monkeypatch):
             desk.selected = actor
             hands.wait(1)
         assert any(it.startswith("description.shapes.0.geometry.") for it in desk.spots)
+    assert not [it for it in shown.values() if "=" in fact_sheet.text_of(it.value)]  # No repr.
 
 
 def test_switches_scales_and_scopes_act_and_are_kept(tmp_path):
