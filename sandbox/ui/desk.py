@@ -1,16 +1,22 @@
 """``Desk``: what the panels share."""
 
+from typing import Any
+
 from imgui_bundle import imgui
 
+from sandbox.documents.cast import PlacedVehicle, row_of
 from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
 from sandbox.render.stage import Stage
+from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
+from sandbox.ui.controls import Controls
 from sandbox.ui.gui import Gui
 from sandbox.ui.overlay_choices import OverlayChoices
+from sandbox.ui.tuner import Tuner
 from sim.vehicle import VehicleParams
 
 
@@ -19,8 +25,8 @@ class Desk:
 
     def __init__(self, gui: Gui, source: Source, preferences: Preferences) -> None:
         self.gui, self.source, self.preferences = gui, source, preferences
-        self.player = source.cast.vehicles[0] if source.cast.vehicles else None
-        self.camera = Camera(source.document.camera, self.player)
+        self.controls = Controls(source, preferences)
+        self.camera = Camera(source.document.camera, self.player, Terrain(source.cast))
         self.traces = Traces(source)
         self.stage = Stage(source.document, source.cast, source)
         self.overlays = [it for it in OVERLAYS if it.needs(self.stage)]
@@ -32,6 +38,7 @@ class Desk:
         self.wanted_panels: list[str] = []  # To be opened, by title.
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
+        self.tuner = Tuner(source, self.frame)
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
 
@@ -39,11 +46,31 @@ class Desk:
         """Choose the moment for the next picture."""
         self.moment, self.elapsed = self.source.moment(elapsed), elapsed
         self.traces.end_at(self.frame.step)
+        held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
+        self.tuner.advance(self.frame, dragging=held and not imgui.is_mouse_clicked(0))
 
     @property
     def frame(self) -> Frame:
         """The frame on show."""
         return self.moment.frame
+
+    @property
+    def player(self) -> PlacedVehicle | None:
+        """The user's vehicle. It can change between pictures."""
+        return self.source.player
+
+    def choose_player(self, vehicle: PlacedVehicle) -> None:
+        """Have the controls, the camera and the panels go over to another vehicle."""
+        self.source.choose_player(vehicle)
+        self.camera.watch(vehicle)
+        self.traces = Traces(self.source)
+        self.traces.end_at(self.frame.step)
+
+    @property
+    def car(self) -> Any:
+        """The channels of the user's vehicle in the frame on show."""
+        assert self.player
+        return self.frame.vehicles[row_of(self.source.cast, self.player)]
 
     @property
     def params(self) -> VehicleParams:

@@ -49,11 +49,17 @@ def _unless_written(response: float, written: Written) -> float:
 
 @inline
 def _response(response: Response, command: float, speed: float) -> float:
-    return _nonlinear(response.nonlinear, command, speed) if len(response.nonlinear) else command
+    return (
+        nonlinear_response(response.nonlinear, command, speed)
+        if len(response.nonlinear)
+        else command
+    )
 
 
 @subroutine
-def _nonlinear(points: Sequence[tuple[float, float, float]], command: float, speed: float) -> float:
+def nonlinear_response(
+    points: Sequence[tuple[float, float, float]], command: float, speed: float
+) -> float:
     """Read each command's curve at the speed, then read between those at the command."""
     below, value_below, i = 0.0, 0.0, 0
     while i < len(points):

@@ -1,13 +1,14 @@
 """Reads all the vehicles' actors: as the step begins, and again once the scene has moved them."""
 
 from sim.collision.waking import join_awake, wake
-from sim.jit import inline, kernel, minimum, reserve
+from sim.jit import inline, kernel, maximum, minimum, reserve
 from sim.maths.vector import ZERO, dot, length, vec3
 from sim.state.world import World
 from sim.vehicle.frames import car_at, is_corrected, left_of
 from sim.vehicle.stages.creep import measure_creep
 from sim.vehicle.stages.gears import wants_first_gear
 from sim.vehicle.stages.motion import pose_wheel
+from sim.vehicle.stages.reactions import learn_looseness
 from sim.vehicle.state import Car, Fleet
 
 
@@ -43,6 +44,8 @@ def observe_actors(world: World, fleet: Fleet) -> None:
         state, chassis = car.state, car.params.chassis
         if not state.asleep and is_corrected(car):
             measure_creep(car)
+        for k in range(0 if state.asleep else len(car.wheels)):
+            learn_looseness(car, car.wheels[k])
         if not state.asleep and world.substeps_done:  # Others' forces last for all its substeps.
             body = world.bodies[state.body]
             body.force, body.torque = state.outer_force, state.outer_torque
@@ -75,13 +78,12 @@ def _observe(car: Car) -> None:
 
 @inline
 def _follow_leader(car: Car, fleet: Fleet) -> None:
-    state, brakes = car.state, (0.0, 0.0)
+    state, brakes, car.state.towed = car.state, (0.0, 0.0), False
     if state.leader:
         leader = fleet.vehicles[state.leader_row]
-        brake, handbrake = leader.led_brakes  # It may be a trailer too.
-        if not leader.leader:
-            brake, handbrake = leader.commands.brake, leader.commands.handbrake
-        brakes = brake, handbrake
+        (brake, handbrake), own = leader.led_brakes, leader.commands  # It may be a trailer too.
+        brakes = maximum(brake, own.brake), maximum(handbrake, own.handbrake)
+        state.towed = own.throttle > 0.0 or leader.towed
     if brakes != state.led_brakes:
         wake(car.world, state.body)
         state.led_brakes = brakes
