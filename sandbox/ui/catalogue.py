@@ -84,16 +84,7 @@ TUNING: tuple[Panel, ...] = (
 TELEMETRY: tuple[Panel, ...] = ()
 
 
-INSPECTING: tuple[Panel, ...] = (  # Their column takes no room while both are closed.
-    Panel(
-        "Outliner", "outliner:OutlinerPanel", VIEW, imgui.Dir.right, points=290, starts_open=False
-    ),
-    Panel(
-        "Inspector",
-        "inspector:inspector_panel",
-        "Outliner",
-        imgui.Dir.down,
-        0.66,
-        starts_open=False,
-    ),
+INSPECTING: tuple[Panel, ...] = (  # They share a column with tuning, or the view would be a slit.
+    Panel("Outliner", "outliner:OutlinerPanel", "Tuning", imgui.Dir.up, 0.34, starts_open=False),
+    Panel("Inspector", "inspector:inspector_panel", "Tuning", starts_open=False),
 )
