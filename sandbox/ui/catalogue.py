@@ -47,7 +47,7 @@ def panels_for(desk: Desk) -> list[Panel]:
         Panel("Plot 1", plot, VIEW, down, 0.26, has_tab=False, arguments=plotted[0]),
         Panel("Plot 2", plot, "Plot 1", right, 0.667, has_tab=False, arguments=plotted[1]),
         Panel("Plot 3", plot, "Plot 2", right, 0.5, has_tab=False, arguments=plotted[2]),
-        Panel("Overlays", "overlays:overlays_panel", VIEW, left, points=205),
+        Panel("Overlays", "overlays:OverlaysPanel", VIEW, left, points=205),
         Panel("Solver", "solver:solver_panel", "Overlays", down, points=160),
         Panel("Events", "events:events_panel", "Overlays"),
         Panel("Vehicle", "vehicle:vehicle_panel", "Overlays", needs_vehicle=True),
@@ -101,4 +101,7 @@ TELEMETRY: tuple[Panel, ...] = (
 )
 
 
-INSPECTING: tuple[Panel, ...] = ()
+INSPECTING: tuple[Panel, ...] = (  # They share a column with tuning, or the view would be a slit.
+    Panel("Outliner", "outliner:OutlinerPanel", "Tuning", imgui.Dir.up, 0.34, starts_open=False),
+    Panel("Inspector", "inspector:inspector_panel", "Tuning", starts_open=False),
+)

@@ -8,7 +8,7 @@ from sandbox.documents.cast import PlacedVehicle, row_of
 from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
 from sandbox.render.overlays import OVERLAYS
-from sandbox.render.scene_overlays import Stage
+from sandbox.render.stage import Stage
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.profile import Stopwatch
@@ -16,6 +16,7 @@ from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
 from sandbox.ui.controls import Controls
 from sandbox.ui.gui import Gui
+from sandbox.ui.overlay_choices import OverlayChoices
 from sandbox.ui.tuner import Tuner
 from sim.vehicle import VehicleParams
 
@@ -28,9 +29,11 @@ class Desk:
         self.controls = Controls(source, preferences)
         self.camera = Camera(source.document.camera, self.player, Terrain(source.cast))
         self.traces = Traces(source)
-        self.stage = Stage(source.document, source.cast)
-        self.overlays = [it for it in OVERLAYS if it.applies(self.stage, self.player is not None)]
-        self.overlays_on = {overlay.name: overlay.starts_on for overlay in self.overlays}
+        self.stage = Stage(source.document, source.cast, source)
+        self.overlays = [it for it in OVERLAYS if it.needs(self.stage)]
+        self.overlay_choices = OverlayChoices(preferences)
+        self.overlays_on = self.overlay_choices.on
+        self.selected = 0  # The id of an actor or a vehicle, or 0 for none.
         self.show_keys = True
         self.quitting = self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.

@@ -12,7 +12,7 @@ from sandbox.ui.desk import Desk
 
 Key = imgui.Key
 
-MOUSE_HELP = (("Mouse", "Drag to look, scroll to zoom"),)
+MOUSE_HELP = (("Mouse", "Drag to look, scroll to zoom"), ("Click", "Select; twice to inspect"))
 
 
 class Command(NamedTuple):

@@ -11,6 +11,7 @@ from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
 from sandbox.render import scene_overlays
 from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch
+from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Moment
 from sandbox.timeline.run import Run
 from sim.geometry.custom import cone
@@ -62,8 +63,8 @@ def moment_of(run):
 
 def outlines(run):
     sketch = Sketch()
-    stage = scene_overlays.Stage(run.document, run.cast)
-    scene_overlays.draw_colliders(sketch, moment_of(run), stage)
+    stage = Stage(run.document, run.cast)
+    scene_overlays.draw_colliders(sketch, moment_of(run), stage, Lens())
     return sketch.line_rows()[:, :6].reshape(-1, 2, 3).astype(float)
 
 
@@ -171,7 +172,7 @@ def test_the_outline_of_a_wheel_is_its_shape_as_it_is_posed():
 @pytest.mark.parametrize(("motion", "marked"), [("dynamic", True), ("static", False)])
 def test_a_dynamic_actor_with_no_shape_has_a_marker(motion, marked):
     masses = {"mass": 1.0, "inertia": (1, 1, 1)} if marked else {}
-    run = Run(SceneDocument(actors=(Prop((), motion, (1, 2, 3), **masses),)))
+    run = Run(SceneDocument(actors=(Prop((), motion=motion, position=(1, 2, 3), **masses),)))
     placed = Scenery(run.cast).instances_at(moment_of(run))
     assert [rows[0, :3].tolist() for rows in placed.values()] == [[1, 2, 3]] * marked
 
