@@ -26,7 +26,12 @@ STYLES = [it for it in get_args(BodyStyle) if it != "auto"]
 BUNDLED = [it for it in STYLES if it != "boxes"]
 GROUND = Prop((sim.Shape(sim.Plane()),), motion="static")
 IMPORTS = Path(__file__).parents[2] / "parity" / "cases" / "vehicles"
-bundled = cache(load_vehicle)
+
+
+@cache
+def bundled(name):
+    """A body is one vehicle's, so no trailer is towed."""
+    return replace(load_vehicle(name), trailer=None)
 
 
 def with_wheels(places, boxes=None, radius=0.35, mass=1200.0):

@@ -227,7 +227,7 @@ def test_the_panels_follow_a_change_of_vehicle_and_undo_finds_the_right_one():
         desk, (car, tank) = hands.desk, hands.desk.source.cast.vehicles
         hands.open("Tuning")
         enter(hands, "tuning:wheels.mass", "30")
-        desk.player = tank
+        desk.choose_player(tank)
         for title in "Curves", "Gearing", "Tires", "Sequence", "Tuning":
             hands.open(title)
         hands.click("tuning:wheels.mass:slider", 0.99)
