@@ -7,7 +7,7 @@ import sim
 from tests.helpers import DT, UNIT_BOX, G, scene_with_ground, weightless
 
 both_solvers = pytest.mark.parametrize("solver", ["tgs", "pgs"])
-ELASTIC = sim.Material(0, 0, 1)
+ELASTIC = sim.Material(0, 0, restitution=1)
 
 
 @pytest.mark.parametrize(("scale", "force"), [(0, 0), (0.3, 0), (2, 0), (0, -5), (1, G)])
@@ -34,7 +34,7 @@ def test_an_elastic_ball_leaves_at_its_speed_of_impact_whatever_pulls_it(scale, 
 def test_a_flat_landing_stays_flat_through_every_bounce(solver, geometry, drop):
     scene = scene_with_ground(solver, static_friction=0, dynamic_friction=0, restitution=0.8)
     body = scene.add_dynamic(
-        geometry, material=sim.Material(0, 0, 0.8), position=(0, drop + 0.5, 0)
+        geometry, material=sim.Material(0, 0, restitution=0.8), position=(0, drop + 0.5, 0)
     )
     speeds = []
     while len(speeds) < 6:

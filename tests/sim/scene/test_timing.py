@@ -132,7 +132,10 @@ def test_a_target_that_lies_in_the_carried_time_is_reached_in_the_next_step():
 @pytest.mark.parametrize("substeps", [1, 4, 8])
 @pytest.mark.parametrize("restitution", [0, 1])
 def test_reported_forces_are_means_over_all_substeps(mode, substeps, restitution):
-    scene, surface = scene_with_ground(restitution=restitution), sim.Material(0, 0, restitution)
+    scene, surface = (
+        scene_with_ground(restitution=restitution),
+        sim.Material(0, 0, restitution=restitution),
+    )
     scene.configure("timing", sim.Timing(mode, DT / substeps))
     ball = scene.add_dynamic(sim.Sphere(0.5), mass=1, position=(0, 0.5, 0), material=surface)
     hung = scene.add_dynamic(sim.Sphere(0.5), mass=1, position=(5, 5, 0))
