@@ -17,7 +17,7 @@ COUPE = load_vehicle("coupe").params
     ("path", "value", "message"),
     [
         ("wheels.2.radius", -1, "wheels.2.radius: -1 is outside 0.0001 to 10000 m"),
-        ("engine.peak_torque", math.nan, "engine.peak_torque: nan is outside 0 to 1e+09 N m"),
+        ("engine.peak_torque", math.nan, "engine.peak_torque: nan is outside 0 to 1e+15 N m"),
         (
             "chassis.inertia",
             [1, math.inf, 1],
