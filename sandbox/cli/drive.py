@@ -16,7 +16,7 @@ def drive(
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
     import sim
-    from sandbox.cli.prepare import prepare_scene, tell
+    from sandbox.cli.prepare import prepare_project, tell
     from sandbox.cli.screens import open_window, picture_scene
     from sandbox.timeline.live import Live
     from sandbox.timeline.recorder import Recorder
@@ -25,14 +25,15 @@ def drive(
 
     pixels = options.parsed_size(size)
     options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())])
-    document = prepare_scene(scene, vehicle, inputs, overrides)
+    project = prepare_project(scene, vehicle, inputs, overrides)
+    document = project.clean
 
     def load(progress: Progress) -> Live:
         sim.precompile(progress)
         run = Run(document)
         return Live(run, Recorder(record, run) if record else None)
 
-    if not open_window(document.name, pixels, load):
+    if not open_window(pixels, load, project):
         out = Path(f"jounce-{Path(scene).stem}.png")
         tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
         picture_scene(document, document.preview_time, pixels, out, record)

@@ -1,26 +1,22 @@
 """Gets a scene and the engine ready for a command."""
 
-import contextlib
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 import sim
 import sim.scene.taps  # Its kernels are compiled with the rest.
-from sandbox.documents.advice import advice_on
-from sandbox.documents.cast import cast_of
-from sandbox.documents.files import blaming
+from sandbox.documents.checks import all_advice, check_names
+from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.inputs_csv import read_inputs
-from sandbox.documents.mass_ratios import advice_on_masses
-from sandbox.documents.overrides import overridden
-from sandbox.documents.scene_file import SceneDocument, load_scene
+from sandbox.documents.overrides import project_overridden
+from sandbox.documents.patterns import copies
+from sandbox.documents.project import Project, open_project, with_clean, with_guest
+from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.errors import InputError
-from sim.geometry.custom import UnknownKernelError, outline_of, registered
 from sim.jit.kernels import all_kernels
-from sim.parameters.paths import join
 
 
 def tell(message: str) -> None:
@@ -32,79 +28,55 @@ def prepare_scene(
     name: str, vehicle_files: list[str] | None, inputs: Path | None, overrides: list[str] | None
 ) -> SceneDocument:
     """Load a scene, and apply ``--vehicle``, ``--inputs`` and ``--set`` in that order."""
-    scene = load_scene(name)
-    if vehicle_files or inputs:
-        if not scene.vehicles:
-            raise InputError(
-                f"{name}: the scene has no vehicle for --vehicle or --inputs to act on"
-            )
-        first, *others = scene.vehicles
-        if vehicle_files:
-            first = replace(first, vehicle=_read_vehicle(vehicle_files))
-        if inputs:
-            script, ignored = read_inputs(inputs)
-            first = replace(first, script=script)
-            if ignored:
-                tell(f"{inputs}: these columns are not controls, and are ignored: {_few(ignored)}")
-        scene = replace(scene, vehicles=(first, *others))
+    return prepare_project(name, vehicle_files, inputs, overrides).clean
+
+
+def prepare_project(
+    name: str, vehicle_files: list[str] | None, inputs: Path | None, overrides: list[str] | None
+) -> Project:
+    """Do the same, and keep track of the files. The scene to run is the result's ``clean``."""
+    project = open_project(name)
+    if (vehicle_files or inputs) and not project.clean.vehicles:
+        raise InputError(f"{name}: the scene has no vehicle for --vehicle or --inputs to act on")
+    if vehicle_files:
+        vehicle, home = _read_vehicle(vehicle_files)
+        seats = range(copies(project.clean.vehicles[0].repeat))
+        project = with_guest(project, seats, vehicle, home)
+    if inputs:
+        script, ignored = read_inputs(inputs)
+        first, *others = project.clean.vehicles
+        entrants = replace(first, script=script), *others
+        project = with_clean(project, replace(project.clean, vehicles=entrants))
+        if ignored:
+            tell(f"{inputs}: these columns are not controls, and are ignored: {_few(ignored)}")
     for assignment in overrides or ():
-        scene = overridden(scene, assignment)
+        project = project_overridden(project, assignment)
     with blaming(name):
-        _check_names(scene)
-    for entrant in scene.vehicles:
-        for advice in advice_on(entrant, scene.rate):
-            tell(f"{entrant.document.name}: {advice}")
-    for advice in advice_on_masses(scene):
-        tell(f"{scene.name}: {advice}")
-    return scene
-
-
-def _check_names(scene: SceneDocument) -> None:
-    """Refuse a name that stands for nothing, while its file and its entry are still known."""
-    for i, prop in enumerate(scene.actors):
-        for k, shape in enumerate(prop.shapes):
-            if isinstance(shape.geometry, sim.Custom):
-                with _at(f"actors.{i}.shapes.{k}.geometry"):
-                    outline_of(shape.geometry)
-    for i, probe in enumerate(scene.probes):
-        if isinstance(probe.geometry, sim.Custom):
-            with _at(f"probes.{i}.geometry"):
-                outline_of(probe.geometry)
-        for field in ("pre_filter", "post_filter"):
-            if kernel := getattr(probe, field):
-                with _at(f"probes.{i}.{field}"):
-                    registered(kernel, sim.Candidate)
-    if scene.joints:
-        cast_of(scene)
-
-
-@contextlib.contextmanager
-def _at(entry: str) -> Iterator[None]:
-    try:
-        yield
-    except sim.ParameterError as error:
-        hint = " (--plugin FILE.py registers your own)" * isinstance(error, UnknownKernelError)
-        raise sim.ParameterError(join(entry, error.path), error.reason + hint) from None
+        check_names(project.clean)
+    for advice in all_advice(project.clean):
+        tell(advice)
+    return project
 
 
 def _few(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _read_vehicle(names: list[str]) -> VehicleDocument:
+def _read_vehicle(names: list[str]) -> tuple[VehicleDocument, Path | None]:
+    """Return a vehicle, and the file that it can be saved to."""
     if not any(name.lower().endswith(".json") for name in names):
         if len(names) > 1:
             raise InputError(
                 "--vehicle: give one vehicle file, or the two JSON files of a PhysX vehicle"
             )
-        return load_vehicle(names[0])
+        return load_vehicle(names[0]), locate(names[0], VEHICLES, "vehicle")
     from sandbox.documents.physx import import_physx
 
     vehicle = import_physx(*names)
     tell("PhysX's JSON is only half a car. Unless --set says otherwise, the rest is assumed:")
     for assumption in vehicle.assumptions:
         tell(f"  - {assumption}")
-    return vehicle
+    return vehicle, None
 
 
 def compile_engine() -> int:

@@ -13,7 +13,7 @@ def replay(
     from sandbox.timeline.replay import Replay
 
     pixels, source = options.parsed_size(size), Replay(Recording(path))
-    if not open_window(path.name, pixels, lambda _: source):
+    if not open_window(pixels, lambda _: source):
         raise InputError(
             f"there is no display. For a picture: jounce shot {path} --at SECONDS -o OUT.png"
         )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sandbox.cli.options import steps_in
 from sandbox.cli.prepare import compile_engine, tell
 from sandbox.documents.files import replacing
+from sandbox.documents.project import Project
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.render.gl import no_opengl
 from sandbox.timeline.live import Live
@@ -33,16 +34,16 @@ def _needing_opengl() -> Iterator[None]:
 
 
 def open_window(
-    title: str, size: tuple[int, int] | None, load: Callable[[Progress], Source]
+    size: tuple[int, int] | None, load: Callable[[Progress], Source], project: Project | None = None
 ) -> bool:
     """Run a window until it is closed. Return False at once if there is no display."""
     with _needing_opengl():
         from sandbox.ui.window import NoDisplayError, Window
     try:
-        window = Window(title, size)
+        window = Window(size)
     except NoDisplayError:
         return False
-    window.run(load)
+    window.run(load, project)
     return True
 
 

@@ -13,6 +13,12 @@ MAX_TEXT_BYTES = 32 * 2**20
 
 SCENES = Path(str(resources.files("jounce_scenes")))
 ASSETS = Path(str(resources.files("jounce_assets")))
+VEHICLES = ASSETS / "vehicles"
+
+
+def is_bundled(path: Path) -> bool:
+    """Tell whether a file is in a folder of those that ship with Jounce."""
+    return path.resolve().parent in (SCENES.resolve(), VEHICLES.resolve())
 
 
 def bundled_names(folder: Path) -> list[str]:
@@ -47,13 +53,13 @@ def blaming(source: object) -> Iterator[None]:
         raise InputError(f"{source}: it is nested too deeply") from None
 
 
-def read_text(path: Path) -> str:
-    """Return the text of a user's file."""
+def read_text(path: Path, keep_mark: bool = False) -> str:
+    """Return the text of a user's file, as a rule without its byte order mark."""
     with blaming(path), path.open("rb") as file:
         contents = file.read(MAX_TEXT_BYTES + 1)
         if len(contents) > MAX_TEXT_BYTES:
             raise InputError(f"{path}: it is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
-        return contents.decode("utf-8-sig")
+        return contents.decode("utf-8" if keep_mark else "utf-8-sig")
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.documents.files import blaming
+from sandbox.documents.project import Project, with_assigned
 from sandbox.documents.scene_file import SceneDocument, with_vehicles_read
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
@@ -24,7 +25,12 @@ _PREFIXES = (
 
 def overridden(scene: SceneDocument, assignment: str) -> SceneDocument:
     """Return the scene with one value replaced. The value is TOML, or else a bare word."""
-    source = f"--set {assignment}"
+    return project_overridden(Project(scene, scene), assignment).clean
+
+
+def project_overridden(project: Project, assignment: str) -> Project:
+    """Do the same to a project's scene, and keep track of any vehicle file that it names."""
+    scene, source = project.clean, f"--set {assignment}"
     path, equals, text = (part.strip() for part in assignment.partition("="))
     if not (path and equals and text):
         raise InputError(f"{source}: write it as PATH=VALUE, such as solver.type=pgs")
@@ -36,7 +42,8 @@ def overridden(scene: SceneDocument, assignment: str) -> SceneDocument:
     if path.startswith("vehicles.") and not scene.vehicles:
         raise InputError(f"{source}: the scene has no vehicle")
     with blaming(source):
-        return with_vehicles_read(changed(scene, path, _value_of(source, text)), Path(), source)
+        unread = changed(scene, path, _value_of(source, text))
+        return with_assigned(project, unread, with_vehicles_read(unread, Path(), source))
 
 
 def _value_of(source: str, text: str) -> Any:

@@ -29,7 +29,7 @@ class Preferences:
 
     def __init__(self, path: Path | None = None) -> None:
         self.problems: list[str] = []
-        self._path = path
+        self._path, self._folder = path, path.parent if path else None
         self._sections: dict[str, Params] = {}
         self._changed: set[str] = set()
         self._stored = self._read()
@@ -50,6 +50,10 @@ class Preferences:
         self.problems.append(f"{problem}. It is left alone, and no preferences will be kept")
         self._path = None
         return {}
+
+    def folder_for(self, name: str) -> Path | None:
+        """Return a folder beside the preferences, for what else is kept between starts."""
+        return self._folder / name if self._folder else None
 
     def get(self, name: str, kind: type[Section]) -> Section:
         """Return a section. All the fields of its class have defaults."""

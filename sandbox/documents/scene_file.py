@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec.structs import replace
 
@@ -12,7 +12,12 @@ from sandbox.documents.patterns import Pattern, copies
 from sandbox.documents.raw_geometry import with_geometry_cooked
 from sandbox.documents.script import Script
 from sandbox.documents.toml_files import Colour, Name, read_document
-from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle, with_trailers_read
+from sandbox.documents.vehicle_file import (
+    VehicleDocument,
+    load_vehicle,
+    with_trailers_read,
+    with_train_merged,
+)
 from sandbox.errors import InputError
 from sim import ActorSpec, ParameterError, Query, Settings
 from sim.parameters.declare import ORIGIN, Finite, Params, Size, Vector, about, quantity
@@ -142,9 +147,16 @@ def load_scene(name: str | Path) -> SceneDocument:
         )
     data = read_document(path, FORMAT, VERSION)
     with blaming(path):
-        return with_vehicles_read(
-            validated(with_geometry_cooked(data), SceneDocument), path.parent, path
-        )
+        return with_vehicles_read(scene_from(data), path.parent, path)
+
+
+def scene_from(data: dict[str, Any]) -> SceneDocument:
+    """Check the data of a scene file. The vehicles that it names are not read."""
+    data = with_geometry_cooked(data)
+    for entrant in data["vehicles"] if isinstance(data.get("vehicles"), list) else ():
+        if isinstance(entrant, dict) and "vehicle" in entrant:
+            entrant["vehicle"] = with_train_merged(entrant["vehicle"])
+    return validated(data, SceneDocument)
 
 
 def with_vehicles_read(scene: SceneDocument, beside: Path, source: object) -> SceneDocument:

@@ -18,13 +18,18 @@ Colour: TypeAlias = Annotated[
 Name: TypeAlias = Annotated[str, msgspec.Meta(max_length=200)]
 
 
-def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
-    """Return the contents of a file of one format, less the two keys that say so."""
+def read_toml(path: Path) -> dict[str, Any]:
+    """Return the contents of any TOML file."""
     try:
         with blaming(path):
-            data = tomllib.loads(read_text(path))
+            return tomllib.loads(read_text(path))
     except ValueError as error:
         raise InputError(f"{path}: this is not valid TOML: {error}") from None
+
+
+def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """Return the contents of a file of one format, less the two keys that say so."""
+    data = read_toml(path)
     found, version = data.pop("format", None), data.pop("version", None)
     if str(found).lower() != kind:
         problem = "is missing" if found is None else f"is {found!r}"

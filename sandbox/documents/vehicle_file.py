@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec.structs import replace
 
-from sandbox.documents.files import ASSETS, blaming, locate
+from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.machinery import Coupling
 from sandbox.documents.toml_files import Colour, Name, as_base, read_document
 from sandbox.errors import InputError
@@ -89,12 +89,12 @@ def with_trailers_read(vehicle: VehicleDocument, beside: Path) -> VehicleDocumen
 
 def _load(name: str | Path, beside: Path, ahead: tuple[Path | None, ...]) -> VehicleDocument:
     """``ahead`` has the file of each vehicle in front of this one, or None for a table."""
-    path = locate(name, ASSETS / "vehicles", "vehicle", beside)
+    path = locate(name, VEHICLES, "vehicle", beside)
     data = read_document(path, FORMAT, VERSION)
     with blaming(path):
         if path.resolve() in ahead:
             raise InputError(f"{path} would tow itself, in a cycle without end")
-        vehicle = validated(_with_wheels_merged(data), VehicleDocument)
+        vehicle = vehicle_from(data)
         return _with_trailers(vehicle, path.parent, (*ahead, path.resolve()))
 
 
@@ -118,14 +118,28 @@ def _with_trailers(
     return replace(vehicle, trailer=replace(trailer, vehicle=towed))
 
 
-def _with_wheels_merged(data: dict[str, Any]) -> dict[str, Any]:
+def with_wheels_merged(data: dict[str, Any]) -> dict[str, Any]:
+    """Return a vehicle's data with ``every_wheel`` worked into each of its wheels."""
+    data = dict(data)
     if isinstance(data.get("wheels"), list):
         shared = data.pop("every_wheel", {})
         data["wheels"] = [_merged(shared, wheel) for wheel in data["wheels"]]
-    trailer = data.get("trailer")
-    if isinstance(trailer, dict) and isinstance(trailer.get("vehicle"), dict):
-        _with_wheels_merged(trailer["vehicle"])
     return data
+
+
+def with_train_merged(data: Any) -> Any:
+    """Do that for a vehicle that is given as a table, and for the trailers that are."""
+    if not isinstance(data, dict):
+        return data
+    data = with_wheels_merged(data)
+    if isinstance(trailer := data.get("trailer"), dict) and "vehicle" in trailer:
+        data["trailer"] = trailer | {"vehicle": with_train_merged(trailer["vehicle"])}
+    return data
+
+
+def vehicle_from(data: dict[str, Any]) -> VehicleDocument:
+    """Check the data of a vehicle file. A trailer that it names is not read."""
+    return validated(with_train_merged(data), VehicleDocument)
 
 
 def _merged(shared: Any, own: Any) -> Any:

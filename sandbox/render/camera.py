@@ -84,6 +84,13 @@ class Camera:
         if self.mode in ("bonnet", "wheel", "free"):
             self._enter("chase" if self.mode == "free" else self.mode)
 
+    def look_as(self, other: "Camera") -> None:
+        """Take over the view of the camera of an earlier run of the scene."""
+        if other.mode in self.modes:
+            self.mode, self._usual = other.mode, other._usual
+            self._yaw, self._pitch, self._target = other._yaw, other._pitch, other._target
+            self._distance = other._distance * self._size / other._size
+
     def cycle(self) -> None:
         """Go on to the next mode."""
         self.choose(self.modes[(self.modes.index(self.mode) + 1) % len(self.modes)])

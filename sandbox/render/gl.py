@@ -10,7 +10,6 @@ from sandbox.documents.files import ASSETS
 from sandbox.errors import InputError
 from sandbox.render.arrays import Floats
 
-SAMPLES = 4
 _VERTEX = {"vertex": 3, "vertex_normal": 3, "vertex_paint": 4}
 _INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4, "owner": 1}
 
@@ -94,8 +93,8 @@ class Model:
 class Target:
     """A multisampled picture, and the texture that it is resolved to."""
 
-    def __init__(self, context: moderngl.Context, size: tuple[int, int]) -> None:
-        samples = min(SAMPLES, context.max_samples)
+    def __init__(self, context: moderngl.Context, size: tuple[int, int], samples: int) -> None:
+        self.samples, samples = samples, min(samples, context.max_samples)
         self.size, self.texture = size, context.texture(size, 4)
         self.texture.swizzle = "RGB1"  # Its alpha is a mask, and the panel must not show through.
         self._colour = context.renderbuffer(size, samples=samples)

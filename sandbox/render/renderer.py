@@ -12,12 +12,12 @@ from sandbox.render.arrays import Floats, lengths, unit
 from sandbox.render.camera import Viewpoint, look_at, perspective
 from sandbox.render.markings import markings_mesh
 from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
+from sandbox.render.quality import SHADOW_TEXELS, Quality
 from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch, marker_meshes, stain_mesh
 from sandbox.timeline.frame import Moment
 
 SUN = unit(np.array([0.55, 0.62, -0.42]))
-SHADOW_TEXELS = 2048
 HIDDEN_OPACITY = 0.7  # Of an overlay where something is in front of it.
 _BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
 _WHERE_LOW = moderngl.DST_ALPHA, moderngl.ONE_MINUS_DST_ALPHA, moderngl.ZERO, moderngl.ONE
@@ -31,6 +31,7 @@ class Renderer:
     def __init__(self, context: moderngl.Context, document: SceneDocument, cast: Cast) -> None:
         self._context, self._scenery = context, Scenery(cast)
         self.see_through = False  # Whether all that can move is drawn like glass.
+        self.quality = Quality()
         self._view = context.buffer(reserve=4 * (3 * 16 + 3 * 4), dynamic=True)
         self._solid = gl.program(context, "mesh.vert", "solid.frag")
         self._shadow = gl.program(context, "mesh.vert", "shadow.frag", "SHADOW_PASS")
@@ -51,13 +52,27 @@ class Renderer:
             self._line, [gl.binding(self._line, self._line_rows, _LINE, "/i")]
         )
 
-        self._shadow_map = context.depth_texture((SHADOW_TEXELS, SHADOW_TEXELS))
-        self._shadow_map.compare_func, self._shadow_map.filter = (
-            "<=",
-            (moderngl.LINEAR, moderngl.LINEAR),
-        )
-        self._shadow_target = context.framebuffer(depth_attachment=self._shadow_map)
-        self._target = gl.Target(context, (1, 1))
+        self._largest = context.info["GL_MAX_TEXTURE_SIZE"]
+        self._make_shadow_map(SHADOW_TEXELS["off"])
+        self._target, self._shown_size = gl.Target(context, (1, 1), 0), (1, 1)
+
+    def _make_shadow_map(self, texels: int) -> None:
+        self._shadow_map = self._context.depth_texture((texels, texels))
+        self._shadow_map.compare_func = "<="
+        self._shadow_map.filter = moderngl.LINEAR, moderngl.LINEAR
+        self._shadow_target = self._context.framebuffer(depth_attachment=self._shadow_map)
+
+    def _fit_targets(self, size: tuple[int, int]) -> None:
+        quality, self._shown_size = self.quality, size
+        share = min(quality.render_scale, self._largest / max(size))
+        size = max(int(size[0] * share), 1), max(int(size[1] * share), 1)
+        if (size, quality.antialiasing) != (self._target.size, self._target.samples):
+            self._target.release()
+            self._target = gl.Target(self._context, size, quality.antialiasing)
+        if (texels := min(SHADOW_TEXELS[quality.shadows], self._largest)) != self._shadow_map.width:
+            self._shadow_target.release()
+            self._shadow_map.release()
+            self._make_shadow_map(texels)
 
     def draw(
         self,
@@ -68,10 +83,8 @@ class Renderer:
         scale: float,
     ) -> moderngl.Texture:
         """Return the picture. ``scale`` is the number of pixels to a point."""
-        if size != self._target.size:
-            self._target.release()
-            self._target = gl.Target(self._context, size)
-        self._set_view(viewpoint, size, scale)
+        self._fit_targets(size)
+        self._set_view(viewpoint, self._target.size, scale * self._target.size[1] / size[1])
         placed = self._scenery.instances_at(moment)
         for name, model in self._models.items():
             model.place(_repainted(placed[name], sketch) if name in placed else None)
@@ -89,7 +102,7 @@ class Renderer:
     def pick(self, right: float, down: float) -> int:
         """Return the id of the actor at a place in the last picture, in pixels, or 0 for none."""
         shader, target = self._picker
-        width, height = self._target.size
+        width, height = self._shown_size
         shader["aim"] = 2.0 * right / width - 1.0, 1.0 - 2.0 * down / height
         self._view.bind_to_uniform_block(0)
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -122,7 +135,7 @@ class Renderer:
         to_shadow = np.diag([1 / reach, 1 / reach, -0.4 / reach, 1.0]) @ look_at(
             centre + SUN, centre
         )
-        texels = SHADOW_TEXELS / 2  # Moving by whole ones keeps the edges from crawling.
+        texels = self._shadow_map.width / 2  # Moving by whole ones keeps the edges from crawling.
         to_shadow[:2, 3] = np.round(to_shadow[:2, 3] * texels) / texels
         matrices = [matrix.T.ravel() for matrix in (to_clip, np.linalg.inv(to_clip), to_shadow)]
         vectors = (*eye, 520.0 + 8.0 * distance, *SUN, reach / texels, *size, scale, 0.0)
@@ -132,6 +145,8 @@ class Renderer:
     def _draw_shadows(self) -> None:
         self._shadow_target.use()
         self._shadow_target.clear()
+        if self.quality.shadows == "off":
+            return
         self._shadow["layer"] = _STATIC if self.see_through else _EVERYTHING
         for name, model in self._models.items():
             if name != "plane":

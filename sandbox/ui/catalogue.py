@@ -55,6 +55,7 @@ def panels_for(desk: Desk) -> list[Panel]:
         *TUNING,
         *TELEMETRY,
         *INSPECTING,
+        Panel("Display", "display:display_panel", starts_open=False, floats=(340, 240)),
         Panel("Help", "help:help_panel", starts_open=False, floats=(460, 520)),
     ]
     return [panel for panel in panels if desk.player or not panel.needs_vehicle]

@@ -12,9 +12,10 @@ from sandbox.render.stage import Stage
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.profile import Stopwatch
-from sandbox.timeline.source import Source
 from sandbox.timeline.traces import Traces
 from sandbox.ui.controls import Controls
+from sandbox.ui.display import SECTION, Display
+from sandbox.ui.files import Files
 from sandbox.ui.gui import Gui
 from sandbox.ui.overlay_choices import OverlayChoices
 from sandbox.ui.tuner import Tuner
@@ -24,8 +25,10 @@ from sim.vehicle import VehicleParams
 class Desk:
     """The source, the moment on show, and the user's choices of view."""
 
-    def __init__(self, gui: Gui, source: Source, preferences: Preferences) -> None:
+    def __init__(self, gui: Gui, files: Files, preferences: Preferences) -> None:
+        source = files.source
         self.gui, self.source, self.preferences = gui, source, preferences
+        self.files, self.prompts = files, files.prompts
         self.controls = Controls(source, preferences)
         self.camera = Camera(source.document.camera, self.player, Terrain(source.cast))
         self.traces = Traces(source)
@@ -35,7 +38,7 @@ class Desk:
         self.overlays_on = self.overlay_choices.on
         self.selected = 0  # The id of an actor or a vehicle, or 0 for none.
         self.show_keys = True
-        self.quitting = self.wants_palette = False
+        self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
@@ -43,6 +46,19 @@ class Desk:
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
         self.stopwatch = Stopwatch()
+
+    def successor(self, same_scene: bool) -> "Desk":
+        """Return the desk for the source that the files have gone over to."""
+        desk = Desk(self.gui, self.files, self.preferences)
+        desk.show_keys, desk.survives_errors = self.show_keys, self.survives_errors
+        if same_scene and desk.source.document.camera == self.source.document.camera:
+            desk.camera.look_as(self.camera)
+        return desk
+
+    @property
+    def display(self) -> Display:
+        """The user's choices of size and quality."""
+        return self.preferences.get(SECTION, Display)
 
     def advance(self, elapsed: float) -> None:
         """Choose the moment for the next picture."""

@@ -33,6 +33,8 @@ class Gui:
 
     def __init__(self, context: moderngl.Context, scale: float = 1.0) -> None:
         self.context, self.scale = context, scale
+        self.screen_scale = scale  # The user's own multiplies it.
+        context.gc_mode = "context_gc"  # What Python drops is freed before the next picture.
         imgui.create_context()
         implot.create_context()
         self.io = imgui.get_io()
@@ -50,11 +52,18 @@ class Gui:
         )
         _set_style(scale)
 
+    def rescale(self, factor: float) -> None:
+        """Follow the screen's scale and the user's. Call it between pictures."""
+        if self.scale != (scale := self.screen_scale * factor):
+            self.scale = scale
+            _set_style(scale)
+
     @contextlib.contextmanager
     def picture(
         self, target: moderngl.Framebuffer, size: tuple[int, int], elapsed: float
     ) -> Iterator[None]:
         """Draw the block's widgets into a framebuffer."""
+        self.context.gc()
         self.io.display_size, self.io.delta_time = imgui.ImVec2(*size), max(elapsed, 1e-4)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
@@ -74,6 +83,10 @@ class Gui:
 def _set_style(scale: float) -> None:
     imgui.style_colors_dark()
     style, part = imgui.get_style(), imgui.Col_
+    first = imgui.Style()  # Scaling rounds, so it begins from the first sizes each time.
+    for name in dir(first):
+        if isinstance(size := getattr(first, name), float | imgui.ImVec2) and "font" not in name:
+            setattr(style, name, size)
     for colour, parts in {
         _PANEL: (part.window_bg, part.popup_bg, part.tab_selected, part.tab_dimmed_selected),
         _DEEP: (
@@ -104,6 +117,7 @@ def _set_style(scale: float) -> None:
     }.items():
         for it in parts:
             style.set_color_(it.value, opaque(colour))
+    style.set_color_(part.modal_window_dim_bg.value, opaque(_DEEP, 0.55))
     style.frame_rounding = style.grab_rounding = style.popup_rounding = 4.0
     style.window_menu_button_position, style.indent_spacing = imgui.Dir.none, 10.0
     style.scale_all_sizes(scale)

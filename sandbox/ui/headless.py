@@ -3,6 +3,7 @@
 from PIL import Image
 
 from sandbox.documents.preferences import Preferences
+from sandbox.documents.project import Project
 from sandbox.errors import InputError
 from sandbox.render.gl import headless_context
 from sandbox.timeline.source import Source
@@ -17,13 +18,17 @@ class Headless:
     """The application on an off-screen target, with a clock that only drawing advances."""
 
     def __init__(
-        self, source: Source, size: tuple[int, int], preferences: Preferences | None = None
+        self,
+        source: Source,
+        size: tuple[int, int],
+        preferences: Preferences | None = None,
+        project: Project | None = None,
     ) -> None:
         self.size, self.context = size, headless_context()
         if max(size) > (largest := self.context.info["GL_MAX_RENDERBUFFER_SIZE"]):
             raise InputError(f"--size: this OpenGL draws no more than {largest} pixels a side")
         self.gui = Gui(self.context, max(1.0, min(size[0] / 1920, size[1] / 1080)))
-        self.app = App(self.gui, source, preferences or Preferences())
+        self.app = App(self.gui, source, preferences or Preferences(), project)
         self._target = self.context.simple_framebuffer(size)
         self.draw(SETTLING_PICTURES)
 

@@ -40,7 +40,8 @@ class Hud:
     def banners(self, lines: Sequence[tuple[str, Rgb]]) -> None:
         """Show messages at the top."""
         em, y = self._em, self._low.y + 0.6 * self._em
-        for text, colour in lines:
+        for line, colour in lines:
+            text = line.encode(errors="replace").decode()  # A file's name may not be all text.
             wrap = self._high.x - self._low.x - 3 * em
             extent = imgui.calc_text_size(text, wrap_width=wrap)
             x = round((self._low.x + self._high.x - extent.x) / 2)

@@ -9,8 +9,10 @@ from sandbox.documents.scene_file import CameraMode
 from sandbox.ui.bindings import Bindable
 from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
+from sandbox.ui.files import Files
 
 Key = imgui.Key
+_CTRL = Key.mod_ctrl.value
 
 MOUSE_HELP = (("Mouse", "Drag to look, scroll to zoom"), ("Click", "Select; twice to inspect"))
 
@@ -20,7 +22,6 @@ class Command(NamedTuple):
 
     menu: str
     label: str
-    key_name: str
     chord: int  # Until it is rebound; 0 for none.
     run: Callable[[Desk], None]
     applies: Callable[[Desk], bool] = lambda _: True
@@ -53,7 +54,6 @@ def _camera_command(mode: CameraMode, label: str, digit: int) -> Command:
     return Command(
         "Camera",
         label,
-        str(digit),
         Key._0.value + digit,
         lambda it: it.camera.choose(mode),
         lambda it: mode in it.camera.modes,
@@ -69,15 +69,37 @@ def _open_palette(desk: Desk) -> None:
     desk.wants_palette = True
 
 
-def _quit(desk: Desk) -> None:
-    desk.quitting = True
+def _file_command(
+    label: str,
+    chord: int,
+    run: Callable[[Files], None],
+    applies: Callable[[Desk], bool] = lambda _: True,
+) -> Command:
+    def attempt(desk: Desk) -> None:
+        desk.prompts.attempt(lambda: run(desk.files))
+
+    return Command("File", label, chord, attempt, applies, in_help=False)
+
+
+def _has_player(desk: Desk) -> bool:
+    return desk.player is not None
 
 
 COMMANDS = (
+    _file_command("Open", _CTRL | Key.o.value, Files.browse),
+    _file_command("Save", _CTRL | Key.s.value, lambda it: it.saver.save()),
+    _file_command(
+        "Save the scene as",
+        _CTRL | Key.mod_shift.value | Key.s.value,
+        lambda it: it.saver.save_as(),
+    ),
+    _file_command("Save the vehicle", 0, lambda it: it.saver.save_vehicle(), _has_player),
+    _file_command("Save the vehicle as", 0, lambda it: it.saver.save_vehicle_as(), _has_player),
+    _file_command("Revert", 0, Files.revert, lambda it: bool(it.files.project.copies)),
+    _file_command("Quit", _CTRL | Key.q.value, Files.quit),
     Command(
         "Scene",
         "Reset the car",
-        "R",
         Key.r.value,
         lambda it: it.source.reset(False),
         _can_drive,
@@ -86,7 +108,6 @@ COMMANDS = (
     Command(
         "Scene",
         "Reset everything",
-        "Backspace",
         Key.backspace.value,
         lambda it: it.source.reset(True),
         lambda it: it.source.editable,
@@ -94,7 +115,6 @@ COMMANDS = (
     Command(
         "Scene",
         "Pause or play",
-        "P",
         Key.p.value,
         lambda it: it.source.toggle_pause(),
         pad=("start",),
@@ -102,7 +122,6 @@ COMMANDS = (
     Command(
         "Scene",
         "A step back",
-        ",",
         Key.comma.value,
         lambda it: it.source.seek(it.frame.step - 1),
         in_help=False,
@@ -110,7 +129,6 @@ COMMANDS = (
     Command(
         "Scene",
         "A step on",
-        ".",
         Key.period.value,
         lambda it: it.source.step_on(it.frame.step),
         in_help=False,
@@ -118,22 +136,19 @@ COMMANDS = (
     Command(
         "Scene",
         "Slower",
-        "-",
         Key.minus.value,
         lambda it: it.source.change_speed(-1),
         in_help=False,
     ),
     Command(
-        "Scene", "Faster", "=", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False
+        "Scene", "Faster", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False
     ),
     Command(
-        "Scene", "Real time", "0", Key._0.value, lambda it: it.source.change_speed(0), in_help=False
+        "Scene", "Real time", Key._0.value, lambda it: it.source.change_speed(0), in_help=False
     ),
-    Command("Scene", "Quit", "Ctrl+Q", Key.mod_ctrl.value | Key.q.value, _quit, in_help=False),
     Command(
         "Edit",
         "Undo",
-        "Ctrl+Z",
         Key.mod_ctrl.value | Key.z.value,
         lambda it: it.tuner.undo(),
         lambda it: it.tuner.can_undo,
@@ -142,7 +157,6 @@ COMMANDS = (
     Command(
         "Edit",
         "Redo",
-        "Ctrl+Y",
         Key.mod_ctrl.value | Key.y.value,
         lambda it: it.tuner.redo(),
         lambda it: it.tuner.can_redo,
@@ -152,7 +166,6 @@ COMMANDS = (
     Command(
         "Drive",
         "Set it on its wheels",
-        "Shift+R",
         Key.mod_shift.value | Key.r.value,
         lambda it: it.source.set_upright(),
         _can_drive,
@@ -161,7 +174,6 @@ COMMANDS = (
     Command(
         "Drive",
         "Manual or automatic gears",
-        "M",
         Key.m.value,
         lambda it: it.source.toggle_manual(),
         _can_drive,
@@ -171,7 +183,6 @@ COMMANDS = (
     Command(
         "Drive",
         "Next vehicle",
-        "V",
         Key.v.value,
         lambda it: _switch_vehicle(it, 1),
         _has_other_vehicles,
@@ -180,31 +191,30 @@ COMMANDS = (
     Command(
         "Drive",
         "Previous vehicle",
-        "Shift+V",
         Key.mod_shift.value | Key.v.value,
         lambda it: _switch_vehicle(it, -1),
         _has_other_vehicles,
         in_help=False,
         pad=("dpleft",),
     ),
-    Command("Drive", "Keys and gamepad", "", 0, lambda it: it.wanted_panels.append("Controls")),
-    Command("Camera", "Next camera", "C", Key.c.value, lambda it: it.camera.cycle(), pad=("y",)),
+    Command("Drive", "Keys and gamepad", 0, lambda it: it.wanted_panels.append("Controls")),
+    Command("Camera", "Next camera", Key.c.value, lambda it: it.camera.cycle(), pad=("y",)),
     _camera_command("chase", "Chase camera", 1),
     _camera_command("bonnet", "Bonnet camera", 2),
     _camera_command("wheel", "Wheel camera, or the next wheel", 3),
     _camera_command("top", "Top camera", 4),
     _camera_command("orbit", "Orbit camera", 5),
     _camera_command("free", "Free camera", 6),
-    Command("View", "Show or hide the keys", "H", Key.h.value, _toggle_keys),
+    Command("View", "Show or hide the keys", Key.h.value, _toggle_keys),
     Command(
         "View",
         "Command palette",
-        "Ctrl+P",
         Key.mod_ctrl.value | Key.p.value,
         _open_palette,
         in_help=False,
     ),
-    Command("View", "Help", "F1", Key.f1.value, lambda it: it.wanted_panels.append("Help")),
+    Command("View", "Size and quality", 0, lambda it: it.wanted_panels.append("Display")),
+    Command("View", "Help", Key.f1.value, lambda it: it.wanted_panels.append("Help")),
 )
 
 
@@ -221,6 +231,8 @@ def read_keys(desk: Desk) -> None:
     buttons, bindings = controls.pads.take_presses(), controls.bindings
     if controls.listening:
         controls.listen(buttons, bindables())
+        return
+    if desk.files.blocked:
         return
     typing = imgui.get_io().want_text_input
     for command in COMMANDS:

@@ -25,7 +25,7 @@ def explain(text: str) -> None:
     """Give the last widget a tooltip."""
     if text and imgui.begin_item_tooltip():
         imgui.push_text_wrap_pos(22 * imgui.get_font_size())
-        imgui.text_unformatted(text)
+        imgui.text_unformatted(text.encode(errors="replace").decode())
         imgui.pop_text_wrap_pos()
         imgui.end_tooltip()
 
@@ -35,10 +35,34 @@ def note(text: str) -> None:
     imgui.push_style_color(
         imgui.Col_.text.value, imgui.get_color_u32(imgui.Col_.text_disabled.value)
     )
-    imgui.push_text_wrap_pos(0.0)
-    imgui.text_unformatted(text)
-    imgui.pop_text_wrap_pos()
+    wrapped(text)
     imgui.pop_style_color()
+
+
+def wrapped(text: str) -> None:
+    """Show text that wraps, and may hold a file's name that is not all text."""
+    imgui.push_text_wrap_pos(0.0)
+    imgui.text_unformatted(text.encode(errors="replace").decode())
+    imgui.pop_text_wrap_pos()
+
+
+def answer_row(desk: Desk, answers: list[str], by_keys: bool) -> str:
+    """Show a dialog's buttons, and return any that is chosen: Enter is first, and Escape last."""
+    em, gap, chosen = imgui.get_font_size(), imgui.get_style().item_spacing.x, ""
+    widths = [max(imgui.calc_text_size(it).x + 1.5 * em, 5.5 * em) for it in answers]
+    imgui.dummy(imgui.ImVec2(0, 0.3 * em))
+    spare = imgui.get_content_region_avail().x - sum(widths) - gap * (len(answers) - 1)
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + spare)
+    for i, (answer, width) in enumerate(zip(answers, widths, strict=True)):
+        if i:
+            imgui.same_line()
+        if imgui.button(answer, imgui.ImVec2(width, 0)):
+            chosen = answer
+        desk.mark(f"answer {answer}")
+    for key, place in (imgui.Key.enter, 0), (imgui.Key.keypad_enter, 0), (imgui.Key.escape, -1):
+        if by_keys and imgui.is_key_pressed(key, False):
+            chosen = answers[place]
+    return chosen
 
 
 def complain(reason: str) -> None:

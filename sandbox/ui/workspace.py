@@ -10,12 +10,15 @@ from sandbox.ui.desk import Desk
 from sandbox.ui.widgets import note
 from sim.parameters.declare import Params
 
+CLEAR_SHARE = 0.62  # Of the view, from its left: what a floating panel leaves open, with the car.
+
 
 class Layout(Params, frozen=True):
     """An arrangement of panels, as it is kept."""
 
     docking: str = ""  # ImGui's own text.
     open: tuple[str, ...] = ()
+    scale: float = 1.0  # The text's sizes are in pixels, and suit no other.
 
 
 class Workspace:
@@ -27,8 +30,10 @@ class Workspace:
         self._desk = desk
         self._section = "driving_layout" if desk.player else "bodies_layout"
         self._draws: dict[str, Draw] = {}
+        self._misplaced: set[str] = set()  # Floating panels that are to go back to their places.
         self._fronted, self._player = "", desk.player
         layout = desk.preferences.get(self._section, Layout)
+        self._scale = layout.scale
         self.reset()
         if layout.docking:
             imgui.load_ini_settings_from_memory(layout.docking)
@@ -57,7 +62,7 @@ class Workspace:
 
     def keep(self) -> None:
         """Put the layout in the preferences."""
-        layout = Layout(imgui.save_ini_settings_to_memory(), tuple(sorted(self._open)))
+        layout = Layout(imgui.save_ini_settings_to_memory(), tuple(sorted(self._open)), self._scale)
         self._desk.preferences.set(self._section, layout)
 
     def draw(self) -> None:
@@ -67,23 +72,34 @@ class Workspace:
             for panel in (it for it in self.panels if it.needs_vehicle):
                 self._draws.pop(panel.title, None)
         root = imgui.get_id("dock")
-        if not self._docked:
+        if not self._docked or self._scale != self._desk.gui.scale:
             self._dock(root)
-            self._docked = True
+            self._docked, self._scale = True, self._desk.gui.scale
+            self._misplaced = {it.title for it in self.panels if it.floats}
         imgui.dock_space_over_viewport(root)
         self._desk.stopwatch.lap("Menus and docking")
         for panel in self.panels:
             if panel.title in self._open or not panel.has_tab:
                 self._draw_window(panel)
 
+    def _float(self, title: str, points: tuple[float, float]) -> None:
+        """Have a panel first open at the right edge, clear of the middle of the view."""
+        screen, scale = imgui.get_main_viewport(), self._desk.gui.scale
+        room, edge = screen.work_size, screen.work_pos.x + screen.work_size.x
+        left, _, right, _ = self._desk.spots.get("viewport", (0.0, 0.0, edge, 0.0))
+        clear = max(edge - left - CLEAR_SHARE * (right - left), 0.4 * room.x)
+        size = imgui.ImVec2(min(points[0] * scale, clear), min(points[1] * scale, 0.9 * room.y))
+        others = sum(bool(it.floats) and it.title in self._open for it in self.panels) - 1
+        top = screen.work_pos.y + min(others * imgui.get_frame_height(), room.y - size.y)
+        when = imgui.Cond_.always if title in self._misplaced else imgui.Cond_.first_use_ever
+        self._misplaced.discard(title)
+        imgui.set_next_window_size(size, when.value)
+        imgui.set_next_window_pos(imgui.ImVec2(edge - size.x, top), when.value)
+
     def _draw_window(self, panel: Panel) -> None:
-        scale, first_use = self._desk.gui.scale, imgui.Cond_.first_use_ever.value
+        scale = self._desk.gui.scale
         if panel.floats:
-            screen = imgui.get_main_viewport()
-            width, height = (it * scale for it in panel.floats)
-            size = min(width, 0.9 * screen.work_size.x), min(height, 0.9 * screen.work_size.y)
-            imgui.set_next_window_size(imgui.ImVec2(*size), first_use)
-            imgui.set_next_window_pos(screen.get_work_center(), first_use, imgui.ImVec2(0.5, 0.5))
+            self._float(panel.title, panel.floats)
         if self._fronted == panel.title:
             imgui.set_next_window_focus()
             self._fronted = ""

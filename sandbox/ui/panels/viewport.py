@@ -52,6 +52,7 @@ class ViewportPanel:
             viewpoint.focus,
         )
         self._renderer.see_through = choices.see_through
+        self._renderer.quality, self._scale = desk.display, desk.gui.scale
         texture = self._renderer.draw(desk.moment, viewpoint, sketch, size, self._scale)
         far_corner = imgui.get_item_rect_max()
         flipped = imgui.ImVec2(0, 1), imgui.ImVec2(1, 0)

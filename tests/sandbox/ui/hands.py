@@ -10,7 +10,11 @@ from sandbox.ui.headless import Headless
 
 class Hands:
     def __init__(self, screen):
-        self.screen, self.desk, self.io = screen, screen.app.desk, screen.gui.io
+        self.screen, self.io = screen, screen.gui.io
+
+    @property
+    def desk(self):
+        return self.screen.app.desk
 
     def wait(self, pictures=2):
         """Let a step pass with each picture."""
@@ -61,7 +65,7 @@ class Hands:
 
 
 @contextlib.contextmanager
-def hands_on(source, size=(1280, 720), preferences=None):
-    with Headless(source, size, preferences) as screen:
+def hands_on(source, size=(1280, 720), preferences=None, project=None):
+    with Headless(source, size, preferences, project) as screen:
         yield Hands(screen)
         assert screen.context.error == "GL_NO_ERROR"

@@ -1,0 +1,50 @@
+"""What is checked of a whole scene once it has been read, and the advice on it."""
+
+import contextlib
+from collections.abc import Iterator
+
+import sim
+from sandbox.documents.advice import advice_on
+from sandbox.documents.cast import cast_of
+from sandbox.documents.mass_ratios import advice_on_masses
+from sandbox.documents.scene_file import SceneDocument
+from sim.geometry.custom import UnknownKernelError, outline_of, registered
+from sim.parameters.paths import join
+
+
+def all_advice(scene: SceneDocument) -> list[str]:
+    """Return what may go badly in a scene, each line beginning with whom it concerns."""
+    found = [
+        f"{entrant.document.name}: {advice}"
+        for entrant in scene.vehicles
+        for advice in advice_on(entrant, scene.rate)
+    ]
+    return found + [f"{scene.name}: {advice}" for advice in advice_on_masses(scene)]
+
+
+def check_names(scene: SceneDocument) -> None:
+    """Refuse a name that stands for nothing, while its file and its entry are still known."""
+    for i, prop in enumerate(scene.actors):
+        for k, shape in enumerate(prop.shapes):
+            if isinstance(shape.geometry, sim.Custom):
+                with _at(f"actors.{i}.shapes.{k}.geometry"):
+                    outline_of(shape.geometry)
+    for i, probe in enumerate(scene.probes):
+        if isinstance(probe.geometry, sim.Custom):
+            with _at(f"probes.{i}.geometry"):
+                outline_of(probe.geometry)
+        for field in ("pre_filter", "post_filter"):
+            if kernel := getattr(probe, field):
+                with _at(f"probes.{i}.{field}"):
+                    registered(kernel, sim.Candidate)
+    if scene.joints:
+        cast_of(scene)
+
+
+@contextlib.contextmanager
+def _at(entry: str) -> Iterator[None]:
+    try:
+        yield
+    except sim.ParameterError as error:
+        hint = " (--plugin FILE.py registers your own)" * isinstance(error, UnknownKernelError)
+        raise sim.ParameterError(join(entry, error.path), error.reason + hint) from None

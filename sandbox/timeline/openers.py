@@ -1,0 +1,175 @@
+"""``OPENERS``: each kind of file that the window opens. To add a kind, add a row."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import sim
+from sandbox.documents import scene_file, vehicle_file
+from sandbox.documents.cast import row_of, train_of
+from sandbox.documents.checks import all_advice, check_names
+from sandbox.documents.files import blaming
+from sandbox.documents.project import Project, names_of, open_project, with_guest
+from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.seats import seats_of, with_seated
+from sandbox.documents.toml_files import read_toml
+from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
+from sandbox.errors import InputError
+from sandbox.timeline.in_force import latest_frame, leaders_of, motion_of, player_seat
+from sandbox.timeline.live import Live
+from sandbox.timeline.recording import Recording, is_recording
+from sandbox.timeline.replay import Replay
+from sandbox.timeline.run import Run
+from sandbox.timeline.source import Source
+from sim.vehicle import Restart
+
+
+class Opened(NamedTuple):
+    """Something for the window to show."""
+
+    source: Source
+    project: Project | None = None  # If it came from scene or vehicle files.
+    goes_on: bool = False  # Whether it is the same scene, so that the camera stays.
+
+
+class Present(NamedTuple):
+    """What the window shows as a file is opened."""
+
+    source: Source
+    project: Project
+    scene: SceneDocument  # With the unsaved edits.
+
+
+class Opener(NamedTuple):
+    """Its functions run off the window's thread, and refuse with an InputError."""
+
+    kind: str
+    suffixes: tuple[str, ...]
+    loses: Literal["scene", "vehicle", "nothing"]  # Whose unsaved changes it would discard.
+    load: Callable[[Sequence[Path], Present], Opened]
+    fits: Callable[[Path], bool] = lambda _: True  # Where a suffix does not settle it.
+    most_files: int = 1
+
+
+def live_source(scene: SceneDocument, origin: object) -> Live:
+    """Return a run of a scene, yet to be started."""
+    with blaming(origin):
+        check_names(scene)
+    sim.precompile()
+    source = Live(Run(scene))
+    source.notices.extend(dict.fromkeys(all_advice(scene)))
+    return source
+
+
+def successor(present: Present, project: Project, scene: SceneDocument, moving: bool) -> Opened:
+    """Run a changed scene, with the user in the same seat and, if ``moving``, in the same motion."""
+    old, source = present.source, live_source(scene, project.path or scene.name)
+    leaders = leaders_of(source)
+    if old.player and (seat := player_seat(old)) < len(leaders):
+        source.choose_player(player := leaders[seat])
+        if old.driven:  # Choosing the gears takes it from its script.
+            source.toggle_manual()
+            if not old.manual:
+                source.toggle_manual()
+        before, after = train_of(old.cast, old.player), train_of(source.cast, player)
+        places = {(it.entrant.position, it.entrant.heading) for it in (old.player, player)}
+        if moving and len(before) == len(after) and len(places) == 1:
+            frame = latest_frame(old)
+            for was, now in zip(before, after, strict=True):
+                start = motion_of(frame, was, row_of(old.cast, was), now.params)
+                source.submit(Restart(now.id, start))
+            source.tick(None)
+    source.paused, source.speed = moving and old.paused, old.speed
+    return Opened(source, project, goes_on=True)
+
+
+def with_player_replaced(present: Present, vehicle: VehicleDocument, home: Path | None) -> Opened:
+    """Run the present scene with another vehicle for the user's, and for the copies of that."""
+    if not present.source.player:
+        raise InputError(
+            f"{present.scene.name} has no vehicle for {vehicle.name} to replace. "
+            "Open a scene that has one first"
+        )
+    seat = player_seat(present.source)
+    seats = next(seats for seats, _ in seats_of(present.scene) if seat in seats)
+    scene = with_seated(present.scene, dict.fromkeys(seats, vehicle))
+    return successor(present, with_guest(present.project, seats, vehicle, home), scene, False)
+
+
+def _open_scene(paths: Sequence[Path], _: Present) -> Opened:
+    project = open_project(paths[0])
+    return Opened(live_source(project.clean, paths[0]), project)
+
+
+def _open_vehicle(paths: Sequence[Path], present: Present) -> Opened:
+    return with_player_replaced(present, load_vehicle(paths[0]), paths[0])
+
+
+def _open_physx(paths: Sequence[Path], present: Present) -> Opened:
+    from sandbox.documents.physx import import_physx
+
+    paths = paths if len(paths) > 1 else [*paths, *_other_half(paths[0])]
+    opened = with_player_replaced(present, import_physx(*paths), None)
+    opened.source.notices.append(f"Imported {names_of(paths)}. The Vehicle panel has the guesses")
+    return opened
+
+
+def _other_half(path: Path) -> list[Path]:
+    """Return the base beside a drivetrain, or the reverse: the most alike in name, engines first."""
+    wanted = "drive" if "base" in path.stem.lower() else "base"
+    found = [
+        it
+        for it in sorted(path.parent.iterdir())
+        if it != path and it.suffix.lower() == ".json" and wanted in it.stem.lower()
+    ]
+
+    def likeness(other: Path) -> tuple[int, bool]:
+        return len(os.path.commonprefix([path.name, other.name])), "engine" in other.stem.lower()
+
+    return [max(found, key=likeness)] if found else []
+
+
+def _open_recording(paths: Sequence[Path], _: Present) -> Opened:
+    return Opened(Replay(Recording(paths[0])))
+
+
+def _says(kind: str) -> Callable[[Path], bool]:
+    return lambda path: str(read_toml(path).get("format")).lower() == kind
+
+
+OPENERS = (
+    Opener("scene", (".toml",), "scene", _open_scene, _says(scene_file.FORMAT)),
+    Opener("vehicle", (".toml",), "vehicle", _open_vehicle, _says(vehicle_file.FORMAT)),
+    Opener("PhysX vehicle", (".json",), "vehicle", _open_physx, most_files=2),
+    Opener("recording", (".mcap",), "scene", _open_recording, is_recording),
+)
+
+
+def all_suffixes() -> tuple[str, ...]:
+    """Return how the names of the files that can be opened end."""
+    return tuple(dict.fromkeys(suffix for it in OPENERS for suffix in it.suffixes))
+
+
+def opener_for(paths: Sequence[Path]) -> Opener:
+    """Return what opens a file, or several that belong together."""
+    opener, *others = map(_opener_of, paths)
+    if len(paths) > opener.most_files or any(it is not opener for it in others):
+        raise InputError(f"{names_of(paths[:4])}: these do not belong together; open one at a time")
+    return opener
+
+
+def _opener_of(path: Path) -> Opener:
+    with blaming(path):
+        path.stat()
+        if not path.is_file():
+            raise InputError(f"{path}: it is not a regular file")
+    named = [it for it in OPENERS if path.suffix.lower() in it.suffixes]
+    for opener in named:
+        if opener.fits(path):
+            return opener
+    if path.suffix.lower() == ".toml":
+        formats = f'"{scene_file.FORMAT}" or "{vehicle_file.FORMAT}"'
+        raise InputError(f"{path}: format: the file must say format = {formats}")
+    kinds = ", ".join(f"a {it.kind} ({' '.join(it.suffixes)})" for it in OPENERS)
+    raise InputError(f"{path}: Jounce does not know this kind of file. It opens {kinds}")
