@@ -113,7 +113,7 @@ def counterparts(old: Sequence[Any], new: Sequence[Any]) -> list[int | None]:
 def _with_wheels_shared(data: Data, before: Data) -> Data:
     """Move what wheels have in common to ``every_wheel``, as far as possible as ``before`` had."""
     wanted = data["wheels"]
-    owns = [*before["wheels"], *[{}] * len(wanted)][: len(wanted)]
+    owns: list[Data] = [*before["wheels"], *[{}] * len(wanted)][: len(wanted)]
     shared, owns = _shared(before.get("every_wheel", {}), owns, wanted)
     rest = {key: it for key, it in data.items() if key != "wheels"}
     return rest | ({"every_wheel": shared} if shared else {}) | {"wheels": owns}

@@ -6,7 +6,7 @@ import msgspec
 
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import split_alike
-from sim.geometry.shapes import Cooked
+from sim.geometry.derived import Cooked
 from sim.parameters.paths import ParameterError, join
 from sim.parameters.validation import validated
 

@@ -101,7 +101,7 @@ def with_clean(project: Project, scene: SceneDocument) -> Project:
 
 
 def with_assigned(project: Project, unread: SceneDocument, scene: SceneDocument) -> Project:
-    """Follow a ``--set``, which gave ``unread`` and may have named vehicles to read for ``scene``."""
+    """Follow a ``--set`` that gave ``unread``, and then ``scene`` once its vehicles were read."""
     project = with_clean(project, scene)
     for (seats, entrant), given in zip(seats_of(scene), unread.vehicles, strict=True):
         vehicle, depth = given.vehicle, 0

@@ -77,7 +77,9 @@ def motion_of(frame: Frame, vehicle: PlacedVehicle, row: int, params: VehiclePar
     spins, gearbox = frame.wheels["spin"][vehicle.wheels].tolist(), params.gearbox
     return Start(
         tuple(car["position"].tolist()),
-        *(tuple(actor[it].tolist()) for it in ("rotation", "velocity", "spin")),
+        tuple(actor["rotation"].tolist()),
+        tuple(actor["velocity"].tolist()),
+        tuple(actor["spin"].tolist()),
         wheel_spins=tuple(spins) if len(spins) == len(params.wheels) else (),
         gear=max(-len(gearbox.reverse), min(int(car["gear"]), len(gearbox.forward))),
         engine_speed=max(float(car["engine_speed"]), 0.0),

@@ -1,7 +1,7 @@
 """``OPENERS``: each kind of file that the window opens. To add a kind, add a row."""
 
-import os
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -63,7 +63,7 @@ def live_source(scene: SceneDocument, origin: object) -> Live:
 
 
 def successor(present: Present, project: Project, scene: SceneDocument, moving: bool) -> Opened:
-    """Run a changed scene, with the user in the same seat and, if ``moving``, in the same motion."""
+    """Run a changed scene, with the user in the same seat and, if ``moving``, the same motion."""
     old, source = present.source, live_source(scene, project.path or scene.name)
     leaders = leaders_of(source)
     if old.player and (seat := player_seat(old)) < len(leaders):
@@ -116,7 +116,7 @@ def _open_physx(paths: Sequence[Path], present: Present) -> Opened:
 
 
 def _other_half(path: Path) -> list[Path]:
-    """Return the base beside a drivetrain, or the reverse: the most alike in name, engines first."""
+    """Return the base beside a drivetrain, or the reverse: the likest in name, engines first."""
     wanted = "drive" if "base" in path.stem.lower() else "base"
     found = [
         it
@@ -125,7 +125,8 @@ def _other_half(path: Path) -> list[Path]:
     ]
 
     def likeness(other: Path) -> tuple[int, bool]:
-        return len(os.path.commonprefix([path.name, other.name])), "engine" in other.stem.lower()
+        alike = takewhile(bool, map(str.__eq__, path.name, other.name))
+        return sum(alike), "engine" in other.stem.lower()
 
     return [max(found, key=likeness)] if found else []
 

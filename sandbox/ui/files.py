@@ -147,13 +147,12 @@ class Files:
         self.work(title, lambda: opener_for(paths), recognised)
 
     def switch(self, title: str, load: Callable[[], Source]) -> None:
-        """Show another source. It is made off the window's thread, and the present one is closed."""
+        """Show another source, which is made off the window's thread. This one is closed."""
         from sandbox.timeline.openers import Opened
 
-        self.after_asking(lambda: self.load(title, lambda: Opened(load())))
+        self.after_asking(lambda: self._load(title, lambda: Opened(load())))
 
-    def load(self, title: str, load: Callable[[], "Opened"]) -> None:
-        """Do the same with no question."""
+    def _load(self, title: str, load: Callable[[], "Opened"]) -> None:
         self.work(title, load, lambda opened: setattr(self, "arrived", opened))
 
     def revert(self) -> None:
@@ -167,7 +166,7 @@ class Files:
 
         def start() -> None:
             present = self.present
-            self.load("Reading the files again", lambda: load(present))
+            self._load("Reading the files again", lambda: load(present))
 
         self.after_asking(start)
 

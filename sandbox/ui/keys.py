@@ -243,28 +243,33 @@ def read_keys(desk: Desk) -> None:
 
 
 def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
-    """Return the main keys that work now, or all, with what each does.
+    """Return the few keys that a newcomer needs now, or all that work, with what each does.
 
-    While a pad is in use, the main ones are its buttons.
+    While a pad is in use, the few are its buttons.
     """
     rows: list[tuple[list[Bindable], str]] = []
-    if _can_drive(desk):
+    if drives := _can_drive(desk):
         rows += [
-            ([DRIVING["forward"], DRIVING["backward"]], _pedal_help(desk)),
+            ([DRIVING["forward"], DRIVING["backward"]], _pedal_help(desk, everything)),
             ([DRIVING["left"], DRIVING["right"]], "Steer"),
-            ([DRIVING["handbrake"]], "Handbrake"),
-            ([DRIVING["shift_up"], DRIVING["shift_down"]], "Shift up and down"),
         ]
+        if everything:
+            rows.append(([DRIVING["handbrake"]], "Handbrake"))
         if everything or desk.source.manual:
+            rows.append(([DRIVING["shift_up"], DRIVING["shift_down"]], "Shift up and down"))
             rows.append(([DRIVING["clutch"]], "Clutch"))
         if desk.controls.has_tracks:
             tracks: list[Bindable] = [DRIVING[it] for it in TRACK_ACTIONS]
             rows += [(tracks[2:], "Left track"), (tracks[:2], "Right track")]
-    rows += [([it], it.label) for it in COMMANDS if (everything or it.in_help) and it.applies(desk)]
+    few = ("Reset the car", "Help") if drives else ("Reset everything", "Pause or play", "Help")
+    rows += [
+        ([it], it.label) for it in COMMANDS if (everything or it.label in few) and it.applies(desk)
+    ]
     on_pad = desk.controls.on_pad and not everything
     named = ((desk.controls.names(group, on_pad), meaning) for group, meaning in rows)
-    return [*(row for row in named if row[0]), *MOUSE_HELP]
+    return [*(row for row in named if row[0]), *(MOUSE_HELP if everything else ())]
 
 
-def _pedal_help(desk: Desk) -> str:
-    return "Throttle and brake" if desk.source.manual else "Throttle, brake and reverse"
+def _pedal_help(desk: Desk, in_full: bool) -> str:
+    reverses = in_full and not desk.source.manual
+    return "Throttle, brake and reverse" if reverses else "Throttle and brake"

@@ -1,4 +1,4 @@
-"""What the window is waiting for the user to answer. Any panel can ask, through ``desk.prompts``."""
+"""What the user is yet to answer. Any panel can ask, through ``desk.prompts``."""
 
 from collections import deque
 from collections.abc import Callable, Mapping

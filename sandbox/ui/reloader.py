@@ -52,6 +52,7 @@ class Reloader:
             files.source.notices.append(files.problem)
             return
         fresh, names = reading.result(), names_of(old.changed_files())
+        files.problem = f"{names} has changed on disk. Revert takes it"  # Until it is in force.
         # A value of the command line's holds until the file changes that very value.
         fresh = with_clean(fresh, merged(old.stored, old.clean, fresh.stored)[0])
         theirs, clashes = merged(old.clean, files.scene, fresh.clean)
@@ -81,7 +82,13 @@ class Reloader:
                 opened.source.notices.append(f"Reloaded {names}")
                 return opened
 
-            files.load(f"Reloading {names}", load)
+            def arrive(opened: Opened) -> None:
+                if files.scene is present.scene:
+                    files.arrived = opened
+                else:  # There are new edits to merge.
+                    self._tried = None
+
+            files.work(f"Reloading {names}", load, arrive)
             return
         for edit in edits:
             files.source.submit(edit)

@@ -117,9 +117,10 @@ class Window:
                 self._pads.close,
             ):
                 closing.callback(close)
-            closing.callback(pyglet.clock.unschedule, pyglet.app.event_loop._redraw_windows)
+            pyglet.clock.schedule_interval(self._window.draw, PICTURE_SECONDS)
+            closing.callback(pyglet.clock.unschedule, self._window.draw)
             with _as_application(pyglet.app.exit):  # No question: unsaved changes are kept.
-                pyglet.app.run(PICTURE_SECONDS)
+                pyglet.app.run(None)
 
     def _close_source(self) -> None:
         if self._app:

@@ -11,7 +11,7 @@ from sandbox.timeline.live import Live
 from sandbox.ui.bindings import KEY_NAMES, Bindings, chord_name, chord_of
 from sandbox.ui.gamepads import PAD_NAMES
 from sandbox.ui.input_bridge import _KEYS, InputBridge
-from sandbox.ui.keys import COMMANDS, bindables, key_help
+from sandbox.ui.keys import bindables, key_help
 from tests.sandbox.timeline.test_driving import run_on
 from tests.sandbox.ui.hands import hands_on
 from tests.sandbox.ui.pads import Pad, Sockets, base
@@ -85,7 +85,6 @@ def test_the_first_bindings_are_distinct_and_can_all_be_pressed_and_kept(hands):
     assert [chord_of(chord_name(it)) for it in keys] == keys
     assert {*inputs} <= PAD_NAMES.keys()
     assert {it.value for it in _KEYS.values()} == KEY_NAMES.keys()
-    assert all(it.key_name == chord_name(it.chord) for it in COMMANDS if it.chord)
 
 
 def test_a_rebound_key_drives_is_shown_and_is_kept(tmp_path):
