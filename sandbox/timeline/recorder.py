@@ -9,6 +9,7 @@ import numpy as np
 from mcap.writer import Writer
 
 from sandbox.documents.files import blaming
+from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.frame import TABLES, Frame, Tuning
 from sandbox.timeline.run import Run
@@ -23,11 +24,11 @@ CHUNK_BYTES = 8 * 2**20
 Message = tuple[int, int, bytes]  # The channel, the step and the contents.
 
 
-class Recorder:
+class RecordingWriter:
     """A chunk is compressed and written on another thread, and can be played without the rest."""
 
-    def __init__(self, path: Path, run: Run) -> None:
-        self.path, self._rate = path, run.document.rate
+    def __init__(self, path: Path, document: SceneDocument) -> None:
+        self.path, self._rate = path, document.rate
         self._messages: list[Message] = []
         self._pending_bytes = self._pending_frames = 0
         self._tuning: Tuning | None = None
@@ -37,17 +38,14 @@ class Recorder:
         with blaming(path):
             self._file = path.open("wb")
             self._writer = Writer(self._file, chunk_size=layout.MAX_CHUNK_BYTES)
-            self._write_header(run)
-        self.add_frame(run.frame())
-        self._end_chunk()
-        observe_edits(run.scene, self._add_edit)
+            self._write_header(document)
 
-    def _write_header(self, run: Run) -> None:
+    def _write_header(self, document: SceneDocument) -> None:
         tables = {name: [it._asdict() for it in channels] for name, channels in TABLES.items()}
         self._writer.start(library="jounce")
         self._writer.add_metadata(
             layout.FORMAT,
-            {"version": str(layout.VERSION), "scene": _json(run.document), "tables": _json(tables)},
+            {"version": str(layout.VERSION), "scene": _json(document), "tables": _json(tables)},
         )
         for topic, encoding in layout.TOPICS.items():
             self._writer.register_channel(topic, encoding, schema_id=0)
@@ -57,7 +55,12 @@ class Recorder:
             self._messages.append((channel, step, contents))
             self._pending_bytes += len(contents)
 
-    def _add_edit(self, step: int, edit: Edit) -> None:
+    def add_bookmark(self, step: int, name: str) -> None:
+        """Name a step, at any time before ``close``. An empty name takes its bookmark away."""
+        self._add(layout.BOOKMARKS, step, _json(name).encode())
+
+    def add_edit(self, step: int, edit: Edit) -> None:
+        """Record an edit that was made after ``step`` steps, and before the next."""
         self._add(
             layout.INPUTS if isinstance(edit, Drive) else layout.EDITS, step, _json(edit).encode()
         )
@@ -112,6 +115,16 @@ class Recorder:
             self._disk.shutdown()
             with contextlib.suppress(OSError):  # It has been reported.
                 self._file.close()
+
+
+class Recorder(RecordingWriter):
+    """Records a run's present frame and, from now on, its edits. Its owner adds the frames."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        super().__init__(path, run.document)
+        self.add_frame(run.frame())
+        self._end_chunk()
+        observe_edits(run.scene, self.add_edit)
 
 
 def _json(value: object) -> str:

@@ -1,6 +1,5 @@
 """Reads a recording. Its chunks stay compressed until a frame of theirs is wanted."""
 
-import bisect
 import contextlib
 import functools
 import struct
@@ -60,12 +59,19 @@ class Recording:
             raise InputError(f"{path}: it was cut short before its first frame")
         with self._blaming_damage():
             self.cast = cast_of(self.document)
-        self._ends = [
-            layout.step_at(chunk.message_end_time, self.document.rate) for chunk in self._chunks
-        ]
-        self.steps = range(self._ends[-1] + 1)
+        self._chunk_of: dict[int, int] = {}
+        self.bookmarks: dict[int, str] = {}
+        with self._blaming_damage():
+            for number, chunk in enumerate(self._chunks):
+                for message in self._messages(chunk):
+                    step = layout.step_at(message.log_time, self.document.rate)
+                    if message.channel_id == layout.FRAMES:
+                        self._chunk_of[step] = number
+                    elif message.channel_id == layout.BOOKMARKS:
+                        self.bookmarks[step] = msgspec.json.decode(message.data, type=str)
+            self.steps = range(min(self._chunk_of), max(self._chunk_of) + 1)
+        self.bookmarks = {step: name for step, name in self.bookmarks.items() if name}
         self._frames_in = functools.lru_cache(_OPEN_CHUNKS)(self._decode_frames)
-        self.frame(0), self.frame(self.steps[-1])  # A chunk's times are not under its checksum.
 
     def _scan(self) -> dict[str, str]:
         header = None
@@ -148,7 +154,11 @@ class Recording:
     def frame(self, step: int) -> Frame:
         """Return the stored frame of a step."""
         with self._blaming_damage():
-            return self._frames_in(bisect.bisect_left(self._ends, step))[step]
+            return self._frames_in(self._chunk_of[step])[step]
+
+    def edits(self) -> Iterator[tuple[int, Edit]]:
+        """Yield each edit in order, with the steps that had been taken when it was made."""
+        return ((step, event) for step, event in self.events() if isinstance(event, Edit))
 
     def events(self) -> Iterator[tuple[int, Edit | str]]:
         """Yield each edit and each frame's hash as they happened, with the steps taken by then."""

@@ -19,8 +19,14 @@ from sim.vehicle import (
 FORMAT, VERSION = "jounce-recording", 1
 
 # Topics, with the encoding of their messages. Their channel ids count from 1 in this order.
-TOPICS = {"/frames": "msgpack", "/inputs": "json", "/edits": "json", "/tuning": "json"}
-FRAMES, INPUTS, EDITS, TUNING = range(1, len(TOPICS) + 1)
+TOPICS = {
+    "/frames": "msgpack",
+    "/inputs": "json",
+    "/edits": "json",
+    "/tuning": "json",
+    "/bookmarks": "json",
+}
+FRAMES, INPUTS, EDITS, TUNING, BOOKMARKS = range(1, len(TOPICS) + 1)
 
 NUMBER = "<f4"  # How a frame's tables are stored.
 MAX_CHUNK_BYTES = 512 * 2**20
