@@ -45,7 +45,7 @@ class PlacedVehicle(NamedTuple):
 
 
 class Cast(NamedTuple):
-    """Ids count up from 1, so an id less 1 is a row of a frame's actors."""
+    """As the scene begins, with ids that count up from 1. A ``Roster`` has it as it is later."""
 
     actors: list[PlacedActor]
     vehicles: list[PlacedVehicle]

@@ -155,9 +155,7 @@ def _tree_lines(stage: Stage, only: int | None, level: int) -> list[tuple[int, s
 def draw_trees(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
     """Draw one level of the hierarchy with which the engine searches each mesh."""
     for actor, shape, lines in _tree_lines(stage, lens.only, lens.level):
-        position, rotation = (
-            moment.blend("actors", it, [actor - 1]) for it in ("position", "rotation")
-        )
+        position, rotation = (moment.of([actor], it) for it in ("position", "rotation"))
         sketch.outlines(*_within(position, rotation, shape), lines, PURPLE, 1.2 * lens.scale)
 
 
@@ -167,7 +165,5 @@ def draw_selection(sketch: Sketch, moment: Moment, stage: Stage, actor: int) -> 
     edges = (low + high) / 2 + _CUBE * np.maximum(0.53 * (high - low), 0.1)
     edges = np.concatenate([edges, edges[:, ::-1]])
     edges[:, 1] = edges[:, 0] + 0.2 * (edges[:, 1] - edges[:, 0])
-    position, rotation = (
-        moment.blend("actors", it, [actor - 1]) for it in ("position", "rotation")
-    )
+    position, rotation = (moment.of([actor], it) for it in ("position", "rotation"))
     sketch.outlines(position, rotation, edges, WHITE, 2.5)

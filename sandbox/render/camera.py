@@ -62,7 +62,7 @@ class Camera:
         ]
         self.mode: CameraMode = "orbit"
         self.wheel = 0  # The one that the wheel camera is on.
-        self._vehicle, self._terrain, self._size = vehicle, terrain, 1.0
+        self._vehicle, self.terrain, self._size = vehicle, terrain, 1.0
         self._yaw, self._pitch = math.radians(setup.yaw), math.radians(setup.pitch)
         self._distance, self._target = setup.distance, np.array(setup.target)
         self._usual = self._pitch, self._distance  # Of chase and orbit, for an ordinary car.
@@ -157,8 +157,8 @@ class Camera:
         return self._viewpoint()
 
     def _track(self, moment: Moment, vehicle: PlacedVehicle, elapsed: float) -> None:
-        position = moment.blend("actors", "position", vehicle.id - 1)
-        rotation = moment.blend("actors", "rotation", vehicle.id - 1)
+        position = moment.of(vehicle.id, "position")
+        rotation = moment.of(vehicle.id, "rotation")
         x, y, z = rotate(rotation, np.array(vehicle.params.chassis.forward))
         if not np.isfinite([x, *position]).all():
             return
@@ -185,8 +185,8 @@ class Camera:
         elif self._vehicle and self.mode != "free":
             focus = focus + UP * (LOOK_ABOVE * self._distance)
         eye = focus - sight
-        if self._terrain and self._vehicle and self.mode != "free":
-            eye[1] += self._terrain.lift(eye, focus, CLEARANCE * self._distance)
+        if self.terrain and self._vehicle and self.mode != "free":
+            eye[1] += self.terrain.lift(eye, focus, CLEARANCE * self._distance)
         return Viewpoint(eye, focus)
 
 

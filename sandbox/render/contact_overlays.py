@@ -5,8 +5,8 @@ import numpy as np
 from sandbox.render.arrays import Floats, rgb, round_number
 from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, YELLOW
 from sandbox.render.sketch import Sketch
-from sandbox.render.stage import Lens, Rows, Stage, kept_with_stage
-from sandbox.timeline.frame import Frame, Moment, Readings, Tuning
+from sandbox.render.stage import Lens, Stage, kept_with_stage
+from sandbox.timeline.frame import Moment, Readings, Tuning
 
 NORMAL_LENGTH = 0.35
 DEPTH_MAGNIFIED = 100.0
@@ -67,27 +67,13 @@ def draw_depths(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
     sketch.dots(points, VERMILLION, 0.025)
 
 
-def islands_of(frame: Frame, stage: Stage) -> Rows:
-    """Return, by row, the least row of the dynamic actors that it pushes on or is joined to."""
-    touches = np.stack([frame.contacts["first"], frame.contacts["second"]], 1).astype(np.intp)
-    links = np.concatenate([touches, stage.joint_ends[frame.joints["broken"] == 0.0]])
-    dynamic = np.concatenate([[False], stage.motions == "dynamic"])
-    first, second = links[dynamic[links[:, 0]] & dynamic[links[:, 1]]].T - 1
-    islands = np.arange(len(frame.actors))
-    while (apart := first != second).any():
-        first, second = first[apart], second[apart]
-        np.minimum.at(islands, np.maximum(first, second), np.minimum(first, second))
-        while ((above := islands[islands]) != islands).any():
-            islands = above
-        first, second = islands[first], islands[second]
-    return islands
-
-
 def draw_islands(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
     """Paint each awake island in one colour, and what sleeps in grey."""
-    islands, shown = islands_of(moment.frame, stage), stage.motions == "dynamic"
+    actors, shown = moment.frame.actors, stage.motions == "dynamic"
+    islands = actors["island"].astype(np.intp)
     if lens.only is not None:
-        shown &= islands == (islands[lens.only - 1] if lens.only else -1)
+        chosen = stage.ids == lens.only
+        shown &= chosen | ((islands > 0) & np.isin(islands, islands[chosen]))
     colours = ISLAND_COLOURS[islands % len(ISLAND_COLOURS)]
-    colours[moment.frame.actors["awake"] == 0.0] = ASLEEP
+    colours[actors["awake"] == 0.0] = ASLEEP
     sketch.paint(shown, colours)

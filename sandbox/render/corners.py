@@ -86,13 +86,13 @@ class Corners:
 
     def __init__(self, moment: Moment, stage: Stage, vehicles: Rows) -> None:
         fittings, wheels = fittings_for(stage), moment.frame.wheels
-        chosen = np.zeros(len(moment.frame.actors) + 1, bool)
+        chosen = np.zeros(stage.vehicles[-1].id + 1, bool)
         chosen[vehicles] = True
         self._rows = rows = np.flatnonzero(chosen[fittings.owners] & (wheels["enabled"] > 0.0))
         self.moment, self.owners = moment, fittings.owners[rows]
         self._fit = fit = fittings.at(moment.frame.tuning)[rows]
-        self._position = moment.blend("actors", "position", self.owners - 1)
-        self._rotation = moment.blend("actors", "rotation", self.owners - 1)
+        self._position = moment.of(self.owners, "position")
+        self._rotation = moment.of(self.owners, "rotation")
         self.readings = wheels[rows]
         self.touching, self.sweeps = self.readings["on_ground"] > 0.0, fit["sweeps"] > 0.0
         self.radius, self.half_width, self.travel, self.size, self.force_scale = (

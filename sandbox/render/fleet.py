@@ -4,30 +4,44 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import numpy.typing as npt
+from msgspec.structs import asdict, replace
 
 from sandbox.documents.cast import PlacedVehicle, chassis_axes
 from sandbox.render.arrays import NO_TURN, Floats, compose, from_up, lengths, rotate, unit
-from sandbox.render.bodies import body_of
+from sandbox.render.bodies import body_of, style_of
 from sandbox.render.bodies.paints import IRON
 from sandbox.render.bodies.solids import placed, unit_rod
 from sandbox.render.bodies.wheels import wheel_mesh
 from sandbox.render.meshes import instances
 from sandbox.render.tracks import Belt, link_mesh
 from sandbox.timeline.frame import Moment, Tuning
+from sim.vehicle import VehicleParams
 
 _X, _Y = np.eye(3)[:2]
+
+
+def figure_of(params: VehicleParams) -> tuple[object, ...]:
+    """Return what a body is shaped around. Stiffer springs lift it, but leave its shape."""
+    chassis, mounts = params.chassis, (it.suspension for it in params.wheels)
+    return (
+        (chassis.boxes, chassis.up, chassis.forward),
+        *((it.radius, it.half_width) for it in params.wheels),
+        *((it.attachment, it.wheel_offset, it.direction, it.travel) for it in mounts),
+    )
 
 
 class Fleet:
     """Arrays have a row for each copy, and parts are posed in the body's upright frame."""
 
-    def __init__(self, vehicles: Sequence[PlacedVehicle]) -> None:
-        first = vehicles[0]
-        self._vehicles, self._body = vehicles, (body := body_of(first.entrant.document))
-        self._rows = np.array([it.id - 1 for it in vehicles])
+    def __init__(self, vehicles: Sequence[PlacedVehicle], params: VehicleParams) -> None:
+        first, document = vehicles[0], vehicles[0].entrant.document
+        if params is not first.params:
+            document = replace(document, **asdict(params), body=style_of(document))
+        self._vehicles, self._body = vehicles, (body := body_of(document))
+        self._ids = np.array([it.id for it in vehicles])
         starts = np.array([it.wheels.start for it in vehicles])
         self._wheel_rows = starts[:, None] + np.arange(len(first.params.wheels))
-        self._axes = np.array(chassis_axes(first.params.chassis))
+        self._axes = np.array(chassis_axes(params.chassis))
         self._belts = [Belt(it) for it in body.tracks]
         self._sizes = np.zeros(0)
         self._sizes_for: Tuning | None = None
@@ -44,8 +58,8 @@ class Fleet:
 
     def instances_at(self, moment: Moment) -> Iterator[tuple[str, Floats]]:
         """Yield the names of meshes, each with instances in the world. A name may come again."""
-        origins = moment.blend("actors", "position", self._rows)[:, None]
-        frames = compose(moment.blend("actors", "rotation", self._rows), self._axes)[:, None]
+        origins = moment.of(self._ids, "position")[:, None]
+        frames = compose(moment.of(self._ids, "rotation"), self._axes)[:, None]
         for mesh, positions, rotations, scales, shown in self._parts(moment):
             places = origins + rotate(frames, positions)
             chosen = np.broadcast_to(shown, places.shape[:2])
@@ -53,7 +67,7 @@ class Fleet:
                 np.broadcast_to(it, (*chosen.shape, it.shape[-1]))[chosen]
                 for it in (places, compose(frames, rotations), scales)
             )
-            owners = self._rows[chosen.nonzero()[0]] + 1
+            owners = self._ids[chosen.nonzero()[0]]
             yield mesh, instances(next(columns), next(columns), next(columns), owners=owners)
 
     def _parts(self, moment: Moment) -> Iterator[tuple[str, Floats, Floats, Floats, npt.ArrayLike]]:

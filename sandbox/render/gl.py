@@ -79,6 +79,13 @@ class Model:
         if instances is not None:
             refill(self._instances, instances)
 
+    def release(self) -> None:
+        """Free the card's memory."""
+        for array in self._arrays.values():
+            array.release()
+        for buffer in (self._vertices, self._triangles, self._instances):
+            buffer.release()
+
     def draw(self, shader: moderngl.Program) -> None:
         """Draw every instance."""
         if self._count:

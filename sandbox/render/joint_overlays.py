@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sandbox.render.arrays import NO_TURN, Floats, rotate, unit
+from sandbox.render.arrays import Floats, rotate, unit
 from sandbox.render.palette import ORANGE, SKY_BLUE, VERMILLION, WHITE
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
@@ -22,8 +22,9 @@ _DIALS = {"twist": (_Y, _Z), "swing_y": (_X, -_Z), "swing_z": (_X, _Y)}
 _SLIDES = {"x": (_X, _Y), "y": (_Y, _Z), "z": (_Z, _X)}
 
 
-def _whole(moment: Moment, stage: Stage, lens: Lens) -> np.ndarray:
-    return np.asarray((moment.frame.joints["broken"] == 0.0) & lens.takes(*stage.joint_ends.T))
+def _whole(moment: Moment, stage: Stage, lens: Lens) -> Rows:
+    broken = moment.frame.joints["broken"][: len(stage.joints)]  # The user's pull comes after.
+    return np.flatnonzero((broken == 0.0) & lens.takes(*stage.joint_ends.T))
 
 
 def draw_joints(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
@@ -50,9 +51,8 @@ def limits_of(stage: Stage) -> dict[tuple[str, Limit], Rows]:
 @kept_with_stage
 def _second_axes(stage: Stage) -> Floats:
     """Return each joint's axis in the frame of its second actor."""
-    starts = [it.spec.rotation for it in stage.actors]
-    starts += [it.start.rotation for it in stage.vehicles]
-    backs = unit(np.array([NO_TURN, *starts]))[stage.joint_ends[:, 1]] * (-1, -1, -1, 1)
+    backs = unit(np.array([stage.tie(it).poses[1][1] for it in stage.joint_ids.tolist()]))
+    backs *= (-1, -1, -1, 1)
     return rotate(backs, unit(np.array([it.axis for it in stage.joints], float)))
 
 
@@ -87,7 +87,7 @@ def _limit_lines(measure: str, limit: Limit, radius: float) -> Floats:
 def draw_limits(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
     """Outline what each limit allows, with a needle or a dot for where the joint is now."""
     joints, radius = moment.frame.joints, LIMIT_RADIUS * lens.scale
-    shown, whole = np.zeros(len(joints), bool), np.flatnonzero(_whole(moment, stage, lens))
+    shown, whole = np.zeros(len(joints), bool), _whole(moment, stage, lens)
     shown[lens.nearest(whole, joints["first_anchor"], MOST_LIMITS)] = True
     for (measure, limit), limited in limits_of(stage).items():
         if not len(rows := limited[shown[limited]]):
@@ -97,7 +97,7 @@ def draw_limits(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> Non
         if measure == "twist":
             needles = rotate(turns, _dial(measure, joints["twist"][rows]))
         elif measure in ("cone", *_DIALS):
-            seconds = moment.blend("actors", "rotation", stage.joint_ends[rows, 1] - 1)
+            seconds = moment.of(stage.joint_ends[rows, 1], "rotation")
             needles = rotate(seconds, _second_axes(stage)[rows])
         else:
             sketch.dots(moment.blend("joints", "second_anchor", rows), WHITE, 0.2 * radius)

@@ -152,7 +152,7 @@ _CONTACTS = (
     ),
     Overlay(
         "Sleep and islands",
-        "Awake actors that push on each other or are joined have one colour.",
+        "Awake actors that touch or are joined, and so can only sleep together, have one colour.",
         ((ORANGE, "an island"), (contacts.ASLEEP, "asleep")),
         draw_scene=contacts.draw_islands,
         has_scale=False,
@@ -277,5 +277,5 @@ def sketch_overlays(
 def _vehicles_in(lens: Lens, moment: Moment, stage: Stage) -> tuple[int, ...]:
     if lens.only is not None:
         return (lens.only,) if stage.vehicle(lens.only) else ()
-    rows = len(stage.actors) + np.arange(len(stage.vehicles))
-    return tuple((lens.nearest(rows, moment.frame.actors["position"], MOST_VEHICLES) + 1).tolist())
+    rows = lens.nearest(stage.vehicle_rows, moment.frame.actors["position"], MOST_VEHICLES)
+    return tuple(stage.ids[rows].tolist())

@@ -14,7 +14,7 @@ from sandbox.render.markings import markings_mesh
 from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
 from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch, marker_meshes, stain_mesh
-from sandbox.timeline.frame import Moment
+from sandbox.timeline.frame import Frame, Moment
 
 SUN = unit(np.array([0.55, 0.62, -0.42]))
 SHADOW_TEXELS = 2048
@@ -38,9 +38,8 @@ class Renderer:
         self._line = gl.program(context, "line.vert", "line.frag")
         self._sky = context.vertex_array(gl.program(context, "sky.vert", "sky.frag"), [])
 
-        self._models = {
-            name: gl.Model(context, mesh) for name, mesh in self._scenery.meshes.items()
-        }
+        self._meshes: dict[str, Floats] = {}
+        self._models: dict[str, gl.Model] = {}
         self._markers = {name: gl.Model(context, mesh) for name, mesh in marker_meshes().items()}
         self._paint = None
         if document.markings:
@@ -73,8 +72,10 @@ class Renderer:
             self._target = gl.Target(self._context, size)
         self._set_view(viewpoint, size, scale)
         placed = self._scenery.instances_at(moment)
+        if self._scenery.meshes is not self._meshes:
+            self._load(self._scenery.meshes)
         for name, model in self._models.items():
-            model.place(_repainted(placed[name], sketch) if name in placed else None)
+            model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
         self._solid["selected"] = sketch.selected or -1
         markers = sketch.marker_instances()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -85,6 +86,16 @@ class Renderer:
         self._draw_sketch(sketch.line_rows(), markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
         return self._target.texture
+
+    def _load(self, meshes: dict[str, Floats]) -> None:
+        """Have these meshes on the card, and no others."""
+        old, self._models = self._models, {}
+        for name, mesh in meshes.items():
+            kept = self._meshes.get(name) is mesh
+            self._models[name] = old.pop(name) if kept else gl.Model(self._context, mesh)
+        for model in old.values():
+            model.release()
+        self._meshes = meshes
 
     def pick(self, right: float, down: float) -> int:
         """Return the id of the actor at a place in the last picture, in pixels, or 0 for none."""
@@ -192,10 +203,10 @@ class Renderer:
                 model.draw(self._marker)
 
 
-def _repainted(rows: Floats, sketch: Sketch) -> Floats:
+def _repainted(rows: Floats, sketch: Sketch, frame: Frame) -> Floats:
     if sketch.painted:
         chosen, colours = sketch.painted
-        actors = abs(rows[:, OWNER]).astype(int) - 1
+        actors = frame.rows(abs(rows[:, OWNER]))
         mine = chosen[actors]
         rows[mine, COLOUR], rows[mine, SURFACE] = 0.8 * colours[actors[mine]] ** 2.4, Surface.FLAT
     return rows

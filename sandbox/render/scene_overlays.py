@@ -26,7 +26,7 @@ def _colliders(stage: Stage, only: int | None) -> list[tuple[list[int], Floats]]
     """
     found, room = [], MOST_COLLIDER_LINES
     for actors in stage.copies:
-        rows = [it.id - 1 for it in actors if only in (None, it.id)]
+        rows = stage.rows([it.id for it in actors if only in (None, it.id)]).tolist()
         disguised = actors[0].prop.look == "cone"
         for shape in actors[0].spec.shapes if rows else ():
             if shape.trigger or not (disguised or _may_fit(shape.geometry, room)):
@@ -57,7 +57,7 @@ def draw_colliders(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> 
     ids = np.array([it.id for it in stage.vehicles], np.intp)
     chassis = [
         (rows.tolist(), lines_of(shape))
-        for build, rows in stage.builds(moment.frame.tuning, ids[lens.takes(ids)] - 1)
+        for build, rows in stage.builds(moment.frame.tuning, stage.vehicle_rows[lens.takes(ids)])
         for shape in build.spec.shapes
     ]
     positions, rotations = moment.blend("actors", "position"), moment.blend("actors", "rotation")
@@ -75,29 +75,26 @@ def _draw_wheel_shapes(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens)
         if params.wheel_shapes.enabled and len(found) * len(lines) < MOST_COLLIDER_LINES:
             lying = normalised(axle_rotation(params.chassis))
             found += [
-                (vehicle.id - 1, row, lying, (wheel.radius, wheel.half_width, wheel.radius))
+                (vehicle.id, row, lying, (wheel.radius, wheel.half_width, wheel.radius))
                 for row, wheel in enumerate(params.wheels, vehicle.wheels.start)
                 if enabled[row]
             ]
     if not found:
         return
     actors, wheels, rests, sizes = (np.array(it)[:, None] for it in zip(*found, strict=True))
-    chassis = moment.blend("actors", "rotation", actors)
+    chassis = moment.of(actors, "rotation")
     centres = rotate(chassis, moment.blend("wheels", "centre", wheels))
     turns = compose(chassis, compose(moment.blend("wheels", "rotation", wheels), rests))
     points = rotate(turns, lines.reshape(-1, 3) * sizes)
-    points += centres + moment.blend("actors", "position", actors)
+    points += centres + moment.of(actors, "position")
     pairs = points.reshape(-1, 2, 3)
     sketch.lines(pairs[:, 0], pairs[:, 1], WHITE, 1.2 * lens.scale)
 
 
 def draw_triggers(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
     """Outline each trigger."""
-    for row, shape in (it for it in stage.triggers if lens.only in (None, it[0] + 1)):
-        position, rotation = (
-            moment.blend("actors", "position", row),
-            moment.blend("actors", "rotation", row),
-        )
+    for actor, shape in (it for it in stage.triggers if lens.only in (None, it[0])):
+        position, rotation = moment.of(actor, "position"), moment.of(actor, "rotation")
         place = position + rotate(rotation, np.array(shape.position))
         turn = compose(rotation, np.array(shape.rotation))
         _outline(sketch, shape.geometry, place, turn, GREEN, lens)

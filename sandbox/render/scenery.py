@@ -1,21 +1,22 @@
-"""Turns a cast into meshes once, and each moment into instances of them."""
+"""Turns a cast into meshes as it changes, and each moment into instances of them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.cast import Cast, PlacedVehicle
+from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle
+from sandbox.documents.changes import Changes, Roster
 from sandbox.documents.scene_file import Prop
-from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.render import meshes
 from sandbox.render.arrays import NO_TURN, Floats, albedo, compose, rotate
-from sandbox.render.fleet import Fleet
+from sandbox.render.fleet import Fleet, figure_of
 from sandbox.render.meshes import Surface, instances
 from sandbox.render.shape_meshes import mesh_of
-from sandbox.timeline.frame import Moment
+from sandbox.timeline.frame import Moment, Tuning
 from sim import (
     Box,
     Capsule,
@@ -36,6 +37,7 @@ from sim.scene.actors import transform
 _Names: TypeAlias = dict[ConvexHull | Custom | TriangleMesh | Heightfield, str]
 
 MARKER_RADIUS = 0.08  # Of the ball that stands for a dynamic actor with no shape.
+_SERIALS = count()  # So that a name never comes to mean another mesh.
 _LOOKS = {  # The default colour, and the pattern.
     "plain": ("#a9b0ba", Surface.PLAIN),
     "ground": ("#5f6b69", Surface.GROUND),
@@ -63,7 +65,7 @@ class Scenery:
     """What there is to draw. ``meshes`` is by name, as is the result of ``instances_at``."""
 
     def __init__(self, cast: Cast) -> None:
-        self.meshes = {
+        self._stock = {
             "plane": meshes.plane(),
             "box": meshes.box(),
             "ball": meshes.sphere(patterned=True),
@@ -72,33 +74,74 @@ class Scenery:
             "cylinder": meshes.cylinder(),
             "cone": meshes.traffic_cone(),
         }
-        placed: defaultdict[str, list[tuple[int, Floats]]] = defaultdict(list)
-        parts: dict[int, list[tuple[str, Floats]]] = {}  # Copies of a prop share these.
-        names: _Names = {}
-        for actor in cast.actors:
-            if id(actor.prop) not in parts:
-                parts[id(actor.prop)] = list(_instances_of(actor.prop, names))
-            for mesh, row in parts[id(actor.prop)]:
-                placed[mesh].append((actor.id - 1, row))
-        self.meshes |= {name: mesh_of(geometry) for geometry, name in names.items()}
-        copies: defaultdict[VehicleDocument, list[PlacedVehicle]] = defaultdict(list)
-        for vehicle in cast.vehicles:
-            copies[vehicle.entrant.document].append(vehicle)
-        self._fleets = [Fleet(vehicles) for vehicles in copies.values()]
-        for fleet in self._fleets:
-            self.meshes |= fleet.meshes
+        self._cast, self.meshes = cast, dict[str, Floats]()
+        self._tuning: Tuning | None = None
+        self._names: _Names = {}
+        self._parts: dict[
+            int, tuple[Prop, list[tuple[str, Floats]]]
+        ] = {}  # By the prop's identity.
+        self._groups: dict[str, _Group] = {}
+        self._fleets: dict[object, Fleet] = {}
+
+    def _follow(self, tuning: Tuning) -> None:
+        """Make again only what has changed. A mesh that stays is the same array."""
+        before, self._tuning = self._tuning, tuning
+        recast = (
+            not before
+            or tuning.changes.actors != before.changes.actors
+            or tuning.changes.removed != before.changes.removed
+        )
+        retuned = not before or tuning.vehicles != before.vehicles
+        if recast:
+            self._group_actors(tuning.changes)
+        if retuned:
+            self._group_vehicles(tuning)
+        if recast or retuned:
+            meshes = self._stock | {
+                name: self.meshes[name] if name in self.meshes else mesh_of(geometry)
+                for geometry, name in self._names.items()
+            }
+            for fleet in self._fleets.values():
+                meshes |= fleet.meshes
+            self.meshes = meshes
+
+    def _group_actors(self, changes: Changes) -> None:
+        roster, parts = Roster(self._cast, changes), {}
+        copies: defaultdict[int, list[PlacedActor]] = defaultdict(list)
+        for actor in roster.actors:
+            copies[id(actor.prop)].append(actor)
+        placed: defaultdict[str, list[_Group]] = defaultdict(list)
+        for key, actors in copies.items():
+            prop, ids = actors[0].prop, np.array([it.id for it in actors])
+            parts[key] = self._parts.get(key) or (prop, list(_instances_of(prop, self._names)))
+            for mesh, row in parts[key][1]:
+                local = row.repeat(len(ids), 0)
+                local[:, meshes.OWNER] = -ids if prop.motion == "static" else ids
+                placed[mesh].append(_Group(roster.rows(ids), local))
+        self._parts = parts
+        self._names = {geometry: name for geometry, name in self._names.items() if name in placed}
         self._groups = {
-            mesh: _Group(
-                np.array([row for row, _ in group]), np.concatenate([it for _, it in group])
-            )
-            for mesh, group in placed.items()
+            mesh: _Group(*map(np.concatenate, zip(*groups, strict=True)))
+            for mesh, groups in placed.items()
         }
-        owners = np.array([-it.id if it.spec.motion == "static" else it.id for it in cast.actors])
-        for rows, local in self._groups.values():
-            local[:, meshes.OWNER] = owners[rows]
+
+    def _group_vehicles(self, tuning: Tuning) -> None:
+        copies: defaultdict[tuple[object, object], list[PlacedVehicle]] = defaultdict(list)
+        for it in self._cast.vehicles:
+            figure = figure_of(tuned) if (tuned := tuning.vehicles.get(it.id)) else None
+            reshaped = figure if figure and figure != figure_of(it.params) else None
+            copies[it.entrant.document, reshaped].append(it)
+        fleets: dict[object, Fleet] = {}
+        for look, vehicles in copies.items():
+            key, first = (look, *(it.id for it in vehicles)), vehicles[0]
+            params = tuning.params_of(first) if look[1] else first.params
+            fleets[key] = self._fleets.get(key) or Fleet(vehicles, params)
+        self._fleets = fleets
 
     def instances_at(self, moment: Moment) -> dict[str, Floats]:
-        """Return every instance in the world, by mesh."""
+        """Return every instance in the world, by mesh, and bring ``meshes`` up to date."""
+        if moment.frame.tuning is not self._tuning:
+            self._follow(moment.frame.tuning)
         positions, rotations = (
             moment.blend("actors", "position"),
             moment.blend("actors", "rotation"),
@@ -109,7 +152,7 @@ class Scenery:
             placed[mesh][:, :3] = positions[rows] + rotate(turns, local[:, :3])
             placed[mesh][:, 3:7] = compose(turns, local[:, 3:7])
         parts: defaultdict[str, list[Floats]] = defaultdict(list)
-        for fleet in self._fleets:
+        for fleet in self._fleets.values():
             for mesh, copies in fleet.instances_at(moment):
                 parts[mesh].append(copies)
         return placed | {mesh: np.concatenate(copies) for mesh, copies in parts.items()}
@@ -147,7 +190,7 @@ def _parts_of(shape: Shape, known: _Names) -> Iterator[_Part]:
             yield _Part("plane", *pose, (1.0, 1.0, 1.0))
         case geometry:
             if geometry not in known:
-                known[geometry] = f"shape {len(known)}"
+                known[geometry] = f"shape {next(_SERIALS)}"
             yield _Part(known[geometry], *pose, (1.0, 1.0, 1.0))
 
 

@@ -24,7 +24,7 @@ class SkidMarks:
     def __init__(self, stage: Stage, only: int | None) -> None:
         self._stage, self._fittings = stage, fittings_for(stage)
         self._rows = np.flatnonzero(Lens(only).takes(self._fittings.owners))
-        self._fixed = np.concatenate([[True], stage.motions == "static"])
+        self._fixed = np.append(stage.ids[stage.motions == "static"], 0)
         self._stride = max(round(stage.rate / SAMPLE_RATE), 1)
         size = int(SECONDS * stage.rate / self._stride) + 1
         self.pieces = np.zeros((size, min(len(self._rows), MOST_WHEELS), 11), np.float32)
@@ -63,7 +63,7 @@ class SkidMarks:
         moved = lengths(new["road_point"] - old["road_point"])[:, 0]
         marks = (sliding > FAINT) & (old["on_ground"] > 0.0) & (new["on_ground"] > 0.0)
         marks &= moved < 2.0 * np.hypot(along, sideways) * seconds + 0.2  # Not put elsewhere.
-        marks &= self._fixed[new["road_actor"].astype(int)]  # It would hang where the road was.
+        marks &= np.isin(new["road_actor"], self._fixed)  # It would hang where the road was.
         darkness = 0.25 + 0.5 * np.minimum((sliding - FAINT) / (BLACK - FAINT), 1.0)
         columns = old["road_point"], new["road_point"], new["road_normal"], fit["half_width"]
         fastest = np.argsort(-sliding[marks], kind="stable")[:MOST_WHEELS]

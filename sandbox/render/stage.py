@@ -9,7 +9,8 @@ import numpy as np
 import numpy.typing as npt
 from msgspec.structs import replace
 
-from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle
+from sandbox.documents.cast import Cast, PlacedActor
+from sandbox.documents.changes import UNCHANGED, Changes, Roster
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.render.arrays import Floats, rotate, unit
 from sandbox.render.shape_meshes import outline_lines
@@ -66,54 +67,69 @@ class Build:
         return np.array([points.min((0, 1)), points.max((0, 1))])
 
 
-class Stage:
-    """Each part is found once, when it is first wanted. A row is an actor's id less 1."""
+class Stage(Roster):
+    """Each part is found once, when it is first wanted. Other changes need another stage."""
 
-    def __init__(self, document: SceneDocument, cast: Cast, history: Source | None = None) -> None:
+    def __init__(
+        self,
+        document: SceneDocument,
+        cast: Cast,
+        history: Source | None = None,
+        changes: Changes = UNCHANGED,
+    ) -> None:
+        super().__init__(cast, changes)
         self.history = history  # For what is drawn from earlier frames.
-        self.probes, self.rate, self.has_joints = document.probes, document.rate, bool(cast.joints)
-        self.triggers = [
-            (it.id - 1, shape) for it in cast.actors for shape in it.spec.shapes if shape.trigger
-        ]
-        self.actors, self.vehicles, self.joints = cast.actors, cast.vehicles, cast.joints
-        self.settings = document.settings
+        self.probes, self.rate, self.settings = document.probes, document.rate, document.settings
+        self.has_joints = bool(len(self.joint_ids))
         self.derived: dict[object, tuple[object, Any]] = {}
-        self._chassis: tuple[Tuning, list[Build], Rows] | None = None
+        self._chassis: tuple[object, list[Build], Rows] | None = None
 
-    def vehicle(self, actor: int) -> PlacedVehicle | None:
-        """Return the vehicle that has an id, if one does."""
-        number = actor - len(self.actors) - 1
-        return self.vehicles[number] if 0 <= number < len(self.vehicles) else None
+    @cached_property
+    def triggers(self) -> list[tuple[int, Shape]]:
+        """Each trigger, with the id of its actor."""
+        return [
+            (actor.id, shape)
+            for actors in self.copies
+            for shape in actors[0].spec.shapes
+            if shape.trigger
+            for actor in actors
+        ]
 
     def is_ground(self, actor: int) -> bool:
         """Tell whether an id is of something that is drawn as the ground."""
-        if not 0 < actor <= len(self.actors):
+        if not (placed := self.actor(actor)):
             return False
-        prop = self.actors[actor - 1].prop
+        prop = placed.prop
         return prop.look == "ground" or any(isinstance(it.geometry, Plane) for it in prop.shapes)
 
     @cached_property
-    def names(self) -> list[str]:
-        """By row. Copies are numbered from 0, as a scene's joints name them."""
-        names = [it.prop.name or "actor" for it in self.actors]
-        names += [it.entrant.name or it.entrant.document.name or "vehicle" for it in self.vehicles]
-        counts, seen = Counter(names), Counter[str]()
-        for row, name in enumerate(names):
+    def names(self) -> dict[int, str]:
+        """By id, with those that are gone. Copies count from 0, as a scene's joints name them."""
+        names = {it.id: it.prop.name or "actor" for it in self.cast.actors}
+        names |= {
+            it.id: it.entrant.name or it.entrant.document.name or "vehicle" for it in self.vehicles
+        }
+        counts, seen = Counter(names.values()), Counter[str]()
+        for actor, name in names.items():
             if counts[name] > 1:
-                names[row] = f"{name}.{seen[name]}"
+                names[actor] = f"{name}.{seen[name]}"
                 seen[name] += 1
-        return names
+        return {
+            actor: it.name or f"actor {actor}" for actor, it in self.changes.actors.items()
+        } | names
+
+    @cached_property
+    def vehicle_rows(self) -> Rows:
+        """Those among the actors."""
+        return np.asarray(self.rows([it.id for it in self.vehicles]))
 
     @cached_property
     def motions(self) -> npt.NDArray[np.str_]:
         """By row: static, kinematic or dynamic."""
-        motions = [it.spec.motion for it in self.actors] + ["dynamic"] * len(self.vehicles)
-        return np.array(motions, str)
-
-    @cached_property
-    def joint_ends(self) -> Rows:
-        """The ids of each joint's two actors."""
-        return np.array([(it.first, it.second) for it in self.joints], np.intp).reshape(-1, 2)
+        motions = np.full(len(self.ids), "dynamic", "U9")
+        for actors, rows in zip(self.copies, self.rows_of_copies, strict=True):
+            motions[rows] = actors[0].spec.motion
+        return motions
 
     @cached_property
     def copies(self) -> list[list[PlacedActor]]:
@@ -124,17 +140,22 @@ class Stage:
         return list(copies.values())
 
     @cached_property
+    def rows_of_copies(self) -> list[Rows]:
+        """Likewise, their rows."""
+        return [self.rows([it.id for it in actors]) for actors in self.copies]
+
+    @cached_property
     def _actor_builds(self) -> tuple[list[Build], Rows]:
         numbers: dict[ActorSpec, int] = {}
-        by_row = np.zeros(len(self.actors), np.intp)
-        for actors in self.copies:
+        by_row = np.zeros(len(self.ids), np.intp)
+        for actors, rows in zip(self.copies, self.rows_of_copies, strict=True):
             unplaced = replace(actors[0].spec, position=ORIGIN, rotation=UNROTATED)
-            by_row[[it.id - 1 for it in actors]] = numbers.setdefault(unplaced, len(numbers))
+            by_row[rows] = numbers.setdefault(unplaced, len(numbers))
         return [Build(spec) for spec in numbers], by_row
 
     def builds(self, tuning: Tuning, rows: Rows) -> Iterator[tuple[Build, Rows]]:
         """Yield each build among some rows, with those that have it. A vehicle's is its chassis."""
-        if not self._chassis or self._chassis[0] is not tuning:
+        if not self._chassis or self._chassis[0] is not tuning.vehicles:
             builds, by_row = self._actor_builds
             builds, numbers, more = list(builds), dict[int, int](), []
             for params in map(tuning.params_of, self.vehicles):
@@ -142,14 +163,16 @@ class Stage:
                     numbers[id(params)] = len(builds)
                     builds.append(_chassis_build(params))
                 more.append(numbers[id(params)])
-            self._chassis = tuning, builds, np.concatenate([by_row, np.array(more, np.intp)])
+            by_row = by_row.copy()
+            by_row[self.vehicle_rows] = more
+            self._chassis = tuning.vehicles, builds, by_row
         _, builds, by_row = self._chassis
         for number in set(by_row[rows].tolist()):
             yield builds[number], rows[by_row[rows] == number]
 
     def build_of(self, tuning: Tuning, actor: int) -> Build:
         """Return the build of one actor or vehicle."""
-        return next(self.builds(tuning, np.array([actor - 1])))[0]
+        return next(self.builds(tuning, self.rows([actor])))[0]
 
 
 def kept_with_stage(
@@ -169,7 +192,10 @@ def kept_with_stage(
 
 def _chassis_build(params: VehicleParams) -> Build:
     chassis = params.chassis
-    shapes = tuple(Shape(Box(it.half_extents), position=it.position) for it in chassis.boxes)
+    shapes = tuple(
+        Shape(Box(it.half_extents), position=it.position, material=chassis.material)
+        for it in chassis.boxes
+    )
     return Build(ActorSpec(shapes, mass=chassis.mass, inertia=chassis.inertia))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sandbox.documents.cast import Cast
+from sandbox.documents.changes import Pose, Roster
 from sandbox.render.arrays import UP, Floats, compose, rotate, unit
 from sim import Heightfield
 
@@ -34,13 +35,14 @@ class _Field:
 class Terrain:
     """The static heightfields of a cast."""
 
-    def __init__(self, cast: Cast) -> None:
+    def __init__(self, cast: Cast | Roster, places: dict[int, Pose] | None = None) -> None:
         fields = []
-        for spec in (it.spec for it in cast.actors if it.spec.motion == "static"):
+        for actor, _, spec in (it for it in cast.actors if it.spec.motion == "static"):
             for shape in spec.shapes:
                 if isinstance(shape.geometry, Heightfield) and not shape.trigger:
-                    turn = unit(np.array(spec.rotation))
-                    position = spec.position + rotate(turn, np.array(shape.position))
+                    origin, turned = (places or {}).get(actor, (spec.position, spec.rotation))
+                    turn = unit(np.array(turned))
+                    position = origin + rotate(turn, np.array(shape.position))
                     rotation = compose(turn, unit(np.array(shape.rotation)))
                     fields.append(_Field(shape.geometry, position, rotation))
         self._fields = [it for it in fields if it.is_upright]

@@ -100,7 +100,7 @@ def ackermann(sketch: Sketch, wheels: Corners, scale: float) -> None:
     if not len(wheels.owners):
         return
     ids, firsts, which = np.unique(wheels.owners, return_index=True, return_inverse=True)
-    actors = wheels.moment.frame.actors[ids - 1]
+    actors = wheels.moment.frame.actors[wheels.moment.frame.rows(ids)]
     counts, points = np.bincount(which)[:, None], wheels.patch + wheels.up * CLEARANCE
     middles, roofs = np.add.reduceat(points, firsts) / counts, wheels.up[firsts]
     # A chassis that rolls by a degree would put a far centre under the road.
@@ -125,7 +125,7 @@ def ackermann(sketch: Sketch, wheels: Corners, scale: float) -> None:
     yaw_rates = (actors["spin"] * ups).sum(1, keepdims=True)
     sideways = cross(ups, actors["velocity"])
     turning = ((lengths(sideways) < WIDEST_TURN * abs(yaw_rates)) & (abs(yaw_rates) > 0.01))[:, 0]
-    hubs = wheels.moment.blend("actors", "position", ids - 1)
+    hubs = wheels.moment.of(ids, "position")
     hubs -= ups * ((hubs - middles) * ups).sum(1, keepdims=True)
     arms = sideways[turning] / yaw_rates[turning]
     pivots = hubs[turning] + arms

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sandbox.documents.cast import Cast
+from sandbox.documents.changes import Roster
 from sandbox.timeline.frame import Frame, Readings
 from sandbox.timeline.run import Run
 from sim import AddActor, AddJoint, Change, Configure, Edit, RemoveActor, RemoveJoint
@@ -22,12 +23,12 @@ def blow_up_in(frame: Frame, cast: Cast) -> str:
             row, *others = np.flatnonzero(~finite).tolist()
             channel = next(it for it in rows.dtype.names if not np.isfinite(rows[it][row]).all())
             more = f", nor are {len(others)} more of the {table}" if others else ""
-            owner = _name_of(cast, table, rows, row)
+            owner = _name_of(Roster(cast, frame.tuning.changes), table, rows, row)
             return f"the {channel.replace('_', ' ')} of {owner} is not finite{more}"
     return ""
 
 
-def _name_of(cast: Cast, table: str, rows: Readings, row: int) -> str:
+def _name_of(cast: Roster, table: str, rows: Readings, row: int) -> str:
     if table == "wheels":
         for it in cast.vehicles:
             if it.wheels.start <= row < it.wheels.stop:
@@ -37,11 +38,11 @@ def _name_of(cast: Cast, table: str, rows: Readings, row: int) -> str:
     return f"joint {number}" if table == "joints" else _actor_name(cast, number)
 
 
-def _actor_name(cast: Cast, actor: int) -> str:
+def _actor_name(cast: Roster, actor: int) -> str:
     for vehicle in cast.vehicles:
         if vehicle.id == actor:
             return f"vehicle {actor} ({vehicle.entrant.document.name})"
-    name = cast.actors[actor - 1].prop.name if actor <= len(cast.actors) else ""
+    name = placed.prop.name if (placed := cast.actor(actor)) else ""
     return f"actor {actor} ({name})" if name else f"actor {actor}"
 
 

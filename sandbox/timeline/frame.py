@@ -1,12 +1,15 @@
 """``Frame``: all that any view knows of one moment, whether it is live or replayed."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+from msgspec.structs import replace
 
 from sandbox.documents.cast import PlacedVehicle
+from sandbox.documents.changes import Changes, Pose, rows_among
 from sim import Settings
 from sim.parameters.channels import reading_dtype
 from sim.parameters.declare import Params
@@ -35,11 +38,20 @@ def as_floats(rows: npt.NDArray[Any], table: str) -> Readings:
     return rows.astype(ROW_TYPES[table]) if len(rows) else np.empty(0, ROW_TYPES[table])
 
 
+def in_id_order(rows: Readings) -> Readings:
+    """Return actors or joints as a frame has them. The engine uses spare rows again."""
+    ids = rows["id"]
+    return rows[ids.argsort()] if (ids[1:] < ids[:-1]).any() else rows
+
+
 class Tuning(Params, frozen=True):
-    """The parameters in force. Frames share one object until something is changed."""
+    """The parameters and the cast in force. Frames share one object until something is changed."""
 
     settings: Settings
     vehicles: dict[int, VehicleParams]  # By id; only those that have been tuned.
+    changes: Changes = Changes()
+    # Where static actors have been put. It is apart, so that moving one rebuilds nothing.
+    places: dict[int, Pose] = {}  # noqa: RUF012  # msgspec copies an empty default.
 
     def params_of(self, vehicle: PlacedVehicle) -> VehicleParams:
         """Return a vehicle's parameters."""
@@ -48,7 +60,7 @@ class Tuning(Params, frozen=True):
 
 @dataclass(frozen=True)
 class Frame:
-    """The scene after ``step`` steps. Its tables are read-only."""
+    """The scene after ``step`` steps. Its tables are read-only, and in the order of ids."""
 
     step: int
     state_hash: str
@@ -65,6 +77,19 @@ class Frame:
         for name in TABLES:
             getattr(self, name).setflags(write=False)
 
+    def rows(self, ids: npt.ArrayLike, table: str = "actors") -> Any:
+        """Return the row of an id, or those of many."""
+        return rows_among(getattr(self, table)["id"], ids)
+
+    def retuned(self, later: "Frame") -> "Frame":
+        """Return it with a later frame's tuning, as far as that fits its own rows."""
+        tuning, tables = later.tuning, ("actors", "joints")
+        if any(
+            not np.array_equal(getattr(self, it)["id"], getattr(later, it)["id"]) for it in tables
+        ):
+            tuning = replace(tuning, changes=self.tuning.changes)
+        return dataclasses.replace(self, tuning=tuning)
+
 
 class Moment(NamedTuple):
     """A time between two frames, at which drawing happens. Numbers are read from ``frame``."""
@@ -75,9 +100,27 @@ class Moment(NamedTuple):
 
     def blend(self, table: str, channel: str, rows: Any = slice(None)) -> npt.NDArray[np.float64]:
         """Interpolate a channel. Quaternions go the short way round, and keep unit length."""
-        start, end = (getattr(frame, table)[channel][rows] for frame in (self.before, self.frame))
+        old, new = getattr(self.before, table), getattr(self.frame, table)
+        is_recast = self.before.tuning.changes is not self.frame.tuning.changes
+        if table in ("actors", "joints") and (is_recast or len(old) != len(new)):
+            old = _lined_up(old, new)
+        start, end = old[channel][rows], new[channel][rows]
         if channel != "rotation":
             return np.asarray(start + (end - start) * self.share)
         end = np.where((start * end).sum(-1, keepdims=True) < 0.0, -end, end)
         mixed = start + (end - start) * self.share
         return np.asarray(mixed / np.linalg.norm(mixed, axis=-1, keepdims=True))
+
+    def of(self, ids: npt.ArrayLike, channel: str) -> npt.NDArray[np.float64]:
+        """Interpolate a channel of one actor, or of many."""
+        return self.blend("actors", channel, self.frame.rows(ids))
+
+
+def _lined_up(old: Readings, new: Readings) -> Readings:
+    """Return, for each new row, the old one that has its id, or else itself."""
+    if not len(old):
+        return new
+    found: Readings = old.take(rows_among(old["id"], new["id"]), mode="clip")
+    added = found["id"] != new["id"]
+    found[added] = new[added]
+    return found

@@ -1,6 +1,5 @@
 """A run on its own thread, at a fixed step, whatever the window is doing."""
 
-import dataclasses
 import threading
 import time
 import traceback
@@ -109,7 +108,7 @@ class Live(Source):
 
     def submit(self, edit: Edit) -> Future[int | None] | None:
         try:
-            outcome = self._run.scene.submit(edit)
+            outcome = self._run.submit(edit)
         except ValueError as error:
             self.notices.append(str(error))
             return None
@@ -179,7 +178,7 @@ class Live(Source):
         elif self._edited:
             frame = self._run.frame()
             if self.failure:  # The last sound step stays on show.
-                frame = dataclasses.replace(self.frame(frame.step), tuning=frame.tuning)
+                frame = self.frame(frame.step).retuned(frame)
             self._publish(frame, self._latest_due)
 
     def _step(self, due: float) -> None:

@@ -19,6 +19,7 @@ from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
+from sandbox.timeline.following import fits
 from sandbox.timeline.frame import ROW_TYPES, TABLES, Frame, Readings, Tuning
 from sim import Edit
 from sim.parameters.channels import Channel, reading_dtype
@@ -135,13 +136,7 @@ class Recording:
         return table
 
     def _checked(self, frame: Frame) -> Frame:
-        actors, vehicles, _ = self.cast
-        wanted = (
-            len(actors) + len(vehicles),
-            len(vehicles),
-            vehicles[-1].wheels.stop if vehicles else 0,
-        )
-        if (len(frame.actors), len(frame.vehicles), len(frame.wheels)) != wanted:
+        if not fits(frame, self.cast):
             raise ValueError(f"frame {frame.step} does not fit its scene")
         return frame
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 import msgspec
 
 import sim
+from sandbox.timeline.handwork import Bring, Discard, LetGo, Pull, Put
 from sim.vehicle import (
     AddVehicle,
     Drive,
@@ -30,6 +31,7 @@ AnyEdit: TypeAlias = (
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
     | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes
+    | Bring | Discard | Put | Pull | LetGo
 )  # fmt: skip
 
 

@@ -2,17 +2,32 @@
 
 import heapq
 from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import get_args
 
 import numpy as np
+from msgspec.structs import replace
 
 from sandbox.documents.cast import cast_of
+from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.script import play
-from sandbox.timeline.frame import Frame, Tuning, as_floats
-from sim import AddJoint, Configure, Edit, EventKind, MendJoint, Scene, SetPose, SetVelocity
+from sandbox.timeline.following import RECASTING, recast, require_showable
+from sandbox.timeline.frame import Frame, Tuning, as_floats, in_id_order
+from sandbox.timeline.handwork import GRIP, LetGo
+from sim import (
+    AddJoint,
+    Configure,
+    Edit,
+    EventKind,
+    MendJoint,
+    RemoveActor,
+    Scene,
+    SetPose,
+    SetVelocity,
+)
 from sim.scene.results import NO_EVENTS
 from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
 from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
@@ -62,10 +77,17 @@ class Run:
 
     def _follow_tuning(self, _: int, edit: Edit) -> None:
         if isinstance(edit, Configure):
-            self._tuning = Tuning(self.scene.settings, self._tuning.vehicles)
+            self._tuning = replace(self._tuning, settings=self.scene.settings)
         elif isinstance(edit, Tune):
             tuned = self._tuning.vehicles | {edit.vehicle: self._vehicles[edit.vehicle].params}
-            self._tuning = Tuning(self._tuning.settings, tuned)
+            self._tuning = replace(self._tuning, vehicles=tuned)
+        elif isinstance(edit, RECASTING):
+            self._tuning = recast(self._tuning, self.cast, self.scene, edit)
+
+    def submit(self, edit: Edit) -> Future[int | None]:
+        """Buffer an edit from any thread, or raise ParameterError."""
+        require_showable(self.cast, edit)
+        return self.scene.submit(edit)
 
     def is_scripted(self, vehicle: int) -> bool:
         """Tell whether a vehicle's script still has its controls."""
@@ -86,7 +108,13 @@ class Run:
                         self.scene.apply(edit)
                 self._next_cue = next(self._cues, None)
             stop = min(end, self._next_cue[0]) if self._next_cue else end
+            changes = self._tuning.changes
             for actor in self._routed:
+                if (
+                    actor.id in changes.removed
+                    or not changes.actors.get(actor.id, actor.prop).route
+                ):
+                    continue
                 assert actor.prop.route
                 stop = done + 1
                 self.scene.apply(target_at(actor, actor.prop.route, (stop - self._began) * self.dt))
@@ -106,22 +134,32 @@ class Run:
         scene = self.scene
         (actors, contacts, joints), (vehicles, wheels) = float_tables(scene), read_vehicles(scene)
         tables = (
-            actors,
+            in_id_order(actors),
             contacts,
             as_floats(vehicles, "vehicles"),
             as_floats(wheels, "wheels"),
-            joints,
+            in_id_order(joints),
             as_floats(self._events, "events"),
             as_floats(hit_rows(scene, self.document.probes), "hits"),
         )
         return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
 
     def reset(self) -> None:
-        """Put everything back where it began, and mend the joints. Tuning stays."""
-        scene = self.scene
-        for actor, _, spec in self.cast.actors:
+        """Put everything back where it began, mend the joints, and clear away what was thrown.
+
+        Tuning stays, and so does whatever else was added or removed.
+        """
+        scene, roster = self.scene, Roster(self.cast, self._tuning.changes)
+        if GRIP in scene.read_joints()["id"]:
+            scene.apply(LetGo())
+        for placed in roster.actors:
+            actor, _, spec = placed
+            if roster.is_thrown(placed):
+                scene.apply(RemoveActor(actor))
+                continue
             if spec.motion != "static":
-                scene.apply(SetPose(actor, spec.position, spec.rotation))
+                pose = self._tuning.places.get(actor, (spec.position, spec.rotation))
+                scene.apply(SetPose(actor, *pose))
             if spec.motion == "dynamic":
                 scene.apply(SetVelocity(actor, spec.velocity, spec.spin))
         for vehicle in self.cast.vehicles:

@@ -7,6 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from sandbox.documents.cast import Cast, PlacedVehicle
+from sandbox.documents.changes import rows_among
 from sandbox.timeline.frame import Frame, Readings
 from sim.parameters.channels import Channel
 from sim.scene.reports import ACTOR_CHANNELS, JOINT_CHANNELS
@@ -58,9 +59,9 @@ class SeriesReader:
             for joint, it in enumerate(cast.joints, first_joint)
             if not repeated >= {it.first, it.second}
         ][:most_joints]
-        self._vehicles = _Rows([it.id for it in vehicles], len(cast.actors) + 1)
+        self._vehicles = _Rows([it.id for it in vehicles])
         self._wheels = [it.wheels for it in vehicles]
-        self._actors, self._joints = _Rows([it.id for it in actors], 1), _Rows(joints, first_joint)
+        self._actors, self._joints = _Rows([it.id for it in actors]), _Rows(joints)
 
         owners = ["", *(f"vehicle{number}" for number in range(1, len(vehicles)))][: len(vehicles)]
         self.series = list(_series_of("", SCENE_CHANNELS))
@@ -98,21 +99,22 @@ class SeriesReader:
 class _Rows:
     """Finds some objects in a table, whose first channel is their id."""
 
-    def __init__(self, ids: list[int], first_id: int) -> None:
-        self._ids, self._rows = ids, np.array(ids, int) - first_id
+    def __init__(self, ids: list[int]) -> None:
+        self._ids, self._rows = ids, np.zeros(len(ids), np.intp)  # As they last were.
 
     def read(self, table: Readings) -> npt.NDArray[np.float64]:
         """Return their channels end to end. Those of one that has been removed are not numbers."""
         if not self._ids:
             return np.zeros(0)
         matrix = table.view(float).reshape(len(table), table.itemsize // 8)
-        if len(matrix):
-            found: npt.NDArray[np.float64] = matrix.take(self._rows, axis=0, mode="clip")
-            if found[:, 0].tolist() == self._ids:
-                return found.ravel()
-        rows = dict(zip(matrix[:, 0].tolist(), matrix, strict=True))
-        missing = np.full(matrix.shape[1], np.nan)
-        return np.concatenate([rows.get(it, missing) for it in self._ids])
+        if not len(matrix):
+            return np.full(len(self._ids) * matrix.shape[1], np.nan)
+        found: npt.NDArray[np.float64] = matrix.take(self._rows, axis=0, mode="clip")
+        if found[:, 0].tolist() != self._ids:
+            self._rows = rows_among(matrix[:, 0], self._ids)
+            found = matrix.take(self._rows, axis=0, mode="clip")
+            found[found[:, 0] != self._ids] = np.nan
+        return found.ravel()
 
 
 def _series_of(owner: str, channels: tuple[Channel, ...]) -> Iterator[Series]:

@@ -21,7 +21,7 @@ _DOWN = (0.0, -1.0, 0.0)
 def upright_starts(scene: Scene, frame: Frame, train: Sequence[PlacedVehicle]) -> list[Start]:
     """Return a start for each, in line and heading as the first does. With no ground, none."""
     leader, gravity = train[0], length(Vec3(*frame.tuning.settings.gravity))
-    now, ids = frame.actors[leader.id - 1], tuple(it.id for it in train)
+    now, ids = frame.actors[frame.rows(leader.id)], tuple(it.id for it in train)
     if not np.isfinite([*now["position"], *now["rotation"]]).all():
         return []
     place, origin = Vec3(*now["position"].tolist()), Vec3(*leader.start.position)

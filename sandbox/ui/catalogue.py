@@ -103,5 +103,5 @@ TELEMETRY: tuple[Panel, ...] = (
 
 INSPECTING: tuple[Panel, ...] = (  # They share a column with tuning, or the view would be a slit.
     Panel("Outliner", "outliner:OutlinerPanel", "Tuning", imgui.Dir.up, 0.34, starts_open=False),
-    Panel("Inspector", "inspector:inspector_panel", "Tuning", starts_open=False),
+    Panel("Inspector", "inspector:InspectorPanel", "Tuning", starts_open=False),
 )

@@ -27,10 +27,8 @@ class Desk:
     def __init__(self, gui: Gui, source: Source, preferences: Preferences) -> None:
         self.gui, self.source, self.preferences = gui, source, preferences
         self.controls = Controls(source, preferences)
-        self.camera = Camera(source.document.camera, self.player, Terrain(source.cast))
+        self.camera = Camera(source.document.camera, self.player)
         self.traces = Traces(source)
-        self.stage = Stage(source.document, source.cast, source)
-        self.overlays = [it for it in OVERLAYS if it.needs(self.stage)]
         self.overlay_choices = OverlayChoices(preferences)
         self.overlays_on = self.overlay_choices.on
         self.selected = 0  # The id of an actor or a vehicle, or 0 for none.
@@ -39,6 +37,7 @@ class Desk:
         self.wanted_panels: list[str] = []  # To be opened, by title.
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
+        self._set_stage()
         self.tuner = Tuner(source, self.frame)
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
@@ -47,10 +46,27 @@ class Desk:
     def advance(self, elapsed: float) -> None:
         """Choose the moment for the next picture."""
         self.moment, self.elapsed = self.source.moment(elapsed), elapsed
+        if self.frame.tuning is not self._staged:
+            self._follow_cast()
         self.traces.show(self.frame.step, self.player)
         self.source.profiling = self.stopwatch.running
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
         self.tuner.advance(self.frame, dragging=held and not imgui.is_mouse_clicked(0))
+
+    def _set_stage(self) -> None:
+        source, self._staged = self.source, self.frame.tuning
+        self.stage = Stage(source.document, source.cast, source, self._staged.changes)
+        self.overlays = [it for it in OVERLAYS if it.needs(self.stage)]
+        self.camera.terrain = Terrain(self.stage, self._staged.places)
+        if not self.stage.has(self.selected):
+            self.selected = 0
+
+    def _follow_cast(self) -> None:
+        before, self._staged = self._staged, self.frame.tuning
+        if self._staged.changes != before.changes:
+            self._set_stage()
+        elif self._staged.places != before.places:
+            self.camera.terrain = Terrain(self.stage, self._staged.places)
 
     @property
     def frame(self) -> Frame:

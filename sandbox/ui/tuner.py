@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from sandbox.documents.changes import Roster
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
-from sim import Configure, Edit, Settings
+from sim import ActorSpec, Change, Configure, Edit, JointSpec, Settings
 from sim.parameters.paths import ParameterError, join, with_value
 from sim.parameters.validation import changed, plain, validated
 from sim.vehicle import Tune, VehicleParams, running_order
@@ -54,8 +55,10 @@ class Tuner:
     def __init__(self, source: Source, frame: Frame) -> None:
         self.done: deque[Step] = deque(maxlen=MOST_STEPS)
         self.undone: list[Step] = []
+        self.firsts: dict[int, ActorSpec | JointSpec] = {}  # Of what no document has, to reset to.
         self.scope = "all"  # Of edits to wheels; see ``wheel_scope``.
         self._source, self._frame = source, frame
+        self._roster = Roster(source.cast)
         self._dragged: Step | None = None
         self._refusal: tuple[int, dict[str, str]] = SCENE, {}
         self._sent: deque[_Sent] = deque()
@@ -92,8 +95,11 @@ class Tuner:
     def _shown(self, owner: int) -> Any:
         if owner == SCENE:
             return self._frame.tuning.settings
-        vehicles = self._source.cast.vehicles
-        return self._frame.tuning.params_of(vehicles[owner - vehicles[0].id])
+        tuning = self._frame.tuning
+        if self._roster.changes is not tuning.changes:
+            self._roster = Roster(self._source.cast, tuning.changes)
+        vehicle = self._roster.vehicle(owner)
+        return tuning.params_of(vehicle) if vehicle else self._roster.tunable(owner)
 
     def _present(self, owner: int) -> Any:
         return (self._source.editable and self._expected.get(owner)) or self._shown(owner)
@@ -109,6 +115,11 @@ class Tuner:
         params: VehicleParams = self._present(vehicle)
         return params
 
+    def spec(self, owner: int) -> ActorSpec | JointSpec:
+        """Return an actor's or a joint's spec, with the edits that are on their way."""
+        spec: ActorSpec | JointSpec = self._present(owner)
+        return spec
+
     def refusals(self, owner: int) -> Mapping[str, str]:
         """Return the reason by its place, if the last change was refused and was the owner's."""
         return self._refusal[1] if self._refusal[0] == owner else {}
@@ -119,7 +130,7 @@ class Tuner:
         self._refusal = owner, {place: getattr(error, "reason", "") if near else str(error)}
 
     def change(self, owner: int, path: str, value: Any) -> None:
-        """Change one parameter of a vehicle, or one setting."""
+        """Change one parameter of a vehicle, an actor or a joint, or one setting."""
         self.change_all(owner, path, {path: value})
 
     def change_all(self, owner: int, place: str, values: Mapping[str, Any]) -> None:
@@ -141,8 +152,9 @@ class Tuner:
         if tuned == present:
             return
         path = _holder_of(values)
+        kind = Tune if isinstance(tuned, VehicleParams) else Change
         do, undo = (
-            Tune(owner, path, value) if owner != SCENE else Configure(path, value)
+            kind(owner, path, value) if owner != SCENE else Configure(path, value)
             for value in (value_at(plain(tuned), path), value_at(before, path))
         )
         self.perform(Step(owner, place, do, undo))
@@ -189,7 +201,7 @@ class Tuner:
 
     def _repeat(self, step: Step, edit: Edit) -> None:
         self._dragged, self._refusal = None, (SCENE, {})
-        if isinstance(edit, Tune | Configure):
+        if isinstance(edit, Tune | Configure | Change) and self._present(step.owner):
             try:
                 tuned = changed(self._present(step.owner), edit.path, edit.value)
             except ParameterError as error:  # Something else has changed it since.

@@ -200,7 +200,7 @@ class Change(Edit, frozen=True):
     value: Any
 
     def apply(self, core: Core) -> None:
-        if self.path.partition(".")[0] in _AT_CREATION:
+        if self.path.partition(".")[0] in AT_CREATION:
             raise ParameterError(
                 self.path, "this holds only at creation, and cannot be changed here"
             )
@@ -218,7 +218,7 @@ class Change(Edit, frozen=True):
             actors.rebuild_actor(core, self.id, spec)
 
 
-_AT_CREATION = (
+AT_CREATION = (
     "",
     "position",
     "rotation",

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from sim.jit import Record, Table, kernel, push, reserve, resize
+from sim.jit import Int32, Record, Table, kernel, push, reserve, resize
 from sim.maths.rotation import Quat, relative
 from sim.maths.trigonometry import atan2, without_whole_turns
 from sim.maths.vector import Vec3, length, times
 from sim.parameters.channels import channels_of
 from sim.parameters.declare import about
+from sim.scene.census import island_of, link_islands
 from sim.state.contacts import MAX_POINTS
 from sim.state.world import World
 
@@ -21,6 +22,10 @@ class ActorReport(Record):
     velocity: Annotated[Vec3, about("m/s", "The velocity of its centre of mass.")]
     spin: Annotated[Vec3, about("rad/s", "Its angular velocity.")]
     awake: Annotated[bool, about("", "Whether it is being simulated.")]
+    island: Annotated[
+        int,
+        about("", "The id of one actor of its island; 0 unless it is awake and dynamic."),
+    ]
 
 
 class ContactReport(Record):
@@ -60,12 +65,14 @@ class Reports(Record):
     actors: Table[ActorReport]
     contacts: Table[ContactReport]
     joints: Table[JointReport]
+    links: Table[Int32]  # Of islands.
 
 
 @kernel
 def report_actors(world: World, reports: Reports) -> None:
     """List every actor, in the order of its row."""
     resize(reports.actors, len(world.bodies))
+    link_islands(world, reports.links)
     count = 0
     for row in range(1, len(world.bodies)):
         body, report = world.bodies[row], reports.actors[count]
@@ -73,6 +80,7 @@ def report_actors(world: World, reports: Reports) -> None:
             report.id, report.awake = body.id, body.slot != 0
             report.position, report.rotation = body.pose * body.actor_frame
             report.velocity, report.spin = body.velocity, body.spin
+            report.island = world.bodies[island_of(world, reports.links, row)].id
             count += 1
     resize(reports.actors, count)
 

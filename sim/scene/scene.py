@@ -145,7 +145,7 @@ class Scene:
         return Actor(self._gate, actor)
 
     def read_actors(self) -> npt.NDArray[Any]:
-        """Return each ``id``, ``position``, ``rotation``, ``velocity``, ``spin`` and ``awake``."""
+        """Return each ``id``, ``position``, ``rotation``, ``velocity``, ``spin`` and more."""
         with self._gate as core:
             call_with_room(reports.report_actors, core.world, core.reports)
             return read_channels(core.reports.actors, reports.ActorReport)

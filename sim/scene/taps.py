@@ -11,9 +11,11 @@ from sim.scene import reports
 from sim.scene.census import Census, take_census
 from sim.scene.core import Snapshot
 from sim.scene.gate import EditObserver
+from sim.scene.joint_specs import JointSpec
 from sim.scene.queries import Query, run_queries
 from sim.scene.results import Results
 from sim.scene.scene import Scene
+from sim.scene.specs import ActorSpec
 
 
 def observe_edits(scene: Scene, observer: EditObserver) -> None:
@@ -39,6 +41,18 @@ def hit_rows(scene: Scene, queries: Sequence[Query]) -> npt.NDArray[Any]:
     """Return the hits of some checked queries as ``HIT_CHANNELS``."""
     with scene._gate as core:
         return run_queries(core, queries)
+
+
+def spec_of(scene: Scene, number: int) -> ActorSpec | JointSpec | None:
+    """Return the description of the actor or the joint that has an id, if one does."""
+    with scene._gate as core:
+        return core.specs.get(number)
+
+
+def last_id(scene: Scene) -> int:
+    """Return the greatest id that has been given."""
+    with scene._gate as core:
+        return core.world.last_id
 
 
 def event_rows(results: Results) -> npt.NDArray[Any]:

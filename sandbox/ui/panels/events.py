@@ -26,9 +26,7 @@ def events_panel(desk: Desk) -> None:
 
 
 def _name_of(desk: Desk, actor: int) -> str:
-    actors = desk.source.cast.actors
-    return (
-        f"{actors[actor - 1].prop.name or 'actor'} {actor}"
-        if actor <= len(actors)
-        else f"vehicle {actor}"
-    )
+    if desk.stage.vehicle(actor):
+        return f"vehicle {actor}"
+    name = placed.prop.name if (placed := desk.stage.actor(actor)) else ""
+    return f"{name or 'actor'} {actor}".replace(f"{actor} {actor}", str(actor))

@@ -2,6 +2,7 @@
 
 from imgui_bundle import imgui
 
+from sandbox.render.stage import Stage
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, MUTED, TEXT, packed
 from sandbox.ui.widgets import explain, note
@@ -11,27 +12,34 @@ class OutlinerPanel:
     """Vehicles come first. A search keeps the rows that have all of its words."""
 
     def __init__(self, desk: Desk) -> None:
-        stage = desk.stage
-        self._kinds = stage.motions[: len(stage.actors)].tolist() + ["vehicle"] * len(
-            stage.vehicles
-        )
-        self._texts = {
-            it: f"{stage.names[it - 1]} {self._kinds[it - 1]} #{it} ".casefold()
-            for it in [it.id for it in stage.vehicles] + [it.id for it in stage.actors]
-        }
-        self.found = list(self._texts)
         self._search, self._followed = "", 0
+        self._list(desk.stage)
+
+    def _list(self, stage: Stage) -> None:
+        self._stage = stage
+        self._kinds: dict[int, str] = {it.id: "vehicle" for it in stage.vehicles}
+        self._kinds |= {it.id: it.spec.motion for it in stage.actors}
+        self._filter()
+
+    def _filter(self) -> None:
+        names = self._stage.names
+        self.found = list(self._kinds)
+        for word in (it + " " * it.startswith("#") for it in self._search.casefold().split()):
+            self.found = [
+                it
+                for it in self.found
+                if word in f"{names[it]} {self._kinds[it]} #{it} ".casefold()
+            ]
 
     def __call__(self, desk: Desk) -> None:
+        if desk.stage is not self._stage:
+            self._list(desk.stage)
         imgui.set_next_item_width(-1)
-        hint = f"Search {len(self._texts):,} by name, kind or #id"
+        hint = f"Search {len(self._kinds):,} by name, kind or #id"
         changed, self._search = imgui.input_text_with_hint("##search", hint, self._search)
         desk.mark("outliner search")
         if changed:
-            words = [it + " " * it.startswith("#") for it in self._search.casefold().split()]
-            self.found = [
-                actor for actor, text in self._texts.items() if all(it in text for it in words)
-            ]
+            self._filter()
         if not self.found:
             note("Nothing matches.")
             return
@@ -58,15 +66,18 @@ class OutlinerPanel:
             desk.wanted_panels.append("Inspector")
         explain(f"#{actor}. Double-click to inspect it.")
         desk.mark(f"outliner {actor}")
-        kind = self._kinds[actor - 1]
-        if kind in ("dynamic", "vehicle") and not desk.frame.actors["awake"][actor - 1]:
+        kind = self._kinds[actor]
+        if (
+            kind in ("dynamic", "vehicle")
+            and not desk.frame.actors["awake"][desk.stage.rows(actor)]
+        ):
             kind = "asleep"
         # A name is drawn rather than made a label, in which ## would end it.
         draw, right = imgui.get_window_draw_list(), start.x + room - imgui.calc_text_size(kind).x
         edge = imgui.ImVec2(right - 0.5 * imgui.get_font_size(), imgui.get_item_rect_max().y)
         draw.push_clip_rect(start, edge, True)
         draw.add_text(
-            start, packed(ACCENT if actor == desk.selected else TEXT), desk.stage.names[actor - 1]
+            start, packed(ACCENT if actor == desk.selected else TEXT), desk.stage.names[actor]
         )
         draw.pop_clip_rect()
         draw.add_text(imgui.ImVec2(right, start.y), packed(MUTED), kind)

@@ -25,13 +25,14 @@ class OverlaysPanel:
     def __init__(self, desk: Desk) -> None:
         self._listed = {it.name for it in desk.overlays if it.starts_on}
         self._unfolded: set[str] = set()
-        groups = {name: [it for it in of if it in desk.overlays] for name, of in GROUPS.items()}
-        self._groups = {name: overlays for name, overlays in groups.items() if overlays}
 
     def __call__(self, desk: Desk) -> None:
         choices = desk.overlay_choices
         self._listed.update(name for name, on in choices.on.items() if on)
-        for group, overlays in self._groups.items():
+        usable = {it.name for it in desk.overlays}  # They change with the cast.
+        for group, members in GROUPS.items():
+            if not (overlays := [it for it in members if it.name in usable]):
+                continue
             self._draw_heading(desk, group, sum(it.name not in self._listed for it in overlays))
             for overlay in overlays:
                 if group in self._unfolded or overlay.name in self._listed:

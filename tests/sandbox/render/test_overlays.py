@@ -21,6 +21,7 @@ from sandbox.render.palette import ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, 
 from sandbox.render.stage import Stage
 from sandbox.timeline.run import Run
 from sim.geometry.meshes import triangles_of
+from sim.scene.taps import counts
 from sim.vehicle import Commands, Drive, Tune
 from tests.sandbox.render.test_bodies import GROUND, run_of
 from tests.sandbox.render.test_colliders import CONVEX, GEOMETRIES, moment_of
@@ -227,7 +228,7 @@ def test_depths_are_the_overlaps_magnified():
 
 
 @pytest.mark.parametrize(("scene", "seconds"), [("machines", 2.6), ("ragdolls", 2.0)])
-def test_islands_are_the_connected_groups_of_dynamic_actors(scene, seconds):
+def test_islands_hold_all_that_pushes_or_is_joined(scene, seconds):
     run = scene_at(scene, seconds)
     dynamic = {it.id for it in run.cast.actors if it.spec.motion == "dynamic"}
     links = run.scene.read_contacts()[["first", "second"]].tolist()
@@ -237,11 +238,14 @@ def test_islands_are_the_connected_groups_of_dynamic_actors(scene, seconds):
     count = len(run.cast.actors)
     graph = coo_array((np.ones(len(links)), np.array(links).T - 1), (count, count))
     groups = connected_components(graph, directed=False)[1]
-    found = contact_overlays.islands_of(run.frame(), Stage(run.document, run.cast))
-    assert ((found[:, None] == found) == (groups[:, None] == groups)).all()
-    member = links[0][0]
+    actors = run.frame().actors
+    found, lively = actors["island"], (actors["awake"] > 0) & np.isin(actors["id"], list(dynamic))
+    assert ((found > 0) == lively).all()
+    assert (found[:, None] == found)[(groups[:, None] == groups) & lively].all()
+    assert len(set(found[lively])) == counts(run.scene)["islands"] > 1
+    member = next(first for first, _ in links if lively[first - 1])
     shown = sketch_of("Sleep and islands", run, "selection", selected=member).painted[0]
-    assert (shown == (groups == groups[member - 1])).all()
+    assert (shown == (found == found[member - 1])).all()
 
 
 def test_what_sleeps_is_grey():

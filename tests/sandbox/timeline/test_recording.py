@@ -8,7 +8,7 @@ from mcap.reader import make_reader
 import sim
 from sandbox import InputError
 from sandbox.documents.scene_file import load_scene
-from sandbox.timeline import recording_format
+from sandbox.timeline import handwork, recording_format
 from sandbox.timeline.frame import TABLES
 from sandbox.timeline.live import Live
 from sandbox.timeline.recorder import Recorder
@@ -175,5 +175,6 @@ def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorde
 
 def test_a_recording_can_hold_every_public_edit():
     public = [getattr(module, name) for module in (sim, sim.vehicle) for name in module.__all__]
+    public += vars(handwork).values()
     edits = {it for it in public if isinstance(it, type) and issubclass(it, sim.Edit)}
     assert edits - {sim.Edit} == set(get_args(AnyEdit))

@@ -95,7 +95,7 @@ def test_the_outliner_draws_a_few_of_10_000_rows_and_finds_any():
         hands.click("outliner search")
         hands.type("CRATE .4321 static")
         hands.click("outliner 4323")
-        assert desk.stage.names[desk.selected - 1] == "crate %s.4321"
+        assert desk.stage.names[desk.selected] == "crate %s.4321"
 
 
 def test_the_inspector_has_every_channel_of_a_vehicle_live_and_its_tuning(shown):
@@ -125,7 +125,7 @@ def test_the_inspector_has_every_channel_of_a_vehicle_live_and_its_tuning(shown)
 def test_the_inspector_has_the_joints_and_the_contacts_of_an_actor(shown):
     with hands_on(source_of("machines", 1.6), (900, 1000)) as hands:
         desk = hands.desk
-        desk.selected = desk.stage.names.index("piston") + 1
+        desk.selected = next(it for it, name in desk.stage.names.items() if name == "piston")
         hands.open("Inspector")
         for spot in ("inspect Contacts", "contact0", "inspect Joints", "joint1"):
             hands.click(spot)
