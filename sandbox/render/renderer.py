@@ -15,7 +15,7 @@ from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
 from sandbox.render.quality import SHADOW_TEXELS, Quality
 from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch, marker_meshes, stain_mesh
-from sandbox.timeline.frame import Moment
+from sandbox.timeline.frame import Frame, Moment
 
 SUN = unit(np.array([0.55, 0.62, -0.42]))
 HIDDEN_OPACITY = 0.7  # Of an overlay where something is in front of it.
@@ -39,9 +39,8 @@ class Renderer:
         self._line = gl.program(context, "line.vert", "line.frag")
         self._sky = context.vertex_array(gl.program(context, "sky.vert", "sky.frag"), [])
 
-        self._models = {
-            name: gl.Model(context, mesh) for name, mesh in self._scenery.meshes.items()
-        }
+        self._meshes: dict[str, Floats] = {}
+        self._models: dict[str, gl.Model] = {}
         self._markers = {name: gl.Model(context, mesh) for name, mesh in marker_meshes().items()}
         self._paint = None
         if document.markings:
@@ -86,8 +85,10 @@ class Renderer:
         self._fit_targets(size)
         self._set_view(viewpoint, self._target.size, scale * self._target.size[1] / size[1])
         placed = self._scenery.instances_at(moment)
+        if self._scenery.meshes is not self._meshes:
+            self._load(self._scenery.meshes)
         for name, model in self._models.items():
-            model.place(_repainted(placed[name], sketch) if name in placed else None)
+            model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
         self._solid["selected"] = sketch.selected or -1
         markers = sketch.marker_instances()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -98,6 +99,16 @@ class Renderer:
         self._draw_sketch(sketch.line_rows(), markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
         return self._target.texture
+
+    def _load(self, meshes: dict[str, Floats]) -> None:
+        """Have these meshes on the card, and no others."""
+        old, self._models = self._models, {}
+        for name, mesh in meshes.items():
+            kept = self._meshes.get(name) is mesh
+            self._models[name] = old.pop(name) if kept else gl.Model(self._context, mesh)
+        for model in old.values():
+            model.release()
+        self._meshes = meshes
 
     def pick(self, right: float, down: float) -> int:
         """Return the id of the actor at a place in the last picture, in pixels, or 0 for none."""
@@ -207,10 +218,10 @@ class Renderer:
                 model.draw(self._marker)
 
 
-def _repainted(rows: Floats, sketch: Sketch) -> Floats:
+def _repainted(rows: Floats, sketch: Sketch, frame: Frame) -> Floats:
     if sketch.painted:
         chosen, colours = sketch.painted
-        actors = abs(rows[:, OWNER]).astype(int) - 1
+        actors = frame.rows(abs(rows[:, OWNER]))
         mine = chosen[actors]
         rows[mine, COLOUR], rows[mine, SURFACE] = 0.8 * colours[actors[mine]] ** 2.4, Surface.FLAT
     return rows
