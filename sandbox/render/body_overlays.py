@@ -159,6 +159,17 @@ def draw_trees(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None
         sketch.outlines(*_within(position, rotation, shape), lines, PURPLE, 1.2 * lens.scale)
 
 
+def draw_broad_phase(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
+    """Draw the nodes that the frame has: all, or those around the selection's origin."""
+    for nodes, colour in zip(moment.frame.trees, (GREEN, ORANGE), strict=False):
+        if lens.only is not None:
+            origins = moment.frame.actors["position"][lens.takes(moment.frame.actors["id"]), None]
+            nodes = nodes[((nodes[:, 0] <= origins) & (origins <= nodes[:, 1])).all(2).any(0)]
+        low, high = nodes[:, 0, None, None], nodes[:, 1, None, None]
+        pairs = np.where(_CUBE > 0.0, high, low).reshape(-1, 2, 3)
+        sketch.lines(pairs[:, 0], pairs[:, 1], colour, 1.2 * lens.scale)
+
+
 def draw_selection(sketch: Sketch, moment: Moment, stage: Stage, actor: int) -> None:
     """Put a bracket at each corner of a box around an actor."""
     low, high = stage.build_of(moment.frame.tuning, actor).extent

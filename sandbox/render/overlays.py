@@ -20,6 +20,7 @@ from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Moment
 from sim.parameters.declare import Params, about, quantity
 
+TREES = "Broad phase"
 MOST_VEHICLES = 24  # Whose wheels are drawn for all: the nearest.
 
 Scope: TypeAlias = Literal["all", "selection"]
@@ -177,6 +178,14 @@ _BODIES = (
         ((PURPLE, "node"),),
         draw_scene=bodies.draw_trees,
         needs=bodies.surfaces_of,
+        has_levels=True,
+    ),
+    Overlay(
+        TREES,
+        "One level of the two trees of padded bounds in which the engine looks for pairs. Frames "
+        "have it only while it is on, and a recording does not.",
+        ((GREEN, "fixed"), (ORANGE, "moving")),
+        draw_scene=bodies.draw_broad_phase,
         has_levels=True,
     ),
     Overlay(

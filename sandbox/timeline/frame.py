@@ -72,6 +72,8 @@ class Frame:
     joints: Readings
     events: Readings  # Of the step that ended here.
     hits: Readings  # Of the scene's probes.
+    # One level of the broad phase's trees, as ``tree_nodes`` has it, if the run was asked for it.
+    trees: tuple[npt.NDArray[np.float64], ...] = ()
 
     def __post_init__(self) -> None:
         for name in TABLES:

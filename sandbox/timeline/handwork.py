@@ -17,7 +17,7 @@ from sim.scene.joint_specs import HUGE, Freedom, Freedoms, SixDegree, Spherical
 GRIP = 2**24 - 1  # The id of the joint that pulls: the last, and exact in single precision.
 GRIP_RATE = 14.0  # rad/s, so what hangs from it sags by 5 cm. It is critically damped.
 GRIP_ACCELERATION = 150.0  # m/s² along each axis, so that it pulls nothing through a wall.
-GRIP_SPIN_DECAY = 4.0  # 1/s
+GRIP_SPIN_DECAY = 8.0  # 1/s
 
 
 @contextlib.contextmanager

@@ -158,7 +158,10 @@ class Live(Source):
 
     def tick(self, due: float | None = 0.0) -> None:
         """Make the buffered edits, and take a step that was ``due`` or was asked for singly."""
-        self._edited = False
+        self._edited, self._run.tree_level = (
+            self._run.tree_level != self.tree_level,
+            self.tree_level,
+        )
         self._run.scene.flush_edits()
         if self._resetting:
             self._resetting, self._edited, self._sent = False, True, None
@@ -274,4 +277,6 @@ class Live(Source):
 
 
 def _size_of(frame: Frame) -> int:
-    return sum(getattr(frame, name).nbytes for name in TABLES)
+    return sum(getattr(frame, name).nbytes for name in TABLES) + sum(
+        it.nbytes for it in frame.trees
+    )

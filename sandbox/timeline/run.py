@@ -29,7 +29,7 @@ from sim import (
     SetVelocity,
 )
 from sim.scene.results import NO_EVENTS
-from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
+from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, tree_nodes
 from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
 
 
@@ -44,6 +44,7 @@ class Run:
         self._events = event_rows(NO_EVENTS)
         self.overflows: dict[str, int] = {}  # How many substeps have raised each kind.
         self._tuning = Tuning(scene.settings, {})
+        self.tree_level: int | None = None  # Of the broad phase, for frames to have.
         self._scripted = set(self._vehicles) if scripted else set()
         self._rewind()
         observe_edits(scene, self._follow_tuning)
@@ -142,7 +143,8 @@ class Run:
             as_floats(self._events, "events"),
             as_floats(hit_rows(scene, self.document.probes), "hits"),
         )
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
+        trees = () if self.tree_level is None else tree_nodes(scene, self.tree_level)
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, trees)
 
     def reset(self) -> None:
         """Put everything back where it began, mend the joints, and clear away what was thrown.

@@ -25,6 +25,7 @@ class Source(ABC):
         self.paused = False
         self.speed = 1.0  # Simulated seconds in each real one.
         self.profiling = False
+        self.tree_level: int | None = None  # Of the broad phase, for new frames to have.
         self.profiles: deque[StepProfile] = deque(maxlen=KEPT)  # Of steps with no gap between.
         self.notices: deque[str] = deque()  # For the window to show, and take away.
 

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from sandbox.documents.cast import PlacedVehicle, row_of
 from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
-from sandbox.render.overlays import OVERLAYS
+from sandbox.render.overlays import OVERLAYS, TREES
 from sandbox.render.stage import Stage
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
@@ -32,6 +32,7 @@ class Desk:
         self.overlay_choices = OverlayChoices(preferences)
         self.overlays_on = self.overlay_choices.on
         self.selected = 0  # The id of an actor or a vehicle, or 0 for none.
+        self.tool = "Select"  # The name of one of ``tools.kit.TOOLS``.
         self.show_keys = True
         self.quitting = self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.
@@ -50,6 +51,8 @@ class Desk:
             self._follow_cast()
         self.traces.show(self.frame.step, self.player)
         self.source.profiling = self.stopwatch.running
+        choices = self.overlay_choices
+        self.source.tree_level = choices.styles[TREES].level if choices.on[TREES] else None
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
         self.tuner.advance(self.frame, dragging=held and not imgui.is_mouse_clicked(0))
 

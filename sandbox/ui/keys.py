@@ -9,6 +9,8 @@ from sandbox.documents.scene_file import CameraMode
 from sandbox.ui.bindings import Bindable
 from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
+from sandbox.ui.handiwork import delete_selection
+from sandbox.ui.tools.kit import TOOLS, Listing
 
 Key = imgui.Key
 
@@ -59,6 +61,30 @@ def _camera_command(mode: CameraMode, label: str, digit: int) -> Command:
         lambda it: mode in it.camera.modes,
         in_help=False,
     )
+
+
+def _tool_command(tool: Listing) -> Command:
+    return Command(
+        "Tools",
+        f"{tool.name} tool",
+        tool.key.name.capitalize(),
+        tool.key.value,
+        lambda it: setattr(it, "tool", tool.name),
+        lambda it: it.source.editable or not tool.edits,
+        in_help=False,
+    )
+
+
+TOOL_COMMANDS = {it.name: _tool_command(it) for it in TOOLS}
+DELETE = Command(
+    "Tools",
+    "Delete the selection",
+    "Delete",
+    Key.delete.value,
+    delete_selection,
+    lambda it: it.source.editable and it.stage.has(it.selected),
+    in_help=False,
+)
 
 
 def _toggle_keys(desk: Desk) -> None:
@@ -188,6 +214,8 @@ COMMANDS = (
         pad=("dpleft",),
     ),
     Command("Drive", "Keys and gamepad", "", 0, lambda it: it.wanted_panels.append("Controls")),
+    *TOOL_COMMANDS.values(),
+    DELETE,
     Command("Camera", "Next camera", "C", Key.c.value, lambda it: it.camera.cycle(), pad=("y",)),
     _camera_command("chase", "Chase camera", 1),
     _camera_command("bonnet", "Bonnet camera", 2),

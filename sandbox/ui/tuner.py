@@ -56,6 +56,7 @@ class Tuner:
         self.done: deque[Step] = deque(maxlen=MOST_STEPS)
         self.undone: list[Step] = []
         self.firsts: dict[int, ActorSpec | JointSpec] = {}  # Of what no document has, to reset to.
+        self.last_id = 0  # The greatest that a step has given or taken away.
         self.scope = "all"  # Of edits to wheels; see ``wheel_scope``.
         self._source, self._frame = source, frame
         self._roster = Roster(source.cast)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
 from sim.jit import call_with_room
@@ -53,6 +54,23 @@ def last_id(scene: Scene) -> int:
     """Return the greatest id that has been given."""
     with scene._gate as core:
         return core.world.last_id
+
+
+def tree_nodes(scene: Scene, level: int) -> tuple[npt.NDArray[np.float64], ...]:
+    """Return the low and high corners of the nodes at a level of the fixed and the moving tree.
+
+    A leaf stands for itself at every level below its own.
+    """
+    found = []
+    with scene._gate as core:
+        for tree in (core.world.fixed_tree, core.world.moving_tree):
+            nodes, rows = tree.nodes.array, np.array([tree.root] if tree.root else [], np.intp)
+            for _ in range(level):
+                branch = nodes["item"][rows] == 0
+                below = (nodes[side][rows[branch]] for side in ("left", "right"))
+                rows = np.concatenate([rows[~branch], *below])
+            found.append(np.array(nodes["bounds"][rows], float).reshape(-1, 2, 3))
+    return tuple(found)
 
 
 def event_rows(results: Results) -> npt.NDArray[Any]:

@@ -1,16 +1,25 @@
 """The 3D view."""
 
+from functools import partial
+
+import numpy as np
 from imgui_bundle import imgui
 
+from sandbox.render.camera import Viewpoint
+from sandbox.render.grip import draw_grip, has_grip
 from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer
+from sandbox.timeline.handwork import LetGo
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT
 from sandbox.ui.hud import Hud
 from sandbox.ui.keys import key_help
+from sandbox.ui.tools.kit import Pointer, Tool
+from sandbox.ui.tools.strip import Strip
 
 RADIANS_PER_POINT = 0.006
 CLICK_POINTS = 4.0  # A press that moves further is a drag.
+CATCHING_UP = 0.3  # s that the camera takes to go back to a vehicle that was held.
 NOTICE_SECONDS = 6.0
 MOST_NOTICES = 3
 KEYS_NEED = 36  # The width of view, in font heights, below which the keys would hide the car.
@@ -24,6 +33,10 @@ class ViewportPanel:
         self._renderer = Renderer(desk.gui.context, desk.source.document, desk.source.cast)
         self._notices: dict[str, float] = {}  # With the time at which each goes.
         self._twice = False  # Whether the last press was the second of a double click.
+        self._has_mouse = False
+        self._strip = Strip(desk)
+        self._steady: Viewpoint | None = None  # The last, while no vehicle was held.
+        self._lag = 0.0  # The share of the way back to that.
 
     def __call__(self, desk: Desk) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
@@ -34,13 +47,21 @@ class ViewportPanel:
             | flags.mouse_button_right.value
             | flags.mouse_button_middle.value
         )
-        imgui.invisible_button("view", imgui.ImVec2(*size), buttons)
+        tool = self._strip.in_hand(desk)
+        if tool.wants_mouse and not self._has_mouse:
+            imgui.dummy(imgui.ImVec2(*size))
+        else:
+            imgui.invisible_button("view", imgui.ImVec2(*size), buttons)
         desk.mark("viewport")
-        self._steer_camera(desk, size[1])
-        self._select(desk, corner)
+        self._has_mouse, far_corner = imgui.is_item_active(), imgui.get_item_rect_max()
+        if not tool.held:
+            self._steer_camera(desk, size[1])
+        viewpoint = self._viewpoint(desk, tool)
+        pointer = self._pointer(viewpoint, corner, size)
+        if pointer.clicked and tool.selects:
+            self._select(desk, pointer.pick())
 
         overlays = [overlay for overlay in desk.overlays if desk.overlays_on[overlay.name]]
-        viewpoint = desk.camera.follow(desk.moment, desk.elapsed)
         choices = desk.overlay_choices
         sketch = sketch_overlays(
             overlays,
@@ -51,13 +72,19 @@ class ViewportPanel:
             choices.styles,
             viewpoint.focus,
         )
+        tool.work(desk, pointer, sketch)
+        if has_grip(desk.frame):
+            draw_grip(sketch, desk.moment, viewpoint.eye)
+            if not (tool.held or desk.source.paused) and desk.source.editable:
+                desk.source.submit(LetGo())  # The run has gone on from the middle of a drag.
         self._renderer.see_through = choices.see_through
         texture = self._renderer.draw(desk.moment, viewpoint, sketch, size, self._scale)
-        far_corner = imgui.get_item_rect_max()
         flipped = imgui.ImVec2(0, 1), imgui.ImVec2(1, 0)
         imgui.get_window_draw_list().add_image(
             imgui.ImTextureRef(texture.glo), corner, far_corner, *flipped
         )
+
+        tool.write(desk, pointer)
 
         hud = Hud(corner, far_corner)
         status = [(desk.source.status, TEXT)] if desk.source.status else []
@@ -66,6 +93,36 @@ class ViewportPanel:
             hud.keys(key_help(desk))
         if desk.player:
             hud.instruments(desk)
+        self._strip.draw(desk, corner, size[0])
+
+    def _viewpoint(self, desk: Desk, tool: Tool) -> Viewpoint:
+        """Keep the camera still while a vehicle is held, or each would chase the other."""
+        viewpoint = desk.camera.follow(desk.moment, desk.elapsed)
+        is_held = desk.stage.vehicle(tool.held)
+        self._lag = 1.0 if is_held else max(self._lag - desk.elapsed / CATCHING_UP, 0.0)
+        if self._lag and self._steady:
+            share = self._lag**2 * (3.0 - 2.0 * self._lag)
+            return Viewpoint(*(np.array(self._steady) * share + np.array(viewpoint) * (1 - share)))
+        self._steady = viewpoint
+        return viewpoint
+
+    def _pointer(
+        self, viewpoint: Viewpoint, corner: imgui.ImVec2, size: tuple[int, int]
+    ) -> Pointer:
+        mouse = imgui.get_io().mouse_pos
+        if imgui.is_item_activated():
+            self._twice = imgui.is_mouse_double_clicked(0)
+        released = imgui.is_item_deactivated() and imgui.is_mouse_released(0)
+        return Pointer(
+            viewpoint,
+            corner,
+            size,
+            imgui.is_item_hovered(),
+            imgui.is_item_activated() and imgui.is_mouse_clicked(0),
+            released
+            and not imgui.internal.is_mouse_drag_past_threshold(0, CLICK_POINTS * self._scale),
+            partial(self._renderer.pick, mouse.x - corner.x + 0.5, mouse.y - corner.y + 0.5),
+        )
 
     def _steer_camera(self, desk: Desk, height: int) -> None:
         io, camera = imgui.get_io(), desk.camera
@@ -84,19 +141,9 @@ class ViewportPanel:
                 turn = RADIANS_PER_POINT / self._scale
                 camera.turn(right * turn, down * turn)
 
-    def _select(self, desk: Desk, corner: imgui.ImVec2) -> None:
-        """Pick from the picture that was clicked on. The ground and the sky select nothing."""
-        io = imgui.get_io()
-        if imgui.is_item_activated():
-            self._twice = imgui.is_mouse_double_clicked(0)
-        if not (imgui.is_item_deactivated() and imgui.is_mouse_released(0)):
-            return
-        if imgui.internal.is_mouse_drag_past_threshold(0, CLICK_POINTS * self._scale):
-            return
-        actor = self._renderer.pick(
-            io.mouse_pos.x - corner.x + 0.5, io.mouse_pos.y - corner.y + 0.5
-        )
-        if desk.stage.is_ground(actor):
+    def _select(self, desk: Desk, actor: int) -> None:
+        """Select what was drawn where the mouse is. The ground and the sky select nothing."""
+        if desk.stage.is_ground(actor) or not desk.stage.has(actor):
             actor = 0
         if actor and actor == desk.selected and self._twice:
             desk.wanted_panels.append("Inspector")
