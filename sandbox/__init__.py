@@ -1,4 +1,4 @@
-"""The Jounce application. Its public API reads the files that the application reads."""
+"""The Jounce application. Its public API opens the debugger, and reads its files."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,16 +6,21 @@ from typing import TYPE_CHECKING, Any
 from sandbox.errors import InputError
 
 if TYPE_CHECKING:
+    from sandbox.cli.showing import show
     from sandbox.documents.physx import import_physx
     from sandbox.documents.vehicle_file import load_vehicle
 
-__all__ = ["InputError", "import_physx", "load_vehicle"]
+__all__ = ["InputError", "import_physx", "load_vehicle", "show"]
 
-_HOMES = {"import_physx": "physx", "load_vehicle": "vehicle_file"}
+_HOMES = {
+    "import_physx": "documents.physx",
+    "load_vehicle": "documents.vehicle_file",
+    "show": "cli.showing",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that ``jounce --help`` need not wait for the engine."""
     if name not in _HOMES:
         raise AttributeError(name)
-    return getattr(importlib.import_module(f"sandbox.documents.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"sandbox.{_HOMES[name]}"), name)

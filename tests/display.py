@@ -42,10 +42,10 @@ def wait_for(condition, what, interval=0.05):
 class RealWindow:
     """``jounce ARGUMENTS`` in its own process, from its first picture of the scene on."""
 
-    def __init__(self, environment, *arguments):
+    def __init__(self, environment, *arguments, program=("-m", "sandbox")):
         self._preferences = tempfile.TemporaryDirectory()  # Never the user's own.
         self.environment = environment = {"JOUNCE_CONFIG_DIR": self._preferences.name} | environment
-        command = [sys.executable, "-m", "sandbox", *map(str, arguments)]
+        command = [sys.executable, *map(str, (*program, *arguments))]
         self.process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
 
     def __enter__(self):
@@ -73,9 +73,17 @@ class RealWindow:
     def point_at(self, x, y):
         self.xdotool("mousemove", "--window", self.id, round(x), round(y))
 
+    @property
+    def title(self):
+        return self.xdotool("getwindowname", self.id).strip()
+
     def quit(self):
-        """Close it as a user would, and return what it printed."""
+        """Close it as a user would, less any unsaved changes, and return what it printed."""
+        unsaved = "*" in self.title
         self.xdotool("keydown", "ctrl", "sleep", 0.3, "keydown", "q")
+        if unsaved:
+            discard = "keydown", "d", "sleep", 0.3, "keyup", "d"
+            wait_for(lambda: self.xdotool(*discard) or self.process.poll() is not None, "the end")
         _, printed = self.process.communicate(timeout=PATIENCE)
         self.xdotool("keyup", "q", "keyup", "ctrl")
         assert self.process.returncode == 0, printed

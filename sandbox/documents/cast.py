@@ -1,13 +1,16 @@
 """The cast of a scene: each actor and vehicle that its document stands for, in the order of ids."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from sandbox.documents.machinery import Figure, Link
-from sandbox.documents.patterns import offsets_of
+from sandbox.documents.patterns import copies, offsets_of
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
 from sandbox.documents.stance import Unit, balanced
 from sandbox.documents.toml_files import as_base
@@ -22,6 +25,7 @@ from sim.scene.ragdoll import limbs_of
 from sim.vehicle import Chassis, Start, VehicleParams, WheelParams
 from sim.vehicle.parameters.layout import as_driven, enabled_wheels
 
+_ID = attrgetter("id")
 _COUPLING_AXES = {"forward": (Z_AXIS, Y_AXIS), "up": (Y_AXIS, Z_AXIS), "left": (X_AXIS, Y_AXIS)}
 
 
@@ -45,11 +49,15 @@ class PlacedVehicle(NamedTuple):
 
 
 class Cast(NamedTuple):
-    """As the scene begins, with ids that count up from 1. A ``Roster`` has it as it is later."""
+    """As the scene begins. A ``Roster`` has it as it is later.
+
+    Each list is in the order of ids. A document's count up from 1; a script's may have gaps.
+    """
 
     actors: list[PlacedActor]
     vehicles: list[PlacedVehicle]
-    joints: list[JointSpec]  # Their ids follow the vehicles'.
+    joints: list[JointSpec]
+    joint_ids: Sequence[int] = ()
 
 
 def cast_of(scene: SceneDocument) -> Cast:
@@ -62,12 +70,19 @@ def cast_of(scene: SceneDocument) -> Cast:
     for entrant in scene.vehicles:
         _add_entrant(cast, entrant, length(Vec3(*scene.settings.gravity)))
     _add_links(cast, scene.joints)
-    return cast
+    first = len(cast.actors) + len(cast.vehicles) + 1
+    return cast._replace(joint_ids=range(first, first + len(cast.joints)))
+
+
+def place_of(members: Sequence[PlacedActor | PlacedVehicle], number: int) -> int | None:
+    """Return the place of an id among a cast's actors or its vehicles, if it is there."""
+    place = bisect_left(members, number, key=_ID)
+    return place if place < len(members) and members[place].id == number else None
 
 
 def row_of(cast: Cast, vehicle: PlacedVehicle) -> int:
     """Return a vehicle's row among those of the cast, or of a frame."""
-    return vehicle.id - cast.vehicles[0].id
+    return bisect_left(cast.vehicles, vehicle.id, key=_ID)
 
 
 def train_of(cast: Cast, vehicle: PlacedVehicle) -> list[PlacedVehicle]:
@@ -80,6 +95,11 @@ def turn_of(angles: Vector) -> Quat:
     """Return the rotation about z, then x, then y, by angles in degrees."""
     x, y, z = (math.radians(angle) for angle in angles)
     return turn_about(Y_AXIS, y) * turn_about(X_AXIS, x) * turn_about(Z_AXIS, z)
+
+
+def kept_copies(prop: Prop) -> list[int]:
+    """Return the numbers of the copies of a prop that are made."""
+    return sorted({*range(copies(prop.repeat))}.difference(prop.left_out))
 
 
 def _add_actor(cast: Cast, prop: Prop, spec: ActorSpec) -> int:
@@ -96,8 +116,9 @@ def _add_joint(cast: Cast, options: JointOptions, first: int, second: int, **cha
 def _add_prop(cast: Cast, prop: Prop) -> None:
     turn, before = turn_of(prop.angles), 0
     spec = replace(as_base(prop, ActorSpec), rotation=normalised(turn * Quat(*prop.rotation)))
-    for offset in offsets_of(prop.repeat):
-        frame = Transform(Vec3(*prop.position) + turn @ offset, turn)
+    offsets = offsets_of(prop.repeat)
+    for copy in kept_copies(prop):
+        frame = Transform(Vec3(*prop.position) + turn @ offsets[copy], turn)
         actor = _add_actor(cast, prop, replace(spec, position=frame.position))
         if (chain := prop.chain) and (before or chain.pinned):
             places = {
@@ -159,16 +180,17 @@ def _add_coupling(cast: Cast, trailer: Trailer, leader: PlacedVehicle) -> None:
     _add_joint(cast, trailer.joint.options(), leader.id, leader.id + 1, **place)
 
 
-def _ids_by_name(cast: Cast) -> dict[str, int]:
-    copies: defaultdict[str, list[int]] = defaultdict(list)
+def ids_by_name(cast: Cast) -> dict[str, int]:
+    """Return the id for each name that a joint may use."""
+    groups: defaultdict[str, list[int]] = defaultdict(list)
     for actor in cast.actors:
-        copies[actor.prop.name].append(actor.id)
+        groups[actor.prop.name].append(actor.id)
     for vehicle in cast.vehicles:
-        copies[vehicle.entrant.name].append(vehicle.id)
+        groups[vehicle.entrant.name].append(vehicle.id)
     ids = {
-        f"{name}.{i}": it for name, group in copies.items() if name for i, it in enumerate(group)
+        f"{name}.{i}": it for name, group in groups.items() if name for i, it in enumerate(group)
     }
-    ids |= {name: group[0] for name, group in copies.items() if name and len(group) == 1}
+    ids |= {name: group[0] for name, group in groups.items() if name and len(group) == 1}
     towed = {it.leader: it.id for it in cast.vehicles if it.leader}
     for name, number in list(ids.items()):
         while number in towed:
@@ -178,7 +200,7 @@ def _ids_by_name(cast: Cast) -> dict[str, int]:
 
 
 def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
-    ids = _ids_by_name(cast) if links else {}
+    ids = ids_by_name(cast) if links else {}
     for i, link in enumerate(links):
         for end, name in (("first", link.first), ("second", link.second)):
             if name not in ids and f"{name}.1" in ids:

@@ -1,5 +1,7 @@
 """How the cast of a running scene differs from its document's, and the roster that results."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -7,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 from msgspec.structs import asdict, replace
 
-from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle
+from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle, place_of
 from sandbox.documents.scene_file import Prop
 from sandbox.documents.toml_files import as_base
 from sim import ActorSpec, JointSpec
@@ -55,8 +57,8 @@ class Roster:
 
     def __init__(self, cast: Cast, changes: Changes = UNCHANGED) -> None:
         self.cast, self.changes, self.vehicles = cast, changes, cast.vehicles
-        self._first_joint = len(cast.actors) + len(cast.vehicles) + 1
-        self._last_loaded = self._first_joint + len(cast.joints) - 1
+        lasts = [it[-1].id for it in (cast.actors, cast.vehicles) if it]
+        self._last_loaded = max([0, *lasts, *cast.joint_ids[-1:]])
 
     @cached_property
     def _removed(self) -> frozenset[int]:
@@ -64,23 +66,23 @@ class Roster:
 
     def loaded(self, number: int) -> ActorSpec | JointSpec | None:
         """Return the spec that the document gives an actor or a joint, if it has that id."""
-        if 0 < number <= len(self.cast.actors):
-            return self.cast.actors[number - 1].spec
-        if self._first_joint <= number <= self._last_loaded:
-            return self.cast.joints[number - self._first_joint]
-        return None
+        if (place := place_of(self.cast.actors, number)) is not None:
+            return self.cast.actors[place].spec
+        ids = self.cast.joint_ids
+        place = bisect_left(ids, number)
+        return self.cast.joints[place] if number in ids[place : place + 1] else None
 
     def vehicle(self, number: int) -> PlacedVehicle | None:
         """Return the vehicle that has an id, if one does."""
-        place = number - len(self.cast.actors) - 1
-        return self.vehicles[place] if 0 <= place < len(self.vehicles) else None
+        place = place_of(self.vehicles, number)
+        return None if place is None else self.vehicles[place]
 
     def actor(self, number: int) -> PlacedActor | None:
         """Return the actor that has an id, if one does that is not a vehicle."""
         if number in self.changes.actors:
             return self._own_actors[number]
-        is_loaded = 0 < number <= len(self.cast.actors) and number not in self._removed
-        return self.cast.actors[number - 1] if is_loaded else None
+        place = place_of(self.cast.actors, number)
+        return None if place is None or number in self._removed else self.cast.actors[place]
 
     @cached_property
     def _own_actors(self) -> dict[int, PlacedActor]:
@@ -102,7 +104,7 @@ class Roster:
         """Return all that is needed to make a joint again, even a loaded one that is gone."""
         if tie := self.changes.joints.get(joint):
             return tie
-        spec = self.cast.joints[joint - self._first_joint]
+        spec = self.cast.joints[bisect_left(self.cast.joint_ids, joint)]
         return Tie(spec, (self._loaded_pose(spec.first), self._loaded_pose(spec.second)))
 
     def _loaded_pose(self, actor: int) -> Pose:
@@ -123,8 +125,8 @@ class Roster:
         """Tell whether an actor was added in flight, and so is no lasting part of the scene."""
         return not self.loaded(actor.id) and any(actor.spec.velocity)
 
-    def _ids(self, first: int, last: int, own: dict[int, Any]) -> Rows:
-        ids = np.arange(first, last + 1)
+    def _ids(self, loaded: Sequence[int], own: dict[int, Any]) -> Rows:
+        ids: Rows = np.sort(np.array(loaded, np.intp))
         if self.changes.removed:
             ids = ids[~np.isin(ids, self.changes.removed)]
         added = sorted(it for it in own if it > self._last_loaded)
@@ -133,12 +135,12 @@ class Roster:
     @cached_property
     def ids(self) -> Rows:
         """By row of a frame's actors, which vehicles are among."""
-        return self._ids(1, self._first_joint - 1, self.changes.actors)
+        return self._ids([it.id for it in (*self.cast.actors, *self.vehicles)], self.changes.actors)
 
     @cached_property
     def joint_ids(self) -> Rows:
         """By row of a frame's joints."""
-        return self._ids(self._first_joint, self._last_loaded, self.changes.joints)
+        return self._ids(self.cast.joint_ids, self.changes.joints)
 
     @property
     def next_id(self) -> int:

@@ -100,14 +100,19 @@ def _revised_fields(data: Data, old: Any, new: Any) -> Data:
 
 def counterparts(old: Sequence[Any], new: Sequence[Any]) -> list[int | None]:
     """Return the place in ``old`` of each item of ``new``, changed or not; None if it is added."""
-    if len(old) == len(new):
+    if len(old) == len(new) and not any(map(_name_of, old)):
         return list(range(len(new)))
     found: list[int | None] = [None] * len(new)
-    matcher = difflib.SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)], autojunk=False)
+    before, after = ([_name_of(it) or repr(it) for it in side] for side in (old, new))
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
     for _, start, stop, new_start, new_stop in matcher.get_opcodes():
         for i, k in zip(range(start, stop), range(new_start, new_stop), strict=False):
             found[k] = i
     return found
+
+
+def _name_of(item: Any) -> object:
+    return item.get("name") if isinstance(item, dict) else getattr(item, "name", None)
 
 
 def _with_wheels_shared(data: Data, before: Data) -> Data:

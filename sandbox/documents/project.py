@@ -33,6 +33,7 @@ class Project(msgspec.Struct, frozen=True):
     homes: dict[int, Homes] = {}
     guests: frozenset[int] = frozenset()  # The seats whose vehicle is not the one in that file.
     copies: dict[str, Copy] = {}
+    lent: bool = False  # The Scene is a script's, which gets it back with every edit.
 
     def home_of(self, seat: int, unit: int = 0) -> str:
         """Return the file of a vehicle or, counting from 1, of a trailer; or "" if it has none."""
@@ -84,6 +85,7 @@ def with_guest(
             clean=with_seated(project.clean, vehicles),
             homes=project.homes | dict.fromkeys(vehicles, homes),
             guests=project.guests.union(vehicles),
+            lent=False,
             copies=copies,
         )
     )

@@ -43,6 +43,9 @@ class Prop(ActorSpec, frozen=True, kw_only=True):
         ORIGIN
     )
     repeat: Pattern | None = None
+    left_out: Annotated[
+        tuple[int, ...], about("", "The copies of its repeat, counted from 0, that are not made.")
+    ] = ()
     chain: Chain | None = None
     route: Route | None = None
 
@@ -50,6 +53,10 @@ class Prop(ActorSpec, frozen=True, kw_only=True):
         super().__post_init__()
         if self.route and self.motion != "kinematic":
             raise ValueError('only an actor with motion = "kinematic" can have a route')
+        if self.left_out and (self.chain or not self.repeat):
+            raise ValueError("left_out needs a repeat, and cannot go with a chain")
+        if not all(0 <= it < copies(self.repeat) for it in self.left_out):
+            raise ValueError(f"left_out must hold numbers from 0 to {copies(self.repeat) - 1}")
         if self.chain and not self.repeat and not self.chain.pinned:
             raise ValueError("a chain joins the copies of an actor, so it needs a repeat")
 

@@ -26,6 +26,7 @@ from sim.scene.taps import last_id, spec_of
 from sim.vehicle import AddVehicle
 
 RECASTING = (AddActor, RemoveActor, AddJoint, RemoveJoint, Change, SetPose, Put)
+_PLACING = "anchor", "second_anchor", "axis", "normal"
 _UNDRESSED = Prop((), motion="static")
 
 
@@ -104,6 +105,8 @@ class _Draft:
         spec, loaded = spec_of(self._scene, actor), Roster(self.before.cast).actor(actor)
         assert isinstance(spec, ActorSpec)
         like = loaded.prop if loaded else like or self.actors.get(actor, _UNDRESSED)
+        if loaded:  # A script's scene is shown from where it then was, not where it was made.
+            spec = replace(spec, position=loaded.spec.position, rotation=loaded.spec.rotation)
         self.removed.discard(actor)
         self.actors[actor] = dressed(spec, like)
         if loaded and spec == loaded.spec:
@@ -112,6 +115,8 @@ class _Draft:
 
     def note_joint(self, joint: int, poses: tuple[Pose, Pose]) -> None:
         if isinstance(spec := spec_of(self._scene, joint), JointSpec):
+            if loaded := self.before.loaded(joint):  # Likewise.
+                spec = replace(spec, **{it: getattr(loaded, it) for it in _PLACING})
             self.removed.discard(joint)
             self.joints[joint] = Tie(spec, poses)
             if spec == self.before.loaded(joint):

@@ -3,6 +3,8 @@
 from msgspec.structs import asdict, replace
 
 from sandbox.documents.cast import PlacedVehicle, train_of
+from sandbox.documents.changes import UNCHANGED, Pose, Roster
+from sandbox.documents.recasting import recast_document
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated, split_alike, with_seated
 from sandbox.documents.vehicle_file import VehicleDocument
@@ -29,14 +31,26 @@ def player_seat(source: Source) -> int:
     return [it.id for it in leaders_of(source)].index(source.player.id)
 
 
-def scene_in_force(source: Source, tuning: Tuning) -> SceneDocument:
-    """Return a source's document with the edits of some tuning. Nothing in it has moved."""
-    vehicles = {}
-    for seat, leader in enumerate(leaders_of(source) if tuning.vehicles else ()):
-        train = train_of(source.cast, leader)
-        if any(it.id in tuning.vehicles for it in train):
-            vehicles[seat] = _tuned(leader.entrant.document, [*map(tuning.params_of, train)])
-    return replace(with_seated(source.document, vehicles), settings=tuning.settings)
+class InForce:
+    """Gives a source's document with the edits of a tuning. Nothing in it has moved."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._recast = (UNCHANGED, dict[int, Pose]()), source.document  # It is slow to make.
+
+    def scene(self, tuning: Tuning) -> SceneDocument:
+        source, key = self._source, (tuning.changes, tuning.places)
+        if key != self._recast[0]:
+            roster = Roster(source.cast, tuning.changes)
+            self._recast = key, recast_document(source.document, roster, tuning.places)
+        scene, vehicles = self._recast[1], {}
+        for seat, (leader, document) in enumerate(
+            zip(leaders_of(source), seated(scene), strict=True)
+        ):
+            train = train_of(source.cast, leader)
+            if any(it.id in tuning.vehicles for it in train):
+                vehicles[seat] = _tuned(document, [*map(tuning.params_of, train)])
+        return replace(with_seated(scene, vehicles), settings=tuning.settings)
 
 
 def _tuned(vehicle: VehicleDocument, train: list[VehicleParams]) -> VehicleDocument:

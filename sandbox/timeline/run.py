@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
-from sandbox.documents.cast import cast_of
+from sandbox.documents.cast import Cast, cast_of
 from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
 from sandbox.documents.routes import target_at
@@ -29,38 +29,34 @@ from sim import (
     SetVelocity,
 )
 from sim.scene.results import NO_EVENTS
-from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
+from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, tree_nodes
 from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
+from sim.vehicle.handles import vehicle_in
 
 
 class Run:
     """Builds the Scene, plays the scripts, and takes frames."""
 
-    def __init__(self, document: SceneDocument, scripted: bool = True) -> None:
+    def __init__(
+        self,
+        document: SceneDocument,
+        scripted: bool = True,
+        ready: tuple[Scene, Cast] | None = None,
+    ) -> None:
+        """Take a scene that is ``ready`` as it is, with its cast, or else build the document's."""
+        self.document, self.dt = document, 1.0 / document.rate
         with blaming(f"scene {document.name!r}"):
-            self._build(document)
+            self.scene, self.cast = ready or _built(document)
         scene = self.scene
+        self._vehicles = {it.id: vehicle_in(scene, it.id) for it in self.cast.vehicles}
         self._routed = [it for it in self.cast.actors if it.prop.route and scripted]
         self._events = event_rows(NO_EVENTS)
         self.overflows: dict[str, int] = {}  # How many substeps have raised each kind.
         self._tuning = Tuning(scene.settings, {})
+        self.tree_level: int | None = None  # Of the broad phase, for frames to have.
         self._scripted = set(self._vehicles) if scripted else set()
         self._rewind()
         observe_edits(scene, self._follow_tuning)
-
-    def _build(self, document: SceneDocument) -> None:
-        self.document, self.cast, self.dt = document, cast_of(document), 1.0 / document.rate
-        self.scene = scene = Scene(document.settings)
-        for actor in self.cast.actors:
-            scene.add(actor.spec)
-        self._vehicles = {
-            it.id: add_vehicle(scene, it.params, it.start) for it in self.cast.vehicles
-        }
-        for trailer in (it for it in self.cast.vehicles if it.leader):
-            scene.apply(LinkBrakes(trailer.id, trailer.leader))
-        for spec in self.cast.joints:
-            scene.apply(AddJoint(spec))
-        hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.
 
     def _rewind(self) -> None:
         """Have the scripts and the routes begin at this step."""
@@ -142,7 +138,8 @@ class Run:
             as_floats(self._events, "events"),
             as_floats(hit_rows(scene, self.document.probes), "hits"),
         )
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
+        trees = () if self.tree_level is None else tree_nodes(scene, self.tree_level)
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, trees)
 
     def reset(self) -> None:
         """Put everything back where it began, mend the joints, and clear away what was thrown.
@@ -168,3 +165,17 @@ class Run:
         for joint in joints["id"][joints["broken"]].tolist():
             scene.apply(MendJoint(joint))
         self._rewind()
+
+
+def _built(document: SceneDocument) -> tuple[Scene, Cast]:
+    scene, cast = Scene(document.settings), cast_of(document)
+    for actor in cast.actors:
+        scene.add(actor.spec)
+    for vehicle in cast.vehicles:
+        add_vehicle(scene, vehicle.params, vehicle.start)
+    for trailer in (it for it in cast.vehicles if it.leader):
+        scene.apply(LinkBrakes(trailer.id, trailer.leader))
+    for spec in cast.joints:
+        scene.apply(AddJoint(spec))
+    hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.
+    return scene, cast

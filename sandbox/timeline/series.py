@@ -53,10 +53,9 @@ class SeriesReader:
         actors = [it for it in cast.actors if it.prop.name and it.prop.repeat is None]
         actors = [it for it in actors if it.spec.motion == "dynamic"]
         repeated = {it.id for it in cast.actors if it.prop.repeat is not None}
-        first_joint = len(cast.actors) + len(cast.vehicles) + 1
         joints = [
             joint
-            for joint, it in enumerate(cast.joints, first_joint)
+            for joint, it in zip(cast.joint_ids, cast.joints, strict=True)
             if not repeated >= {it.first, it.second}
         ][:most_joints]
         self._vehicles = _Rows([it.id for it in vehicles])

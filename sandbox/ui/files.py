@@ -14,7 +14,7 @@ from sandbox.documents.project import Project, names_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated
 from sandbox.errors import InputError
-from sandbox.timeline.in_force import latest_frame, player_seat, scene_in_force
+from sandbox.timeline.in_force import InForce, latest_frame, player_seat
 from sandbox.timeline.source import Source
 from sandbox.ui.background import in_background
 from sandbox.ui.prompts import Prompts, Then
@@ -57,6 +57,7 @@ class Files:
     def take(self, source: Source, project: Project | None) -> None:
         """Begin on another source."""
         self.source, self.problem = source, ""  # Why a file on disk is not the one in use.
+        self._in_force = InForce(source)
         self._scene: tuple[object, SceneDocument] | None = None
         self._compared: tuple[object, object, bool] = None, None, False
         self.project = project or Project(self.scene, self.scene)
@@ -66,12 +67,14 @@ class Files:
         """The scene with its edits, as it would be saved."""
         tuning = latest_frame(self.source).tuning
         if not self._scene or self._scene[0] is not tuning:
-            self._scene = tuning, scene_in_force(self.source, tuning)
+            self._scene = tuning, self._in_force.scene(tuning)
         return self._scene[1]
 
     @property
     def unsaved(self) -> bool:
         """Whether something has been changed in the window, and is in no file."""
+        if self.project.lent:
+            return False
         scene, clean = self.scene, self.project.clean
         if self._compared[0] is not scene or self._compared[1] is not clean:
             self._compared = scene, clean, scene != clean
@@ -185,7 +188,7 @@ class Files:
             then()
 
     def _after_asking_of_vehicle(self, then: Then) -> None:
-        if self.source.player:
+        if self.source.player and self.unsaved:
             seat = player_seat(self.source)
             vehicle = seated(self.scene)[seat]
             if [vehicle] != seated(self.project.clean)[seat : seat + 1]:

@@ -43,7 +43,7 @@ class ResponseGraph:
         self._choose_level(desk, rows, list(curves))
         level = self._level if self._level in curves else max(curves)
 
-        car = vehicles[owner - desk.source.cast.vehicles[0].id]
+        car = vehicles[vehicles["id"].searchsorted(owner)]
         command = abs(car[self._field if self._field in car.dtype.names else "throttle"])
         live = [((car["speed"], response_at(rows, command, car["speed"])), SKY_BLUE)]
         _, speeds, responses = zip(*rows, strict=True)

@@ -14,6 +14,7 @@ from sim.parameters.paths import fields_of, join
 Change = Callable[[str, Any], None]  # Takes a path and its new value.
 _ACRONYMS = {"tgs": "TGS", "pgs": "PGS", "abs": "ABS", "ccd": "CCD", "physx": "PhysX"}
 REFUSED = rgb("#ff8a5c")
+_DISCARD = imgui.Key.mod_ctrl.value | imgui.Key.d.value  # D alone steers.
 
 
 def label_of(name: str) -> str:
@@ -62,6 +63,8 @@ def answer_row(desk: Desk, answers: list[str], by_keys: bool) -> str:
     for key, place in (imgui.Key.enter, 0), (imgui.Key.keypad_enter, 0), (imgui.Key.escape, -1):
         if by_keys and imgui.is_key_pressed(key, False):
             chosen = answers[place]
+    if by_keys and "Discard" in answers and imgui.is_key_chord_pressed(_DISCARD):
+        chosen = "Discard"
     return chosen
 
 

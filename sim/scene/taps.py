@@ -1,11 +1,14 @@
 """What the sandbox's recorder and profiler need of a scene. None of it is public."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
 from sim.jit import call_with_room
+from sim.maths.rotation import Transform
 from sim.parameters.channels import read_floats
 from sim.scene import reports
 from sim.scene.census import Census, take_census
@@ -21,6 +24,24 @@ from sim.scene.specs import ActorSpec
 def observe_edits(scene: Scene, observer: EditObserver) -> None:
     """Have ``observer(steps, edit)`` called after each edit. It must not raise."""
     scene._gate.observers.append(observer)
+
+
+@contextlib.contextmanager
+def observers_put_back(scene: Scene) -> Iterator[None]:
+    """Have the observers that a block adds last no longer than it does."""
+    before = list(scene._gate.observers)
+    try:
+        yield
+    finally:
+        scene._gate.observers[:] = before
+
+
+def joint_frames(scene: Scene, joint: int) -> tuple[Transform, Transform]:
+    """Return where a joint's two frames are in the world."""
+    with scene._gate as core:
+        state = core.world.joints[core.joint_rows[joint]]
+        first, second = (core.world.bodies[it].pose for it in state.bodies.array.tolist())
+        return first * state.frame_a, second * state.frame_b
 
 
 def float_tables(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any], npt.NDArray[Any]]:
@@ -53,6 +74,23 @@ def last_id(scene: Scene) -> int:
     """Return the greatest id that has been given."""
     with scene._gate as core:
         return core.world.last_id
+
+
+def tree_nodes(scene: Scene, level: int) -> tuple[npt.NDArray[np.float64], ...]:
+    """Return the low and high corners of the nodes at a level of the fixed and the moving tree.
+
+    A leaf stands for itself at every level below its own.
+    """
+    found = []
+    with scene._gate as core:
+        for tree in (core.world.fixed_tree, core.world.moving_tree):
+            nodes, rows = tree.nodes.array, np.array([tree.root] if tree.root else [], np.intp)
+            for _ in range(level):
+                branch = nodes["item"][rows] == 0
+                below = (nodes[side][rows[branch]] for side in ("left", "right"))
+                rows = np.concatenate([rows[~branch], *below])
+            found.append(np.array(nodes["bounds"][rows], float).reshape(-1, 2, 3))
+    return tuple(found)
 
 
 def event_rows(results: Results) -> npt.NDArray[Any]:

@@ -120,6 +120,11 @@ def vehicle_of(scene: Scene, vehicle: int) -> Vehicle:
     return Vehicle(scene._gate, vehicle)
 
 
+def vehicle_in(scene: Scene, vehicle: int) -> Vehicle:
+    """Return the handle of the vehicle that has an id."""
+    return Vehicle(scene._gate, vehicle)
+
+
 def read_vehicles(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
     """Return the channels of all vehicles, in the order of adding, and of all their wheels."""
     with scene._gate as core:
