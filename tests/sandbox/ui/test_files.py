@@ -165,7 +165,7 @@ def test_switching_leaks_no_objects_threads_or_sources(yard):
         alive = sum(type(it) in kinds and it.ctx is context for it in gc.get_objects())
         return alive, len(context.objects), threading.active_count()
 
-    assert python("-m", "sandbox", "run", "--seconds", 1, "--record", "a.mcap").returncode == 0
+    assert python("-m", "sandbox", "run", "--seconds", 1, "--record", yard / "a.mcap").returncode == 0
     with window() as hands:
         counts, sources = [], []
         for _ in range(3):
