@@ -26,13 +26,18 @@ class Drivers:
         return seat[1] if seat else None
 
     def take_over(self, vehicle: PlacedVehicle) -> KeyboardDriver:
-        """End a vehicle's script, and give it a fresh driver, who shifts as the last one did."""
-        self._run.end_script(vehicle.id)
+        """Give a vehicle a fresh driver, who shifts as the last one did."""
         driver = KeyboardDriver([it.params for it in train_of(self._run.cast, vehicle)[1:]])
         if last := self.of(vehicle):
             driver.manual = last.manual
         self._seats = self._seats | {vehicle.id: (vehicle, driver)}  # The worker may be reading.
         return driver
+
+    def reseat(self, player: PlacedVehicle | None) -> None:
+        """After a jump in time, seat only those whose scripts had ended by then, and a player."""
+        run = self._run
+        seated = [it for it in run.cast.vehicles if it is player or it.id in run.course.ended]
+        self._seats = {it.id: (it, self.take_over(it)) for it in seated}
 
     def hold(self, actions: Set[Action], levels: Levels) -> None:
         """Say how the controls now stand."""

@@ -1,30 +1,43 @@
 """A run on its own thread, at a fixed step, whatever the window is doing."""
 
-import dataclasses
 import threading
 import time
 import traceback
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from concurrent.futures import Future
+from pathlib import Path
+from typing import NamedTuple
 
 from sandbox.documents.cast import train_of
-from sandbox.errors import InputError
 from sandbox.timeline.drivers import Drivers
-from sandbox.timeline.failure import Lifeline, blow_up_in
-from sandbox.timeline.frame import TABLES, Frame, Moment
+from sandbox.timeline.failure import blow_up_in, lasting_edits
+from sandbox.timeline.frame import Frame, Moment
 from sandbox.timeline.keyboard_driver import NO_LEVELS, Action, Levels
+from sandbox.timeline.live_file import LiveFile
+from sandbox.timeline.past.edit_log import Entry
+from sandbox.timeline.past.errands import Job, Urgency, finish
+from sandbox.timeline.past.history import History
+from sandbox.timeline.past.saving import save_history
 from sandbox.timeline.profile import profiled_step
 from sandbox.timeline.recorder import Recorder
-from sandbox.timeline.run import Run
+from sandbox.timeline.run import Checkpoint, Run
 from sandbox.timeline.source import Source
 from sandbox.timeline.upright import upright_starts
 from sim import Edit
+from sim.scene.taps import observe_edits
 from sim.vehicle import Commands, Drive, Restart
 
-HISTORY_SECONDS = 60.0
-HISTORY_BYTES = 256 * 2**20
 MOST_LAG = 0.1  # s; a run that falls further behind slows down instead of catching up.
+MOST_BRANCHES = 8
 _POLL = 0.02  # s; how long an edit may wait while paused, or in slow motion.
+
+
+class _Turn(NamedTuple):
+    """Another history to go on with, and the state in which it ends."""
+
+    history: History
+    checkpoint: Checkpoint
+    driving: bool
 
 
 class Live(Source):
@@ -32,66 +45,92 @@ class Live(Source):
 
     def __init__(self, run: Run, recorder: Recorder | None = None) -> None:
         super().__init__(run.document, run.cast)
-        self.recorder = recorder
-        self._run = run
+        self.history, self.file = History(run), LiveFile(recorder, self.notices.append)
+        self.failure = ""  # Why the last step could not be taken.
+        self._run, self._playhead = run, None
+        self._branches: list[History] = []
         self._drivers = Drivers(run)  # Until a vehicle's first key, its script drives.
         self._sent: dict[int, Commands] | None = None
-        self._cursor: int | None = None  # The past step on show, if any.
-        self._edited = self._resetting = self._restarting = self._righting = False
-        self.failure = ""  # Why the run cannot go on until a reset.
-        self._lifeline = Lifeline(run)
-        self._single_step = False
-        self._lock = threading.Lock()  # Guards the history.
-        self._history: dict[int, Frame] = {}
-        self._history_bytes = 0
-        self._steps = range(run.scene.steps, 0)
-        self._latest_due = 0.0
+        self._edits: list[tuple[int, Edit]] = []  # Since the last frame, each with its step.
+        self._resetting = self._restarting = self._righting = self._single_step = False
+        self._turn: _Turn | None = None
+        self._awaits_key = self._is_late = False
+        self._saving = ""
         self._closing = threading.Event()
         self._worker = threading.Thread(target=self._work, name="jounce-run", daemon=True)
-        self._publish(run.frame())
+        observe_edits(run.scene, lambda *made: self._edits.append(made))
+        frame = run.frame()
+        self._latest = frame, frame, 0.0  # The last two frames, and when the second was due.
+        self._publish(frame)
 
     # On the window's thread
 
     def start(self) -> None:
         """Begin stepping in real time. Without this, steps are taken by calling ``tick``."""
+        super().start()
         self._worker.start()
 
     def close(self) -> None:
         self._closing.set()
         if self._worker.is_alive():
             self._worker.join()
-        if self.recorder:
-            self.recorder.close()
-
-    @property
-    def editable(self) -> bool:
-        """A panel that shows the past must not write its values into the present."""
-        return self._cursor is None or self._cursor >= self._steps[-1]
+        super().close()
+        self.file.close()
 
     @property
     def steps(self) -> range:
-        return self._steps
+        return self.history.steps
+
+    @property
+    def latest(self) -> Frame:
+        """The frame of the present."""
+        return self._latest[1]
 
     def frame(self, step: int) -> Frame:
-        with self._lock:
-            return self._history[max(self._steps[0], min(step, self._steps[-1]))]
+        history, latest = self.history, self.latest
+        return latest if step >= latest.step else history.frame(max(step, history.steps[0]))
+
+    def ready(self, step: int) -> Frame | None:
+        latest = self.latest
+        return latest if step == latest.step else self.history.ready(step, self.errands)
+
+    def recall(self, step: int) -> Job[Frame]:
+        return self.history.recall(step)
+
+    @property
+    def bookmarks(self) -> dict[int, str]:
+        return self.history.bookmarks
+
+    def bookmark(self, step: int, name: str) -> None:
+        super().bookmark(step, name)
+        self.file.bookmark(step, name)
 
     def moment(self, elapsed: float) -> Moment:
-        with self._lock:
-            latest, due = self._steps[-1], self._latest_due
-        frame = self.frame(latest if self._cursor is None else self._cursor)
+        self.history.fetch(self.errands, Urgency.ON_SHOW)
+        if self._playhead is not None:
+            moment = super().moment(elapsed)
+            self._is_late = moment.frame.step != self.cursor
+            return moment
+        before, frame, due = self._latest
         share = 1.0 if self.paused else (time.perf_counter() - due) * self.speed / self._run.dt
-        return Moment(self.frame(frame.step - 1), frame, max(0.0, min(share, 1.0)))
+        self._shown = Moment(before, frame, max(0.0, min(share, 1.0)))
+        return self._shown
 
     def seek(self, step: int) -> None:
-        self.paused, self._cursor = True, step if step < self._steps[-1] else None
+        super().seek(step)
+        if step >= self.steps[-1] and not self.held_back:
+            self._playhead = None
+        self._awaits_key = False
 
     def toggle_pause(self) -> None:
-        self.paused, self._cursor = not self.paused or bool(self.failure), None
+        if self._playhead is None:
+            self.paused, self.failure, self._awaits_key = not self.paused, "", False
+        else:
+            super().toggle_pause()
         self.profiles.clear()
 
     def step_on(self, step: int) -> None:
-        if self._cursor is not None:
+        if self._playhead is not None:
             self.seek(step + 1)
         elif self.paused:
             self._single_step = True
@@ -99,17 +138,22 @@ class Live(Source):
 
     @property
     def status(self) -> str:
+        if self._saving:
+            return self._saving
+        if self._playhead is not None:
+            waiting = self._is_late or self.errands.has("going on")
+            return "Simulating that moment again" if waiting and self.paused else "Looking back"
         if self.failure:
-            return f"{self.failure}. Your edits are kept, and a reset goes on"
+            return f"{self.failure}. Your edits are kept: change something, rewind or reset"
         if self.paused:
-            return "Paused" if self.editable else "Looking back. Playing goes on from the present"
-        if self.player and self.player.entrant.script and self._run.is_scripted(self.player.id):
+            return "A driving key goes on from here" if self._awaits_key else "Paused"
+        if self.player and self.player.entrant.script and not self.driven:
             return "Scripted demo. Press a driving key to take over"
         return ""
 
     def submit(self, edit: Edit) -> Future[int | None] | None:
         try:
-            outcome = self._run.scene.submit(edit)
+            outcome = self._run.submit(edit)
         except ValueError as error:
             self.notices.append(str(error))
             return None
@@ -127,8 +171,11 @@ class Live(Source):
 
     def hold(self, actions: Set[Action], levels: Levels = NO_LEVELS) -> None:
         self._drivers.hold(actions, levels)
-        if (actions or levels) and not self.driven:
-            self._take_over()
+        if (actions or levels) and self.editable:
+            if not self.driven:
+                self._take_controls()
+            if self._awaits_key:
+                self.paused = self._awaits_key = False
 
     def toggle_manual(self) -> None:
         if self.player:
@@ -136,51 +183,88 @@ class Live(Source):
             driver.manual = not driver.manual
 
     def set_upright(self) -> None:
-        self._take_over()
+        self._take_controls()
         self._righting = self._restarting = True
 
     def reset(self, everything: bool) -> None:
-        self._take_over()
+        self._take_controls()
         if everything or self.failure:
-            self._cursor, self._resetting = None, True
+            self._playhead, self._resetting = None, True
         else:
             self._restarting = True
 
-    def _take_over(self) -> None:
+    def _take_controls(self) -> None:
         if self.player:
             self._drivers.take_over(self.player)
+
+    def save_past(self, path: Path, steps: range) -> None:
+        """Write some of the steps to a recording, in the background."""
+        job = self._saved(self.history.fork(steps[-1]), path, steps)
+        self.errands.want(path, Urgency.OWED, job)
+
+    # On the errands' thread
+
+    def _saved(self, history: History, path: Path, steps: range) -> Job[None]:
+        def show(share: float) -> None:
+            self._saving = f"Saving {path.name}, {share:.0%}"
+
+        try:
+            yield from save_history(history, self.document, steps, path, show)
+        finally:
+            self._saving = ""
+        self.notices.append(f"Saved {(len(steps) - 1) * self._run.dt:.1f} s to {path.name}")
+
+    def fork(self, step: int, aside: bool = False) -> Job[History]:
+        history = self.history
+        yield from history.checkpoint_at(step)
+        return history.fork(step, aside)
+
+    def entries(self, after: int, until: int) -> Iterator[Entry]:
+        return self.history.entries(after, until)
+
+    def go_on_with(self, history: History, driving: bool = False) -> Job[None]:
+        history.take_up()
+        self._turn = _Turn(history, (yield from history.checkpoint_at(history.steps[-1])), driving)
+
+    @property
+    def branches(self) -> list[History]:
+        return self._branches
 
     # On the worker's thread
 
     def _after_edit(self, outcome: Future[int | None]) -> None:
-        self._edited, self._sent = True, None  # A restart releases the controls.
+        self._sent = None  # A restart releases the controls.
         if error := outcome.exception():
             self.notices.append(str(error))
 
     def tick(self, due: float | None = 0.0) -> None:
         """Make the buffered edits, and take a step that was ``due`` or was asked for singly."""
-        self._edited = False
         self._run.scene.flush_edits()
+        if turn := self._turn:
+            self._turn = None
+            self._take_turn(turn)
         if self._resetting:
-            self._resetting, self._edited, self._sent = False, True, None
-            self._run.reset()
+            self._resetting, self._sent = False, None
             if self.failure:
-                self.failure, self.paused = "", False
-                self.profiles.clear()
+                self._start_afresh()
+            else:
+                self._run.reset()
         if self._restarting:
-            self._restarting, self._edited, self._sent = False, True, None
+            self._restarting, self._sent = False, None
             self._restart()
         if single := self._single_step:
-            self._single_step = False
-        if self.paused and not single:
+            self._single_step, self.failure = False, ""
+        if not (single or self._is_running):
             self._drivers.forget_taps()
-        if not self.failure and (single or not (self.paused or due is None)):
+        self.file.write_bookmarks()
+        if single or (self._is_running and due is not None):
             self._step(due or 0.0)
-        elif self._edited:
-            frame = self._run.frame()
-            if self.failure:  # The last sound step stays on show.
-                frame = dataclasses.replace(self.frame(frame.step), tuning=frame.tuning)
-            self._publish(frame, self._latest_due)
+        elif self._edits:
+            self._publish(self._run.frame(), self._latest[2])
+
+    @property
+    def _is_running(self) -> bool:
+        return not self.paused and self._playhead is None
 
     def _step(self, due: float) -> None:
         self._drive()
@@ -191,24 +275,63 @@ class Live(Source):
             self.profiles.clear()
             self._run.advance()
             frame = self._run.frame()
+        self.file.add_frame(frame)
         if culprit := blow_up_in(frame, self.cast):
-            self._record(frame)
             self._fail(f"The simulation blew up at step {frame.step}: {culprit}")
         else:
             self._publish(frame, due)
-            self._record(frame)
+
+    def _publish(self, frame: Frame, due: float = 0.0) -> None:
+        edits, self._edits = self._edits, []
+        before, last, _ = self._latest
+        self._latest = (last if frame.step > last.step else before), frame, due
+        self.history.publish(self._run, frame, edits)
 
     def _fail(self, reason: str) -> None:
-        """Pause, with the scene made sound again at once, so that edits can still be made."""
+        """Pause, back at the last sound step, with the edits made since."""
         self.paused, self.failure = True, reason
-        if recorder := self.recorder:  # No edit can tell of the rescue.
-            self.recorder = None
+        edits = lasting_edits(edit for _, edit in self._edits)
+        self._restore(finish(self.history.checkpoint_at(self.latest.step)))
+        self._make_again(edits)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self._run.restore(checkpoint)
+        self._edits, self._sent = [], None
+        self.file.part(self._run, self.history)
+
+    def _make_again(self, edits: list[Edit]) -> None:
+        for edit in edits:
             try:
-                recorder.close()
-                self.notices.append(f"The recording {recorder.path.name} ends here")
-            except InputError as error:
-                self.notices.append(f"Recording stopped. {error}")
-        self.notices.extend(self._lifeline.rescue(self._steps[-1]))
+                self._run.scene.apply(edit)
+            except (ValueError, LookupError) as error:
+                self.notices.append(f"An edit could not be kept: {error}")
+
+    def _start_afresh(self) -> None:
+        """A reset is not enough after a failure, whose cause may linger in trees and contacts."""
+        edits = lasting_edits(it.edit for it in self.history.entries(None, self.steps[-1]))
+        self._take_turn(_Turn(self.history.afresh(), self.history.origin, driving=True))
+        self._make_again(edits)
+        self.paused = self._awaits_key = False
+
+    def _take_turn(self, turn: _Turn) -> None:
+        if self._edits:
+            self._publish(self._run.frame())
+        left, self.history = self.history, turn.history
+        kept = [it for it in (*self._branches, left) if it is not turn.history]
+        if len(kept) > MOST_BRANCHES:
+            self.notices.append(f"The oldest branch, {kept.pop(0).name}, has been dropped")
+        if left is not turn.history:
+            left.set_aside()
+        self._branches = kept
+        self._restore(turn.checkpoint)
+        frame = self._run.frame()
+        self._latest = frame, frame, 0.0
+        self._publish(frame)
+        self._drivers.reseat(self.player if turn.driving else None)
+        self.paused, self.looping, self._playhead = True, False, None
+        self._awaits_key, self.failure = self.player is not None, ""
+        self.profiles.clear()
+        self.epoch += 1
 
     def _restart(self) -> None:
         righting, self._righting = self._righting, False
@@ -220,35 +343,12 @@ class Live(Source):
             self._run.scene.apply(Restart(vehicle.id, start))
 
     def _drive(self) -> None:
-        wanted = self._drivers.commands(self.frame(self._steps[-1]), self.player)
+        wanted = self._drivers.commands(self.latest, self.player)
         for vehicle, commands in wanted.items():
+            self._run.end_script(vehicle)
             if commands != (self._sent or {}).get(vehicle):
                 self._run.scene.apply(Drive(vehicle, commands))
         self._sent = wanted
-
-    def _record(self, frame: Frame) -> None:
-        try:
-            if self.recorder:
-                self.recorder.add_frame(frame)
-        except InputError as error:
-            self.notices.append(f"Recording stopped. {error}")
-
-    def _publish(self, frame: Frame, due: float = 0.0) -> None:
-        with self._lock:
-            self._forget(frame.step)
-            self._history[frame.step] = frame
-            self._history_bytes += _size_of(frame)
-            first, most = self._steps.start, HISTORY_SECONDS * self.document.rate
-            while first < frame.step - 1 and (
-                self._history_bytes > HISTORY_BYTES or frame.step - first > most
-            ):
-                self._forget(first)
-                first += 1
-            self._steps, self._latest_due = range(first, frame.step + 1), due
-
-    def _forget(self, step: int) -> None:
-        if step in self._history:
-            self._history_bytes -= _size_of(self._history.pop(step))
 
     def _work(self) -> None:
         period, wait = self._run.dt, 0.0
@@ -258,7 +358,7 @@ class Live(Source):
             if period != before:  # The same share of the step has passed, so nothing jumps.
                 last = now - (now - last) * period / before
             due = max(last + period, now - MOST_LAG)
-            if self.paused:
+            if not self._is_running:
                 due, last = now, now - period + _POLL
             elif due <= now:
                 last = due
@@ -271,8 +371,4 @@ class Live(Source):
         except Exception as error:  # A user's kernel may raise anything.
             traceback.print_exc()
             reason = f"{type(error).__name__}: {error}".rstrip(":. ")
-            self._fail(f"The simulation failed after step {self._steps[-1]}, with {reason}")
-
-
-def _size_of(frame: Frame) -> int:
-    return sum(getattr(frame, name).nbytes for name in TABLES)
+            self._fail(f"The simulation failed after step {self.latest.step}, with {reason}")

@@ -1,9 +1,18 @@
-"""Plays a recording's stored frames. Nothing is simulated."""
+"""Plays a recording's stored frames. It simulates only to find another future."""
 
-import math
+from collections.abc import Iterator
+from itertools import islice
 
-from sandbox.timeline.frame import Frame, Moment
+import sim
+from sandbox.errors import InputError
+from sandbox.timeline.frame import Frame
+from sandbox.timeline.live import Live
+from sandbox.timeline.past.edit_log import BLOCK, Entry
+from sandbox.timeline.past.errands import Job
+from sandbox.timeline.past.history import History
 from sandbox.timeline.recording import Recording
+from sandbox.timeline.resume import edits_to_resume
+from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 
 
@@ -12,33 +21,82 @@ class Replay(Source):
 
     def __init__(self, recording: Recording) -> None:
         super().__init__(recording.document, recording.cast)
-        self._recording = recording
-        self._playhead = 0.0  # In steps.
+        self.recording = recording
+        self._bookmarks = dict(recording.bookmarks)
+        self._history: History | None = None
+        self._shown_edits: dict[int, int] = {}  # How many of a step's own edits its frame shows.
         if not recording.complete:
             self.notices.append("This recording is incomplete. It plays as far as it was written.")
 
     @property
     def steps(self) -> range:
-        return self._recording.steps
+        return self.recording.steps
 
     def frame(self, step: int) -> Frame:
-        return self._recording.frame(max(0, min(step, self.steps[-1])))
+        return self.recording.frame(self.nearest(step))
 
-    def moment(self, elapsed: float) -> Moment:
-        if not self.paused:
-            passed = elapsed * self.speed * self.document.rate
-            self._playhead = min(self._playhead + passed, self.steps[-1])
-            self.paused = self._playhead == self.steps[-1]
-        step = math.ceil(self._playhead)
-        return Moment(self.frame(step - 1), self.frame(step), 1.0 - (step - self._playhead))
-
-    def seek(self, step: int) -> None:
-        self.paused, self._playhead = True, max(0, min(step, self.steps[-1]))
-
-    def toggle_pause(self) -> None:
-        self.paused = not self.paused
-        self._playhead = 0 if self._playhead == self.steps[-1] else math.ceil(self._playhead)
+    @property
+    def bookmarks(self) -> dict[int, str]:
+        return self._bookmarks
 
     @property
     def status(self) -> str:
-        return f"Replay of {self._recording.path.name}"
+        if self.errands.has("going on"):
+            return "Simulating up to that moment"
+        return f"Replay of {self.recording.path.name}"
+
+    def _simulated(self) -> Job[History]:
+        """Return the history of the scene and its edits, which may differ from the frames."""
+        recording = self.recording
+        if recording.obstacle:
+            raise InputError(f"{recording.path.name}: {recording.obstacle}")
+        if not self._history:
+            sim.precompile()
+            history, edits = History(Run(self.document)), recording.edits()
+            while some := list(islice(edits, BLOCK)):
+                history.foresee((Entry(step, True, edit) for step, edit in some), self.steps[-1])
+                yield
+            history.foresee((), self.steps[-1])
+            self._history = history
+        return self._history
+
+    def fork(self, step: int, aside: bool = False) -> Job[History]:
+        """If the scene and its edits do not lead to the stored frame, go by its channels."""
+        whole, stored = (yield from self._simulated()), self.frame(step)
+        yield from whole.checkpoint_at(step)
+        history = whole.fork(step, aside)
+        history.bookmarks = {at: name for at, name in self._bookmarks.copy().items() if at <= step}
+        own = [it for it in whole.entries(step, step + 1) if it.step == step]
+        self._shown_edits[step] = 0
+        while not (matches := (yield from _hash_of(history)) == stored.state_hash):
+            if not (own and stored.state_hash):
+                break
+            history.foresee([own.pop(0)._replace(late=False)], step)
+            self._shown_edits[step] += 1
+        if not matches:
+            history, self._shown_edits[step] = whole.fork(step, aside), 0
+            edits = edits_to_resume(self.cast, stored)
+            history.foresee((Entry(step, False, it) for it in edits), step)
+            history.steps = range(step, step + 1)  # Its earlier frames are not the stored ones.
+            if stored.state_hash:
+                self.notices.append(
+                    f"Simulated again, step {step} has another hash than was recorded, "
+                    "so this goes on from the stored frame, as nearly as can be"
+                )
+        yield from history.checkpoint_at(step)
+        return history
+
+    def entries(self, after: int, until: int) -> Iterator[Entry]:
+        assert self._history
+        return islice(self._history.entries(after, until), self._shown_edits[after], None)
+
+    def go_on_with(self, history: History, driving: bool = False) -> Job[None]:
+        live = Live(Run(self.document))
+        live.player, live.history = self.player, history
+        yield from live.go_on_with(history, driving)
+        live.tick(None)
+        self.successor = live
+
+
+def _hash_of(history: History) -> Job[str]:
+    return (yield from history.checkpoint_at(history.steps[-1])).state_hash

@@ -23,6 +23,7 @@ class Traces:
         self.steps: npt.NDArray[np.int_] = np.zeros(0, int)
         self.times = np.zeros(0)
         self._source, self._end, self._slots = source, 0, self.steps
+        self._epoch = source.epoch
         self._follow(None)
 
     def _follow(self, player: PlacedVehicle | None) -> None:
@@ -40,6 +41,8 @@ class Traces:
         """End the window at a step. While paused, it moves only as far as it must to hold that."""
         if (player.id if player else 0) != self._player:
             self._follow(player)
+        if self._epoch != self._source.epoch:
+            self._epoch, self._held[:] = self._source.epoch, -1
         source, rate = self._source, self._source.document.rate
         width, known = max(round(self.seconds * rate), 1), source.steps
         if source.paused:
@@ -54,7 +57,9 @@ class Traces:
         for slot, wanted in zip(
             self._slots[missing].tolist(), self.steps[missing].tolist(), strict=True
         ):
-            self._values[slot], self._held[slot] = self.read(source.frame(wanted)), wanted
+            frame = source.ready(wanted)  # One that is being simulated again leaves a gap for now.
+            self._values[slot] = self.read(frame) if frame else np.nan
+            self._held[slot] = wanted if frame else -1
         self.times = self.steps / rate
 
     def read(self, frame: Frame) -> npt.NDArray[np.float64]:

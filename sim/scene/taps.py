@@ -1,5 +1,6 @@
 """What the sandbox's recorder and profiler need of a scene. None of it is public."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -46,11 +47,9 @@ def event_rows(results: Results) -> npt.NDArray[Any]:
     return results._rows
 
 
-def restore_at(scene: Scene, snapshot: Snapshot, steps: int) -> None:
-    """Restore a snapshot, but count on from ``steps``, so that a timeline never runs backwards."""
-    with scene._gate as core:
-        core.restore(snapshot)
-        core.world.steps = steps
+def size_of(snapshot: Snapshot) -> int:
+    """Return about how many bytes a snapshot shares with no other."""
+    return sum(map(len, snapshot._contents)) + 2 * sys.getsizeof(snapshot._specs)
 
 
 def start_clock(scene: Scene) -> None:

@@ -193,6 +193,26 @@ class Model(Record):
     words: Array[int, Literal[1024]]  # The parameters of its components.
 
 
+class TapeInput(Record):
+    """Commands for a vehicle, once some steps have been taken."""
+
+    step: int
+    vehicle: int  # Its row.
+    is_new: bool  # Whether they differ from the last.
+    commands: Commands
+
+
+class Tape(Record):
+    """The inputs of a run of steps, and copies of some vehicles after each step."""
+
+    inputs: Table[TapeInput]
+    next_input: int
+    watched: Table[int]  # Rows of vehicles.
+    steps: Table[int]
+    vehicles: Table[VehicleState]
+    wheels: Table[Wheel]
+
+
 class Fleet(Record):
     """All the vehicles of a scene. Vehicles with equal parameters share one model."""
 
@@ -201,6 +221,7 @@ class Fleet(Record):
     vehicles: Table[VehicleState]
     wheels: Table[Wheel]
     memories: Table[int]
+    tape: Scratch[Tape]
 
 
 class Car(NamedTuple):

@@ -17,6 +17,7 @@ from sim.vehicle.parameters.vehicle import VehicleParams
 from sim.vehicle.plans import Plan, plan_of
 from sim.vehicle.sequence import run_sequences
 from sim.vehicle.stages.reading import observe_actors, observe_new, read_actors
+from sim.vehicle.stages.taping import copy_watched, play_tape
 from sim.vehicle.stages.writing import write_actors
 from sim.vehicle.start import Start
 from sim.vehicle.state import Fleet, VehicleState, Wheel
@@ -36,9 +37,9 @@ class VehicleSystem(System):
         super().__init__(core)
         self.root = fleet = Fleet()
         self.stages_before = [
-            Component(it, fleet) for it in (read_actors, run_sequences, write_actors)
+            Component(it, fleet) for it in (play_tape, read_actors, run_sequences, write_actors)
         ]
-        self.stages_after = [Component(observe_actors, fleet)]
+        self.stages_after = [Component(it, fleet) for it in (observe_actors, copy_watched)]
         self._plans: list[Plan] = []
         self._model_rows: dict[VehicleParams, int] = {}
         self._indices: dict[int, int] = {}
