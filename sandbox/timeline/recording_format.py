@@ -9,6 +9,7 @@ from sim.vehicle import (
     AddVehicle,
     Drive,
     DriveWheel,
+    Follow,
     LinkBrakes,
     Restart,
     SetRoad,
@@ -29,7 +30,7 @@ AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
-    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes
+    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes | Follow
 )  # fmt: skip
 
 

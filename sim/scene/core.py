@@ -57,6 +57,7 @@ class System:
     """Something that owns records and adds stages to the step, as the vehicles do."""
 
     root: Record  # All its state. Snapshots and hashes include it.
+    stages_first: Sequence[Stage] = ()  # These run ahead of every system's other stages.
     stages_before: Sequence[Stage] = ()  # These run ahead of the rigid bodies' stages.
     stages_after: Sequence[Stage] = ()
 
@@ -130,9 +131,10 @@ class Core:
         self.world.settings = self.settings = settings
 
     def _plug_in(self, systems: dict[type[System], System]) -> None:
+        first = [stage for system in systems.values() for stage in system.stages_first]
         before = [stage for system in systems.values() for stage in system.stages_before]
         after = [stage for system in systems.values() for stage in system.stages_after]
-        stages = [aim_kinematics, *before, *RIGID_BODY_STAGES, *after, date_events]
+        stages = [aim_kinematics, *first, *before, *RIGID_BODY_STAGES, *after, date_events]
         self.pipeline = Pipeline(self.world, stages)
         self.state = State(self.world, *(system.root for system in systems.values()))
         self.systems = systems

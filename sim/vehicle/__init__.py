@@ -3,10 +3,14 @@
 from sim.parameters.scaling import rescaled
 from sim.vehicle import components as components  # Importing it registers them.
 from sim.vehicle.commands import Commands, Road, WheelCommands
+from sim.vehicle.driver.line import Line, line_through
+from sim.vehicle.driver.pace import Pace, line_paced, speed_profile
+from sim.vehicle.driver.recorded import line_driven
 from sim.vehicle.edits import (
     AddVehicle,
     Drive,
     DriveWheel,
+    Follow,
     LinkBrakes,
     Restart,
     SetRoad,
@@ -59,9 +63,12 @@ __all__ = [
     "Drive",
     "DriveWheel",
     "Engine",
+    "Follow",
     "Gearbox",
     "Group",
+    "Line",
     "LinkBrakes",
+    "Pace",
     "Restart",
     "Road",
     "SetRoad",
@@ -83,9 +90,13 @@ __all__ = [
     "WheelParams",
     "WheelShapes",
     "add_vehicle",
+    "line_driven",
+    "line_paced",
+    "line_through",
     "read_vehicles",
     "rescaled",
     "running_order",
+    "speed_profile",
     "sprung_masses",
     "vehicle_of",
 ]

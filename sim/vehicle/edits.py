@@ -10,6 +10,8 @@ from sim.scene.actors import wake_actor
 from sim.scene.core import Core, UnknownIdError
 from sim.scene.edits import Edit
 from sim.vehicle.commands import Commands, Road, WheelCommands
+from sim.vehicle.driver.line import Line
+from sim.vehicle.driver.system import DriverSystem, driver_row
 from sim.vehicle.parameters.drive import MAX_GEARS, WheelIndex
 from sim.vehicle.parameters.layout import require_wheel
 from sim.vehicle.parameters.vehicle import VehicleParams
@@ -46,12 +48,14 @@ class AddVehicle(Edit, frozen=True):
 
 
 class Drive(Edit, frozen=True):
-    """Set a vehicle's controls."""
+    """Set a vehicle's controls, unless it follows a line."""
 
     vehicle: int
     commands: Commands
 
     def apply(self, core: Core) -> None:
+        if driver_row(core, self.vehicle) is not None:
+            return
         vehicles = existing_vehicles(core)
         state, behaviour = (
             vehicles.state_of(self.vehicle),
@@ -60,6 +64,23 @@ class Drive(Edit, frozen=True):
         if behaviour == "corrected" and state.commands != self.commands:
             wake_actor(core, self.vehicle)
         state.commands = self.commands
+
+
+class Follow(Edit, frozen=True):
+    """Have the driver model take a vehicle along a line; or with None, release the controls."""
+
+    vehicle: int
+    line: Line | None
+
+    def apply(self, core: Core) -> None:
+        state = existing_vehicles(core).state_of(self.vehicle)
+        if self.line is None and driver_row(core, self.vehicle) is None:
+            return
+        core.system(DriverSystem).follow(self.vehicle, self.line)
+        if self.line is None:
+            reversing = Commands(automatic=False, gear_request=state.target_gear)
+            state.commands = reversing if state.target_gear < 0 else Commands()
+        wake_actor(core, self.vehicle)
 
 
 class DriveWheel(Edit, frozen=True):

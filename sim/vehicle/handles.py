@@ -13,10 +13,14 @@ from sim.parameters.validation import validated
 from sim.scene.handles import Actor
 from sim.scene.scene import Scene
 from sim.vehicle.commands import Commands, Road, WheelCommands
+from sim.vehicle.driver.line import Line
+from sim.vehicle.driver.state import Follower
+from sim.vehicle.driver.system import DriverSystem, driver_row
 from sim.vehicle.edits import (
     AddVehicle,
     Drive,
     DriveWheel,
+    Follow,
     LinkBrakes,
     Restart,
     SetRoad,
@@ -31,6 +35,7 @@ from sim.vehicle.system import VehicleSystem
 
 VEHICLE_CHANNELS = channels_of(VehicleState)
 WHEEL_CHANNELS = channels_of(Wheel)
+PROGRESS_CHANNELS = channels_of(Follower)
 
 
 class Vehicle(Actor):
@@ -53,6 +58,17 @@ class Vehicle(Actor):
     def drive(self, **controls: Any) -> None:
         """Change some controls, as in ``drive(throttle=1.0, gear="auto")``. The rest hold."""
         self._gate.apply(Drive(self.id, self.commands.changed(**controls)))
+
+    def follow(self, line: Line | None) -> None:
+        """Leave the controls to the driver model, which follows a line; None takes them back."""
+        self._gate.apply(Follow(self.id, line))
+
+    @property
+    def line(self) -> Line | None:
+        """The line that it follows, if any."""
+        with self._gate as core:
+            row = driver_row(core, self.id)
+            return None if row is None else core.system(DriverSystem).line_of(row)
 
     def drive_wheel(self, wheel: int, **values: float | None) -> None:
         """Write a wheel's ``drive_torque``, ``brake_torque`` or ``steer``, and release the rest."""
@@ -92,6 +108,13 @@ class Vehicle(Actor):
         """Return its wheels' channels by name, as in ``read_wheels()["load"]``."""
         with self._gate as core:
             return read_channels(existing_vehicles(core).wheels_of(self.id), Wheel)
+
+    def read_progress(self) -> Any:
+        """Return its driver's channels by name, as in ``read_progress()["laps"]``."""
+        with self._gate as core:
+            if (row := driver_row(core, self.id)) is None:
+                raise ParameterError("", f"vehicle {self.id} follows no line; call follow() first")
+            return read_channels(part_of(core.system(DriverSystem).root.rows, row, 1), Follower)[0]
 
     def read_component(self, name: str) -> Any:
         """Return the channels of a component's memory by name."""
