@@ -6,10 +6,12 @@ import msgspec
 
 import sim
 from sandbox.timeline.handwork import Bring, Discard, LetGo, Pull, Put
+from sandbox.timeline.scripts import EndScript, RewindScripts
 from sim.vehicle import (
     AddVehicle,
     Drive,
     DriveWheel,
+    Follow,
     LinkBrakes,
     Restart,
     SetRoad,
@@ -36,8 +38,8 @@ AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
-    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes
-    | Bring | Discard | Put | Pull | LetGo
+    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes | Follow
+    | Bring | Discard | Put | Pull | LetGo | EndScript | RewindScripts
 )  # fmt: skip
 
 
