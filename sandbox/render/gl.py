@@ -97,6 +97,25 @@ class Model:
             self._arrays[shader.glo].render(instances=self._count)
 
 
+class Models(dict[str, Model]):
+    """The models of some meshes, by name."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self._context, self._meshes = context, dict[str, Floats]()
+
+    def load(self, meshes: dict[str, Floats]) -> None:
+        """Have these meshes on the card, and no others."""
+        if meshes is self._meshes:
+            return
+        old = dict(self)
+        self.clear()
+        for name, mesh in meshes.items():
+            self[name] = old.pop(name) if self._meshes.get(name) is mesh else Model(self._context, mesh)
+        for model in old.values():
+            model.release()
+        self._meshes = meshes
+
+
 class Target:
     """A multisampled picture, and the texture that it is resolved to."""
 

@@ -10,6 +10,7 @@ from sandbox.documents.scene_file import SceneDocument
 from sandbox.render import gl
 from sandbox.render.arrays import Floats, lengths, unit
 from sandbox.render.camera import Viewpoint, look_at, perspective
+from sandbox.render.ghosts import GhostLayer
 from sandbox.render.markings import markings_mesh
 from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
 from sandbox.render.quality import SHADOW_TEXELS, Quality
@@ -39,8 +40,8 @@ class Renderer:
         self._line = gl.program(context, "line.vert", "line.frag")
         self._sky = context.vertex_array(gl.program(context, "sky.vert", "sky.frag"), [])
 
-        self._meshes: dict[str, Floats] = {}
-        self._models: dict[str, gl.Model] = {}
+        self._models = gl.Models(context)
+        self._ghosts = GhostLayer(context)
         self._markers = {name: gl.Model(context, mesh) for name, mesh in marker_meshes().items()}
         self._paint = None
         if document.markings:
@@ -85,8 +86,7 @@ class Renderer:
         self._fit_targets(size)
         self._set_view(viewpoint, self._target.size, scale * self._target.size[1] / size[1])
         placed = self._scenery.instances_at(moment)
-        if self._scenery.meshes is not self._meshes:
-            self._load(self._scenery.meshes)
+        self._models.load(self._scenery.meshes)
         for name, model in self._models.items():
             model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
         self._solid["selected"] = sketch.selected or -1
@@ -96,19 +96,10 @@ class Renderer:
         self._draw_shadows()
         self._draw_solids()
         self._draw_films(markers.get("stain"))
+        self._ghosts.draw(sketch.ghosts, moment.frame, self._target.multisampled)
         self._draw_sketch(sketch.line_rows(), markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
         return self._target.texture
-
-    def _load(self, meshes: dict[str, Floats]) -> None:
-        """Have these meshes on the card, and no others."""
-        old, self._models = self._models, {}
-        for name, mesh in meshes.items():
-            kept = self._meshes.get(name) is mesh
-            self._models[name] = old.pop(name) if kept else gl.Model(self._context, mesh)
-        for model in old.values():
-            model.release()
-        self._meshes = meshes
 
     def pick(self, right: float, down: float) -> int:
         """Return the id of the actor at a place in the last picture, in pixels, or 0 for none."""

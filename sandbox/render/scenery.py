@@ -64,7 +64,8 @@ class _Group(NamedTuple):
 class Scenery:
     """What there is to draw. ``meshes`` is by name, as is the result of ``instances_at``."""
 
-    def __init__(self, cast: Cast) -> None:
+    def __init__(self, cast: Cast, with_static: bool = True) -> None:
+        self._with_static = with_static
         self._stock = {
             "plane": meshes.plane(),
             "box": meshes.box(),
@@ -109,7 +110,8 @@ class Scenery:
         roster, parts = Roster(self._cast, changes), {}
         copies: defaultdict[int, list[PlacedActor]] = defaultdict(list)
         for actor in roster.actors:
-            copies[id(actor.prop)].append(actor)
+            if self._with_static or actor.spec.motion != "static":
+                copies[id(actor.prop)].append(actor)
         placed: defaultdict[str, list[_Group]] = defaultdict(list)
         for key, actors in copies.items():
             prop, ids = actors[0].prop, np.array([it.id for it in actors])

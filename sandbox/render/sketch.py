@@ -3,12 +3,15 @@
 import math
 from collections import defaultdict
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from sandbox.documents.cast import Cast
 from sandbox.render import meshes
 from sandbox.render.arrays import Floats, Rgb, compose, from_up, lengths, rotate, unit
+from sandbox.timeline.frame import Moment
 
 SHAFT_RADIUS, HEAD_RADIUS, HEAD_LENGTH = 0.02, 0.062, 0.18
 STAIN_LIFT = 0.004
@@ -35,6 +38,15 @@ def stain_mesh() -> Floats:
     return np.asarray(box[box[:, 4] > 0.5])
 
 
+class Apparition(NamedTuple):
+    """A moment of another run, to be drawn in one colour wherever it differs."""
+
+    owner: object
+    cast: Cast
+    moment: Moment
+    colour: Rgb
+
+
 class Sketch:
     """Every method takes arrays, with a row for each thing to draw."""
 
@@ -43,6 +55,7 @@ class Sketch:
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
         self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
         self.selected = 0  # The id of the actor that glows.
+        self.ghosts: list[Apparition] = []
 
     def lines(self, starts: Floats, ends: Floats, colours: npt.ArrayLike, width: float) -> None:
         """Add lines whose width is in points of the screen."""

@@ -1,7 +1,5 @@
 """Skid marks. They are read from the frames before the one on show, so scrubbing is exact."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from sandbox.render.arrays import Floats, lengths
@@ -9,6 +7,7 @@ from sandbox.render.corners import fittings_for
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage, kept_with_stage
 from sandbox.timeline.frame import Frame, Moment
+from sandbox.timeline.source import Source
 
 SECONDS, FADING_SECONDS = 15.0, 3.0
 SAMPLE_RATE = 20.0
@@ -29,22 +28,26 @@ class SkidMarks:
         size = int(SECONDS * stage.rate / self._stride) + 1
         self.pieces = np.zeros((size, min(len(self._rows), MOST_WHEELS), 11), np.float32)
         self._held = np.full(size, -1)  # The step at which each slot ends.
+        self._epoch = 0
 
-    def until(self, step: int, steps: range, frame_at: Callable[[int], Frame]) -> Floats:
-        """Return the pieces of mark that show at a step, given the frames that can be had."""
-        size, stride = len(self._held), self._stride
+    def until(self, shown: Frame, source: Source) -> Floats:
+        """Return the pieces of mark that show in a frame, from the earlier ones that are ready."""
+        if self._epoch != source.epoch:
+            self._epoch, self._held[:] = source.epoch, -1
+        size, stride, step = len(self._held), self._stride, shown.step
         last = step // stride
-        samples = np.arange(max(last - size + 1, -(-steps[0] // stride) + 1), last + 1)
+        samples = np.arange(max(last - size + 1, -(-source.steps[0] // stride) + 1), last + 1)
         slots, ends = samples % size, samples * stride
         for end in ends[self._held[slots] != ends].tolist():
-            slot = end // stride % size
-            found = self._between(frame_at(end - stride), frame_at(end))
-            self.pieces[slot], self._held[slot] = 0.0, end
-            self.pieces[slot, : len(found)] = found
+            slot, before, after = end // stride % size, source.ready(end - stride), source.ready(end)
+            self.pieces[slot], self._held[slot] = 0.0, -1
+            if before and after:
+                found = self._between(before, after)
+                self.pieces[slot, : len(found)], self._held[slot] = found, end
         pieces = self.pieces[slots]
         left = SECONDS - (step - ends) / self._stage.rate
         pieces[..., _DARKNESS] *= np.clip(left / FADING_SECONDS, 0.0, 1.0)[:, None]
-        newest = self._between(frame_at(last * stride), frame_at(step))  # Up to the tire itself.
+        newest = self._between(source.ready(last * stride) or shown, shown)  # Up to the tire itself.
         return np.concatenate([pieces[pieces[..., _DARKNESS] > 0.0], newest])
 
     def _between(self, before: Frame, after: Frame) -> Floats:
@@ -80,6 +83,6 @@ def draw_skid_marks(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) ->
     """Lay rubber wherever a tire has lately slid on a static actor."""
     if source := stage.history:
         marks = skid_marks_for(stage, lens.only)
-        pieces = marks.until(moment.frame.step, source.steps, source.frame)
+        pieces = marks.until(moment.frame, source)
         ends, normals = (pieces[:, _START], pieces[:, _END]), pieces[:, _NORMAL]
         sketch.stains(*ends, normals, pieces[:, _HALF_WIDTH] * lens.scale, pieces[:, _DARKNESS])

@@ -1,13 +1,14 @@
-"""Finds a simulation that has blown up, and gets a run going again after any failure."""
+"""Finds a simulation that has blown up, and the edits that must outlive it."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.changes import Roster
 from sandbox.timeline.frame import Frame, Readings
-from sandbox.timeline.run import Run
+from sandbox.timeline.past.edit_log import without_drags
 from sim import AddActor, AddJoint, Change, Configure, Edit, RemoveActor, RemoveJoint
-from sim.scene.taps import observe_edits, restore_at
 from sim.vehicle import LinkBrakes, Tune
 
 # The edits that a reset leaves in force. The others only move things.
@@ -46,43 +47,6 @@ def _actor_name(cast: Roster, actor: int) -> str:
     return f"actor {actor} ({name})" if name else f"actor {actor}"
 
 
-class Lifeline:
-    """A sound state of a run, and the lasting edits since.
-
-    Putting poses back is not enough, as a failure also lingers in trees and in warm starts.
-    """
-
-    def __init__(self, run: Run) -> None:
-        self._scene, self._sound = run.scene, run.scene.snapshot()
-        self._edits: list[Edit] = []
-        observe_edits(run.scene, self._note)
-
-    def _note(self, _: int, edit: Edit) -> None:
-        if isinstance(edit, LASTING):
-            if (
-                self._edits
-                and (target := _target_of(edit))
-                and target == _target_of(self._edits[-1])
-            ):
-                self._edits.pop()  # Of a drag, only the end matters.
-            self._edits.append(edit)
-
-    def rescue(self, steps: int) -> list[str]:
-        """Go back to that state, count on from ``steps``, and return why any edit is refused."""
-        restore_at(self._scene, self._sound, steps)
-        edits, self._edits, refusals = self._edits, [], []
-        for edit in edits:
-            try:
-                self._scene.apply(edit)
-            except (ValueError, LookupError) as error:
-                refusals.append(f"An edit could not be kept: {error}")
-        return refusals
-
-
-def _target_of(edit: Edit) -> tuple[int, str] | None:
-    """Return the id and the path that an edit sets, if it sets one."""
-    if isinstance(edit, Tune):
-        return edit.vehicle, edit.path
-    if isinstance(edit, Change):
-        return edit.id, edit.path
-    return (0, edit.path) if isinstance(edit, Configure) else None
+def lasting_edits(edits: Iterable[Edit]) -> list[Edit]:
+    """Return those that a reset leaves in force."""
+    return without_drags(it for it in edits if isinstance(it, LASTING))

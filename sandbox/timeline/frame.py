@@ -81,15 +81,6 @@ class Frame:
         """Return the row of an id, or those of many."""
         return rows_among(getattr(self, table)["id"], ids)
 
-    def retuned(self, later: "Frame") -> "Frame":
-        """Return it with a later frame's tuning, as far as that fits its own rows."""
-        tuning, tables = later.tuning, ("actors", "joints")
-        if any(
-            not np.array_equal(getattr(self, it)["id"], getattr(later, it)["id"]) for it in tables
-        ):
-            tuning = replace(tuning, changes=self.tuning.changes)
-        return dataclasses.replace(self, tuning=tuning)
-
 
 class Moment(NamedTuple):
     """A time between two frames, at which drawing happens. Numbers are read from ``frame``."""

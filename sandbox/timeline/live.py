@@ -29,6 +29,7 @@ from sim.vehicle import Commands, Drive, Restart
 
 MOST_LAG = 0.1  # s; a run that falls further behind slows down instead of catching up.
 MOST_BRANCHES = 8
+_LOOKING_BACK = "Looking back. Take over, or change any number to see what would have happened"
 _POLL = 0.02  # s; how long an edit may wait while paused, or in slow motion.
 
 
@@ -142,7 +143,7 @@ class Live(Source):
             return self._saving
         if self._playhead is not None:
             waiting = self._is_late or self.errands.has("going on")
-            return "Simulating that moment again" if waiting and self.paused else "Looking back"
+            return "Simulating that moment again" if waiting and self.paused else _LOOKING_BACK
         if self.failure:
             return f"{self.failure}. Your edits are kept: change something, rewind or reset"
         if self.paused:

@@ -45,6 +45,12 @@ class Replay(Source):
             return "Simulating up to that moment"
         return f"Replay of {self.recording.path.name}"
 
+    def again(self, other: Source) -> "Replay":
+        """Return a new replay of the recording, paused at the time that another source shows."""
+        replay = Replay(self.recording)
+        replay.seek(round(other.cursor * self.document.rate / other.document.rate))
+        return replay
+
     def _simulated(self) -> Job[History]:
         """Return the history of the scene and its edits, which may differ from the frames."""
         recording = self.recording

@@ -1,22 +1,22 @@
 """``Run``: a scene document in motion. The window and every command step it the same way."""
 
-import heapq
-from collections.abc import Iterator
+import copy
+from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
+import numpy.typing as npt
 from msgspec.structs import replace
 
 from sandbox.documents.cast import cast_of
 from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
-from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.documents.script import play
 from sandbox.timeline.following import RECASTING, recast, require_showable
 from sandbox.timeline.frame import Frame, Tuning, as_floats, in_id_order
 from sandbox.timeline.handwork import GRIP, LetGo
+from sandbox.timeline.scripts import Course, EndScript, RewindScripts, Scripts
 from sim import (
     AddJoint,
     Configure,
@@ -27,10 +27,23 @@ from sim import (
     Scene,
     SetPose,
     SetVelocity,
+    Snapshot,
 )
 from sim.scene.results import NO_EVENTS
-from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
-from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
+from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, size_of
+from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles, vehicle_of
+from sim.vehicle.tape import Watched, step_with_tape
+
+
+class Checkpoint(NamedTuple):
+    """All that a run needs in order to go on from a frame."""
+
+    snapshot: Snapshot
+    size: int  # In bytes.
+    state_hash: str
+    tuning: Tuning
+    events: npt.NDArray[Any]
+    course: Course
 
 
 class Run:
@@ -39,48 +52,34 @@ class Run:
     def __init__(self, document: SceneDocument, scripted: bool = True) -> None:
         with blaming(f"scene {document.name!r}"):
             self._build(document)
-        scene = self.scene
-        self._routed = [it for it in self.cast.actors if it.prop.route and scripted]
         self._events = event_rows(NO_EVENTS)
         self.overflows: dict[str, int] = {}  # How many substeps have raised each kind.
-        self._tuning = Tuning(scene.settings, {})
-        self._scripted = set(self._vehicles) if scripted else set()
-        self._rewind()
-        observe_edits(scene, self._follow_tuning)
+        self._tuning = Tuning(self.scene.settings, {})
+        self.course, self._is_scripted = Course(self.scene.steps), scripted
+        self._scripts: Scripts | None = None  # Until the course changes.
+        observe_edits(self.scene, self._follow)
 
     def _build(self, document: SceneDocument) -> None:
         self.document, self.cast, self.dt = document, cast_of(document), 1.0 / document.rate
         self.scene = scene = Scene(document.settings)
         for actor in self.cast.actors:
             scene.add(actor.spec)
-        self._vehicles = {
-            it.id: add_vehicle(scene, it.params, it.start) for it in self.cast.vehicles
-        }
+        for vehicle in self.cast.vehicles:
+            add_vehicle(scene, vehicle.params, vehicle.start)
         for trailer in (it for it in self.cast.vehicles if it.leader):
             scene.apply(LinkBrakes(trailer.id, trailer.leader))
         for spec in self.cast.joints:
             scene.apply(AddJoint(spec))
         hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.
 
-    def _rewind(self) -> None:
-        """Have the scripts and the routes begin at this step."""
-        self._began = self.scene.steps
-        self._cues = heapq.merge(*map(self._cues_of, range(len(self.document.vehicles))))
-        self._next_cue = next(self._cues, None)
-
-    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive]]]:
-        """Yield one entrant's edits, ordered by step, entrant and place in its script."""
-        entrant = self.document.vehicles[number]
-        ids = [it.id for it in self.cast.vehicles if it.entrant is entrant]
-        for order, (step, commands) in enumerate(play(entrant.script, self.document.rate)):
-            yield self._began + step, number, order, [Drive(vehicle, commands) for vehicle in ids]
-
-    def _follow_tuning(self, _: int, edit: Edit) -> None:
+    def _follow(self, step: int, edit: Edit) -> None:
         if isinstance(edit, Configure):
             self._tuning = replace(self._tuning, settings=self.scene.settings)
         elif isinstance(edit, Tune):
-            tuned = self._tuning.vehicles | {edit.vehicle: self._vehicles[edit.vehicle].params}
-            self._tuning = replace(self._tuning, vehicles=tuned)
+            tuned = {edit.vehicle: vehicle_of(self.scene, edit.vehicle).params}
+            self._tuning = replace(self._tuning, vehicles=self._tuning.vehicles | tuned)
+        elif isinstance(edit, EndScript | RewindScripts):
+            self.course, self._scripts = self.course.after(step, edit), None
         elif isinstance(edit, RECASTING):
             self._tuning = recast(self._tuning, self.cast, self.scene, edit)
 
@@ -89,39 +88,56 @@ class Run:
         require_showable(self.cast, edit)
         return self.scene.submit(edit)
 
-    def is_scripted(self, vehicle: int) -> bool:
-        """Tell whether a vehicle's script still has its controls."""
-        return vehicle in self._scripted
-
     def end_script(self, vehicle: int) -> None:
         """Leave a vehicle's controls to someone else from now on."""
-        self._scripted.discard(vehicle)
+        if vehicle not in self.course.ended:
+            self.scene.apply(EndScript(vehicle))
 
     def advance(self, steps: int = 1) -> None:
         """Take some steps. Each stretch between two cues is one call into the engine."""
         done = self.scene.steps
         end = done + steps
         while done < end:
-            while self._next_cue and self._next_cue[0] <= done:
-                for edit in self._next_cue[-1]:
-                    if edit.vehicle in self._scripted:
-                        self.scene.apply(edit)
-                self._next_cue = next(self._cues, None)
-            stop = min(end, self._next_cue[0]) if self._next_cue else end
-            changes = self._tuning.changes
-            for actor in self._routed:
-                if (
-                    actor.id in changes.removed
-                    or not changes.actors.get(actor.id, actor.prop).route
-                ):
-                    continue
-                assert actor.prop.route
-                stop = done + 1
-                self.scene.apply(target_at(actor, actor.prop.route, (stop - self._began) * self.dt))
+            stop = self._cue(done, end) if self._is_scripted else end
             self._events = event_rows(self.scene.step(self.dt, stop - done))
             if len(self._events):
                 self._count_overflows()
             done = stop
+
+    def _cue(self, step: int, end: int) -> int:
+        self._scripts = self._scripts or Scripts(self.document, self.cast, self.course, step)
+        return self._scripts.cue(self.scene, self._tuning.changes, step, end)
+
+    def play(
+        self, until: int, inputs: Sequence[tuple[int, Drive]], watched: Sequence[int] = ()
+    ) -> Watched | None:
+        """Step up to a step with given inputs and no script, and return some vehicles' channels."""
+        if not ((count := until - self.scene.steps) or inputs):
+            return None
+        results, channels = step_with_tape(self.scene, self.dt, count, inputs, watched if count else ())
+        if count:
+            events = event_rows(results)
+            self._events = events[events["step"] == until] if count > 1 else events
+        return channels
+
+    def checkpoint(self) -> Checkpoint:
+        """Copy its whole state."""
+        snapshot, state_hash = self.scene.snapshot(), self.scene.state_hash()
+        size = size_of(snapshot)
+        return Checkpoint(snapshot, size, state_hash, self._tuning, self._events, self.course)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Go to a checkpoint of any run of the same document."""
+        snapshot, _, _, self._tuning, self._events, self.course = checkpoint
+        self.scene.restore(snapshot)
+        self._scripts = None
+
+    def twin(self) -> "Run":
+        """Return a run of the same document, whose scene is empty until it is restored."""
+        twin = copy.copy(self)
+        twin.scene, twin.overflows = Scene(), {}
+        observe_edits(twin.scene, twin._follow)
+        return twin
 
     def _count_overflows(self) -> None:
         counts = np.bincount(self._events["kind"]).tolist()
@@ -167,4 +183,4 @@ class Run:
         joints = scene.read_joints()
         for joint in joints["id"][joints["broken"]].tolist():
             scene.apply(MendJoint(joint))
-        self._rewind()
+        scene.apply(RewindScripts())

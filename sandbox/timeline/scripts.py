@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sandbox.documents.cast import Cast
+from sandbox.documents.changes import Changes
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.script import play
@@ -62,16 +63,16 @@ class Scripts:
         for order, (step, commands) in enumerate(cues):
             yield began + step, number, order, [Drive(vehicle, commands) for vehicle in ids]
 
-    def cue(self, scene: Scene, step: int, end: int) -> int:
+    def cue(self, scene: Scene, changes: Changes, step: int, end: int) -> int:
         """Make the edits that are due, and return how far towards ``end`` no more will be."""
         while self._next and self._next[0] <= step:
             for edit in self._next[-1]:
                 scene.apply(edit)
             self._next = next(self._cues, None)
+        time = (step + 1 - self._course.began) * (1.0 / self._document.rate)
         for actor in self._routed:
-            assert actor.prop.route
-            time = (step + 1 - self._course.began) * (1.0 / self._document.rate)
-            scene.apply(target_at(actor, actor.prop.route, time))
-        if self._routed:
-            return step + 1
+            route = changes.actors.get(actor.id, actor.prop).route
+            if route and actor.id not in changes.removed:
+                scene.apply(target_at(actor, route, time))
+                end = step + 1
         return min(end, self._next[0]) if self._next else end

@@ -49,6 +49,10 @@ class App:
 
     def draw(self, target: moderngl.Framebuffer, size: tuple[int, int], elapsed: float) -> None:
         """Take the input that has come, and draw a picture ``elapsed`` seconds after the last."""
+        if successor := self.desk.source.successor:
+            from sandbox.timeline.openers import Opened
+
+            self._switch_to(Opened(successor, goes_on=True))
         if self.files.arrived:
             self._switch_to(self.files.arrived)
         desk = self.desk

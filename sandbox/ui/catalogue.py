@@ -38,7 +38,7 @@ def panels_for(desk: Desk) -> list[Panel]:
     plot, compliance = "plot:PlotPanel", "compliance:CompliancePanel"
     panels = [
         Panel(VIEW, "viewport:ViewportPanel", has_tab=False),
-        Panel("Timeline", "timeline:timeline_panel", VIEW, down, points=38, has_tab=False),
+        Panel("Timeline", "timeline:TimelinePanel", VIEW, down, points=38, has_tab=False),
         Panel("Torque curve", "engine:EnginePanel", VIEW, right, 0.225, needs_vehicle=True),
         Panel(
             "Toe", compliance, "Torque curve", down, 0.62, arguments=("toe",), needs_vehicle=True
@@ -49,12 +49,13 @@ def panels_for(desk: Desk) -> list[Panel]:
         Panel("Plot 3", plot, "Plot 2", right, 0.5, has_tab=False, arguments=plotted[2]),
         Panel("Overlays", "overlays:OverlaysPanel", VIEW, left, points=205),
         Panel("Solver", "solver:solver_panel", "Overlays", down, points=160),
-        Panel("Events", "events:events_panel", "Overlays"),
+        Panel("Events", "events:EventsPanel", "Overlays"),
         Panel("Vehicle", "vehicle:vehicle_panel", "Overlays", needs_vehicle=True),
         *DRIVING,
         *TUNING,
         *TELEMETRY,
         *INSPECTING,
+        *TIME_TRAVEL,
         Panel("Display", "display:display_panel", starts_open=False, floats=(340, 240)),
         Panel("Help", "help:help_panel", starts_open=False, floats=(460, 520)),
     ]
@@ -105,4 +106,10 @@ TELEMETRY: tuple[Panel, ...] = (
 INSPECTING: tuple[Panel, ...] = (  # They share a column with tuning, or the view would be a slit.
     Panel("Outliner", "outliner:OutlinerPanel", "Tuning", imgui.Dir.up, 0.34, starts_open=False),
     Panel("Inspector", "inspector:InspectorPanel", "Tuning", starts_open=False),
+)
+
+
+TIME_TRAVEL: tuple[Panel, ...] = (
+    Panel("What if", "what_if:WhatIfPanel", "Tuning", imgui.Dir.up, 0.55, starts_open=False),
+    Panel("History", "history:history_panel", "What if", starts_open=False),
 )

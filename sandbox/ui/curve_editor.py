@@ -60,7 +60,7 @@ class CurveEditor:
         self._plot(points, x)
         draw_live([((x.clamp(at), value), colour) for (at, value), colour in live])
         edited = list(points)
-        held = desk.source.editable and self._edit(desk, edited, x, y)
+        held = self._edit(desk, edited, x, y)
         self._held_axes = axes if held else None
         if reason := refusal or self._refusal:
             em, corner = imgui.get_font_size(), implot.get_plot_pos()

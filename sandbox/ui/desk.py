@@ -1,6 +1,8 @@
 """``Desk``: what the panels share."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
+from weakref import WeakKeyDictionary, proxy
 
 from imgui_bundle import imgui
 
@@ -13,6 +15,9 @@ from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.profile import Stopwatch
 from sandbox.timeline.traces import Traces
+from sandbox.timeline.what_if.board import WhatIf
+from sandbox.timeline.what_if.ghosts import RecordingGhost
+from sandbox.timeline.what_if.variant import Variant
 from sandbox.ui.controls import Controls
 from sandbox.ui.display import SECTION, Display
 from sandbox.ui.files import Files
@@ -20,6 +25,9 @@ from sandbox.ui.gui import Gui
 from sandbox.ui.overlay_choices import OverlayChoices
 from sandbox.ui.tuner import Tuner
 from sim.vehicle import VehicleParams
+
+if TYPE_CHECKING:
+    from sandbox.timeline.replay import Replay
 
 
 class Desk:
@@ -41,7 +49,10 @@ class Desk:
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
         self._set_stage()
-        self.tuner = Tuner(source, self.frame)
+        self.what_if = WhatIf(source)
+        self.tuner = self._live_tuner = Tuner(source, self.frame)  # It may be a variant's.
+        self._variant_tuners = WeakKeyDictionary[Variant, Tuner]()
+        self._epoch = source.epoch
         # Where each named widget was last drawn, so that a test can aim the mouse.
         self.spots: dict[str, tuple[float, float, float, float]] = {}
         self.stopwatch = Stopwatch()
@@ -52,6 +63,8 @@ class Desk:
         desk.show_keys, desk.survives_errors = self.show_keys, self.survives_errors
         if same_scene and desk.source.document.camera == self.source.document.camera:
             desk.camera.look_as(self.camera)
+        if desk.source is self.source.successor:
+            desk.what_if.add(RecordingGhost(cast("Replay", self.source)))
         return desk
 
     @property
@@ -67,7 +80,26 @@ class Desk:
         self.traces.show(self.frame.step, self.player)
         self.source.profiling = self.stopwatch.running
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
-        self.tuner.advance(self.frame, dragging=held and not imgui.is_mouse_clicked(0))
+        self.what_if.keep_up()
+        tuned = self._choose_tuner()
+        self.tuner.advance(tuned, dragging=held and not imgui.is_mouse_clicked(0))
+
+    def _choose_tuner(self) -> Frame:
+        """Have edits go to the present, or in the past to a variant, and return what they change."""
+        frame, scope, variant = self.frame, self.tuner.scope, self.what_if.target
+        if self._epoch != self.source.epoch:  # What it could undo is of another history.
+            self._epoch, self._live_tuner = self.source.epoch, Tuner(self.source, frame)
+        if variant and variant not in self._variant_tuners:
+            self._variant_tuners[variant] = Tuner(proxy(variant), frame)
+        self.tuner = self._variant_tuners[variant] if variant else self._live_tuner
+        self.tuner.scope = scope
+        return replace(frame, tuning=variant.tuning) if variant and variant.tuning else frame
+
+    @property
+    def status(self) -> str:
+        """A few words on what is happening, for the top of the view."""
+        chosen = self.what_if.chosen
+        return f"What if: edits go to {chosen.name}" if chosen else self.source.status
 
     def _set_stage(self) -> None:
         source, self._staged = self.source, self.frame.tuning

@@ -122,9 +122,7 @@ class ParameterTree:
             desk.mark(f"{name}:name")
             if imgui.is_item_hovered():
                 explain(_tooltip(node))
-            imgui.begin_disabled(not desk.source.editable)
             self._draw_widgets(node, lambda suffix: desk.mark(name + suffix))
-            imgui.end_disabled()
         if reason := self._refusals.get(node.path):
             imgui.table_next_row()
             imgui.table_set_column_index(1)

@@ -70,7 +70,7 @@ class ResponseGraph:
         self._level = level = float(choice_row(desk, f"{self._name}.level", labels, chosen))
         index = levels.index(level)
 
-        imgui.begin_disabled(not (desk.source.editable and index))
+        imgui.begin_disabled(not index)
         if imgui.button("Add a level"):
             self._level = middle = (level + levels[index - 1]) / 2
             speeds = {speed for at, speed, _ in rows if at in (level, levels[index - 1])}
@@ -80,7 +80,7 @@ class ResponseGraph:
         desk.mark(f"{self._name}.add")
         imgui.end_disabled()
         imgui.same_line()
-        imgui.begin_disabled(not (desk.source.editable and len(levels) > 1))
+        imgui.begin_disabled(len(levels) < 2)
         if imgui.button("Remove this level"):
             desk.tuner.change(desk.player.id, self.path, [it for it in rows if it[0] != level])
         desk.mark(f"{self._name}.remove")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sandbox.documents.changes import Roster
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
+from sandbox.timeline.what_if.variant import Variant
 from sim import ActorSpec, Change, Configure, Edit, JointSpec, Settings
 from sim.parameters.paths import ParameterError, join, with_value
 from sim.parameters.validation import changed, plain, validated
@@ -52,7 +53,7 @@ def _holder_of(paths: Iterable[str]) -> str:
 class Tuner:
     """Frames lag behind edits, so it answers with what it has sent until they catch up."""
 
-    def __init__(self, source: Source, frame: Frame) -> None:
+    def __init__(self, source: Source | Variant, frame: Frame) -> None:
         self.done: deque[Step] = deque(maxlen=MOST_STEPS)
         self.undone: list[Step] = []
         self.firsts: dict[int, ActorSpec | JointSpec] = {}  # Of what no document has, to reset to.
@@ -71,7 +72,7 @@ class Tuner:
         if not dragging:
             self._dragged = None
         while self._sent and self._sent[0].outcome.done():
-            self._shown_by = self._source.steps[-1] + 2
+            self._shown_by = self._source.steps.stop + 1
             self._settle(self._sent.popleft())
         if self._expected and not self._sent:
             self._expected = {
@@ -102,7 +103,7 @@ class Tuner:
         return tuning.params_of(vehicle) if vehicle else self._roster.tunable(owner)
 
     def _present(self, owner: int) -> Any:
-        return (self._source.editable and self._expected.get(owner)) or self._shown(owner)
+        return self._expected.get(owner) or self._shown(owner)
 
     @property
     def settings(self) -> Settings:
@@ -135,7 +136,7 @@ class Tuner:
 
     def change_all(self, owner: int, place: str, values: Mapping[str, Any]) -> None:
         """Change the parameters at some paths in one edit, so that all are made or none."""
-        if not (self._source.editable and values):
+        if not values:
             return
         present = self._present(owner)
         before = after = plain(present)
@@ -162,8 +163,6 @@ class Tuner:
 
     def perform(self, step: Step) -> None:
         """Make any edit, given the one that undoes it."""
-        if not self._source.editable:
-            return
         dragged, replaced = self._dragged, None
         if dragged and (dragged.owner, dragged.place) == (step.owner, step.place):
             replaced, dragged.do, step = dragged.do, step.do, dragged
@@ -180,12 +179,12 @@ class Tuner:
     @property
     def can_undo(self) -> bool:
         """Whether there is a step to take back."""
-        return self._source.editable and bool(self.done)
+        return bool(self.done)
 
     @property
     def can_redo(self) -> bool:
         """Whether a step that was taken back can be made again."""
-        return self._source.editable and bool(self.undone)
+        return bool(self.undone)
 
     def undo(self) -> None:
         """Take back the last step."""

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from sandbox.render.arrays import Rgb, rgb
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, MUTED, opaque
+from sandbox.ui.gui import ACCENT, MUTED, TEXT, opaque, packed
 from sim.parameters.declare import Declaration, Params, declaration_of
 from sim.parameters.paths import fields_of, join
 
@@ -44,6 +44,19 @@ def wrapped(text: str) -> None:
     imgui.push_text_wrap_pos(0.0)
     imgui.text_unformatted(text.encode(errors="replace").decode())
     imgui.pop_text_wrap_pos()
+
+
+def named_choice(name: str, is_chosen: bool, width: float) -> bool:
+    """Show a row that can be clicked. Its name may be a user's, and is never read as a label."""
+    imgui.align_text_to_frame_padding()
+    clicked = imgui.selectable("##choice", is_chosen, size=imgui.ImVec2(max(width, 1.0), 0.0))[0]
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    gaps, canvas = imgui.get_style().item_spacing, imgui.get_window_draw_list()
+    canvas.push_clip_rect(low, high, True)
+    place = imgui.ImVec2(low.x + gaps.x / 2, low.y + gaps.y / 2)
+    canvas.add_text(place, packed(TEXT), name.encode(errors="replace").decode())
+    canvas.pop_clip_rect()
+    return clicked
 
 
 def answer_row(desk: Desk, answers: list[str], by_keys: bool) -> str:
@@ -110,7 +123,6 @@ def edit_fields(
     desk: Desk, params: Params, path: str, change: Change, refusals: Mapping[str, str] | None = None
 ) -> None:
     """Show each number, flag and choice of some parameters, where a tree would be too wide."""
-    imgui.begin_disabled(not desk.source.editable)
     for name, annotation in fields_of(type(params)).items():
         declared, place = declaration_of(annotation), join(path, name)
         imgui.push_id(place)
@@ -120,7 +132,6 @@ def edit_fields(
         if refusals and place in refusals:
             complain(refusals[place])
         imgui.pop_id()
-    imgui.end_disabled()
 
 
 def _edit_field(desk: Desk, path: str, label: str, value: Any, declared: Declaration) -> Any:

@@ -11,6 +11,7 @@ from sim.jit.layout import layout_of
 from sim.parameters.channels import read_floats
 from sim.scene.results import Results
 from sim.scene.scene import Scene
+from sim.vehicle.driver.system import driver_row
 from sim.vehicle.edits import Drive, existing_vehicles
 from sim.vehicle.stages.taping import copy_watched, play_tape
 from sim.vehicle.state import TapeInput, VehicleState, Wheel
@@ -54,7 +55,8 @@ def _load(
 ) -> None:
     tape, rows = system.root.tape, []
     held = {it: system.state_of(it).commands for it in {edit.vehicle for _, edit in inputs}}
-    for step, edit in inputs:
+    led = {it for it in held if driver_row(system.core, it) is not None}
+    for step, edit in (it for it in inputs if it[1].vehicle not in led):
         is_new, held[edit.vehicle] = edit.commands != held[edit.vehicle], edit.commands
         rows.append((step, system.index_of(edit.vehicle), is_new, astuple(edit.commands)))
     tape.inputs.assign(np.array(rows, layout_of(TapeInput).dtype).tobytes())

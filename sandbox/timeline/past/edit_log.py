@@ -12,6 +12,7 @@ from sim import Change, Configure, Edit, SetTarget
 from sim.vehicle import Drive, Tune
 
 BLOCK = 2048  # Entries.
+_LOOSE_BYTES = 500  # Of an entry that is not packed.
 _Frequent = Drive | SetTarget  # These come at every step, for hours.
 
 
@@ -57,6 +58,13 @@ class EditLog:
     def __len__(self) -> int:
         blocks, tail = self._parts
         return BLOCK * len(blocks) + len(tail)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes."""
+        blocks, tail = self._parts
+        loose = len(tail) + sum(len(it.others) for it in blocks)
+        return _LOOSE_BYTES * loose + sum(len(it.packed) for it in blocks)
 
     def extend(self, entries: Iterable[Entry]) -> None:
         """Append some entries, which come no earlier than the last."""

@@ -41,6 +41,11 @@ class History:
         self._inherited: list[Mark] = []
         self._wanted: dict[int, None] = {}
 
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes."""
+        return self.frames.size + self.checkpoints.size + self.log.size
+
     # Growing
 
     def publish(self, run: Run, frame: Frame, edits: Sequence[tuple[int, Edit]]) -> None:

@@ -27,6 +27,7 @@ class WhatIf:
         self.original: Original | None = None
         self.track: Track | None = None  # The source's own, over the span of the ghosts' tracks.
         self._draft: Variant | None = None
+        self._leaving: int | None = None  # An epoch whose future is to stay as a ghost.
         self._asked: dict[Hashable, tuple[Hashable, float]] = {}  # What each errand was for.
 
     @property
@@ -61,8 +62,8 @@ class WhatIf:
         """Add a variant with no change yet, and choose it. It needs two steps to be had."""
         source, reach = self.source, round(AROUND * self.source.document.rate)
         if not source.stretch:
-            step = source.cursor
-            source.marked = range(source.nearest(step - reach), source.nearest(step + reach) + 1)
+            last = source.nearest(source.cursor + reach)
+            source.marked = range(source.nearest(last - 2 * reach), last + 1)
         if not source.stretch:
             source.notices.append("Nothing has happened yet that could have gone otherwise")
             return None
@@ -137,6 +138,7 @@ class WhatIf:
 
     def _go_on(self, job: Job[None]) -> None:
         self.choose(None)
+        self._leaving = self.source.epoch
         self.source.errands.want("going on", Urgency.ON_SHOW, job)
 
     # In the background
@@ -145,6 +147,9 @@ class WhatIf:
         """Set off whatever work the user's last moves call for. Call it for every picture."""
         if self._draft and self._draft.revision and not self.begin():
             self._draft = None
+        if self._leaving not in (None, self.source.epoch):
+            self._leaving = None
+            self.show_branch(self.source.branches[-1])
         if not self.ghosts:
             self.original = self.track = None
             self._asked.clear()

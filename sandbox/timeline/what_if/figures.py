@@ -21,7 +21,7 @@ class Figure(NamedTuple):
     meaning: str
     values: list[float | None]
     decimals: int = 2
-    is_relative: bool = False  # To the original, which then has no value.
+    absent: str = ""  # What stands for a value of None.
 
 
 def figures_of(tracks: Sequence[Track]) -> list[Figure]:
@@ -30,7 +30,8 @@ def figures_of(tracks: Sequence[Track]) -> list[Figure]:
     rows = _vehicle_figures(tracks) if all(it.train for it in tracks) else _scene_figures(tracks)
     meaning = "The first time at which any actor is not just where it was in the original."
     times = [None, *(first_difference(original, it) for it in others)]
-    return [*rows, Figure("First differs", "s", meaning, times, is_relative=True)]
+    known = all(it.poses and it.rate == original.rate for it in tracks)
+    return [*rows, Figure("First differs", "s", meaning, times, absent="never" * known)]
 
 
 def _vehicle_figures(tracks: Sequence[Track]) -> list[Figure]:
@@ -71,14 +72,13 @@ def _vehicle_figures(tracks: Sequence[Track]) -> list[Figure]:
             "m",
             "From where the original was at the same time.",
             [None, *(np.nanmax(it, initial=0.0) for it in gaps)],
-            is_relative=True,
         ),
         Figure(
             "Parts",
             "s",
             f"When it was first more than {PARTED:g} m from the original.",
             [None, *partings],
-            is_relative=True,
+            absent="never",
         ),
     ]
 

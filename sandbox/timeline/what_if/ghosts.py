@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from sandbox.documents.cast import Cast, PlacedVehicle
 from sandbox.timeline.frame import Frame, Moment
@@ -9,6 +10,9 @@ from sandbox.timeline.past.errands import Job, Urgency
 from sandbox.timeline.past.history import History
 from sandbox.timeline.source import Source
 from sandbox.timeline.what_if.track import Track, whole_track
+
+if TYPE_CHECKING:  # The first picture does not wait for what reads recordings.
+    from sandbox.timeline.replay import Replay
 
 
 class Ghost(ABC):
@@ -60,11 +64,11 @@ class Ghost(ABC):
         self.track = yield from whole_track(self._recall, steps, self.cast, self.rate, own)
 
 
-class SourceGhost(Ghost):
+class RecordingGhost(Ghost):
     """A recording."""
 
-    def __init__(self, name: str, source: Source) -> None:
-        super().__init__(name, source.cast, source.document.rate)
+    def __init__(self, source: "Replay") -> None:
+        super().__init__(source.recording.path.name, source.cast, source.document.rate)
         self.source = source
 
     @property

@@ -18,6 +18,7 @@ from sandbox.timeline.traces import MOST_JOINTS
 from sim.vehicle.tape import Watched
 
 Floats = npt.NDArray[np.float64]
+_PATH_LIFT = 0.1  # m, so that a path stays above the road as the springs work.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,13 @@ class Track:
     def path(self) -> Floats:
         """Where the vehicle's centre of mass was."""
         return np.ascontiguousarray(self.vehicles["position"][:, 0])
+
+    @cached_property
+    def ground_path(self) -> Floats:
+        """The same, lowered to the level of the bottoms of its tires."""
+        wheels, up = self.train[0].params.wheels, np.array(self.train[0].params.chassis.up)
+        bottoms = self.wheels["centre"][0, : len(wheels)] @ up - [it.radius for it in wheels]
+        return np.asarray(self.path + (0.0, bottoms.mean() + _PATH_LIFT, 0.0))
 
     def values(self, series: Series) -> Floats | None:
         """Return a series of the user's vehicle or of the scene, if it has that."""

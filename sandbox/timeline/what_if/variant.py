@@ -40,8 +40,6 @@ def original_of(source: Source, steps: range, player: PlacedVehicle | None) -> J
 class Variant(HistoryGhost):
     """It takes edits as a live run does, and makes them where the stretch begins."""
 
-    editable = True
-
     def __init__(self, name: str, source: Source) -> None:
         super().__init__(name, source, None)
         self.changes: list[Edit] = []

@@ -59,7 +59,7 @@ class CurvesPanel:
             changed = any(curve_of(params.wheels[i]) != curve_of(loaded.wheels[i]) for i in wheels)
         else:
             changed = curve_of(params) != curve_of(loaded)
-        imgui.begin_disabled(not (changed and desk.source.editable))
+        imgui.begin_disabled(not changed)
         if imgui.button("Reset"):
             if isinstance(graph, WheelGraph):
                 reset_wheels(desk, wheels, graph.path)

@@ -108,8 +108,7 @@ class GearingPanel:
 
 def _handle(desk: Desk, name: str, point: Point, colour: Rgb) -> Point | None:
     """Draw a point, and return where the user has just dragged it."""
-    flags = 0 if desk.source.editable else implot.DragToolFlags_.no_inputs.value
-    flags |= implot.DragToolFlags_.delayed.value  # It stays on its line, wherever the mouse is.
+    flags = implot.DragToolFlags_.delayed.value  # It stays on its line, wherever the mouse is.
     imgui.push_id(name)
     moved, x, y, _, hovered, _ = implot.drag_point(
         0, *point, opaque(colour), 0.3 * imgui.get_font_size(), flags, out_hovered=False

@@ -1,9 +1,12 @@
 """A plot of any channel against time."""
 
+from typing import NamedTuple
+
 import numpy as np
 from imgui_bundle import imgui, implot
 
-from sandbox.render.palette import SKY_BLUE
+from sandbox.render.arrays import Floats, Rgb
+from sandbox.render.palette import GHOST_COLOURS, SKY_BLUE
 from sandbox.timeline.series import Series
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import opaque
@@ -36,6 +39,30 @@ def wheel_entries(desk: Desk) -> list[tuple[str, int]]:
         return [(name, wheel) for wheel, name in enumerate(names)]
     axles = {wheel: (str(i + 1), i) for i, axle in enumerate(desk.params.axles) for wheel in axle}
     return [axles.get(wheel, ("", len(names))) for wheel in range(len(names))]
+
+
+class _GhostLine(NamedTuple):
+    line: int  # Among those of the plot.
+    colour: Rgb
+    times: Floats
+    values: Floats
+
+
+def _ghost_lines(desk: Desk, series: list[Series]) -> list[_GhostLine]:
+    """Return what the ghosts have in the window. Wheels have colours, so only one ghost shows."""
+    traces, what_if, lines = desk.traces, desk.what_if, []
+    ghosts = [it for it in what_if.ghosts if it.shown]
+    if len(series) > 1:
+        ghosts = [it for it in ghosts if it is what_if.chosen] or ghosts[-1:]
+    for ghost in ghosts:
+        if track := ghost.track:
+            seen = slice(*track.times.searchsorted([traces.start, traces.start + traces.seconds]))
+            lines += [
+                _GhostLine(line, GHOST_COLOURS[ghost.number], track.times[seen], values[seen])
+                for line, values in enumerate(map(track.values, series))
+                if values is not None
+            ]
+    return lines
 
 
 class Plot:
@@ -131,7 +158,8 @@ class Plot:
     def _draw_lines(self, desk: Desk, indices: list[int], width: float, height: float) -> None:
         traces, first, em = desk.traces, self._series[indices[0]], imgui.get_font_size()
         lines = [traces.values(index) for index in indices]
-        shown = np.concatenate(lines)
+        ghosts = _ghost_lines(desk, [self._series[index] for index in indices])
+        shown = np.concatenate([*lines, *(it.values for it in ghosts)])
         shown = shown[np.isfinite(shown)]
         low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 0.0)
         spread = max(high - low, _LEAST_RANGE.get(first.unit, 0.1), 0.02 * abs(high))
@@ -158,6 +186,11 @@ class Plot:
             implot.plot_line(
                 f"{label}###{entry}" if label else f"##{entry}", traces.times, values, spec=spec
             )
+        for ghost in ghosts:
+            colour = wheel_colour(entries[ghost.line][1]) if len(lines) > 1 else ghost.colour
+            ink = opaque(colour, 0.5 if len(lines) > 1 else 1.0)
+            spec = implot.Spec(line_color=ink, line_weight=em / 12)
+            implot.plot_line("##ghost", ghost.times, ghost.values, spec=spec)
         if implot.is_plot_hovered() and len(traces.times):
             sample = np.abs(traces.times - implot.get_plot_mouse_pos().x).argmin()
             names = wheel_names(desk.params) if first.of_wheel else [""] * len(lines)

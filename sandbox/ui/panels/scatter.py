@@ -85,7 +85,7 @@ class GgPanel:
         xs = traces.of_vehicle("lateral_acceleration") / -G
         ys = traces.of_vehicle("longitudinal_acceleration") / G
         now = car["lateral_acceleration"] / -G, car["longitudinal_acceleration"] / G
-        usual = np.percentile(np.r_[0.0, np.hypot(xs, ys)], _IN_VIEW, keepdims=True)
+        usual = np.nanpercentile(np.r_[0.0, np.hypot(xs, ys)], _IN_VIEW, keepdims=True)
         rings = min(int(np.ceil(_reach(usual, 1.0) / _RING)), _MOST_RINGS)
         if not implot.begin_plot("##gg", imgui.ImVec2(-1, -1), PLOT_FLAGS):
             return

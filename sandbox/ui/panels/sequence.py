@@ -37,7 +37,6 @@ class SequencePanel:
         except ParameterError as error:  # A recording may name a component that is not loaded.
             note(str(error))
             return
-        imgui.begin_disabled(not desk.source.editable)
         for i, line in enumerate(lines):
             imgui.push_id(i)
             if isinstance(line, str):
@@ -56,7 +55,6 @@ class SequencePanel:
             desk.mark("sequence reset")
             if reason := refusals.get("sequence"):
                 complain(reason)
-        imgui.end_disabled()
         note("The Tuning panel fits and removes components.")
 
     def _draw_component(self, desk: Desk, lines: list[Line], i: int, name: str) -> None:

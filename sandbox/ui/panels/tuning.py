@@ -156,11 +156,9 @@ class TuningPanel:
         self, desk: Desk, params: VehicleParams, name: str, is_fitted: bool, swapped: bool
     ) -> None:
         assert desk.player
-        imgui.begin_disabled(not desk.source.editable)
         imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT if swapped else TEXT))
         clicked = imgui.checkbox(label_of(name), is_fitted)[0]
         imgui.pop_style_color()
-        imgui.end_disabled()
         desk.mark(f"fit {name}")
         known = REGISTERED[name]
         explain(((known.parameters or known.update).__doc__ or "").partition("\n")[0])

@@ -2,6 +2,7 @@
 
 from imgui_bundle import imgui
 
+from sandbox.render.ghosts import sketch_ghosts
 from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer
 from sandbox.ui.desk import Desk
@@ -51,6 +52,7 @@ class ViewportPanel:
             choices.styles,
             viewpoint.focus,
         )
+        sketch_ghosts(sketch, desk.what_if, desk.moment)
         self._renderer.see_through = choices.see_through
         self._renderer.quality, self._scale = desk.display, desk.gui.scale
         texture = self._renderer.draw(desk.moment, viewpoint, sketch, size, self._scale)
@@ -61,7 +63,7 @@ class ViewportPanel:
         )
 
         hud = Hud(corner, far_corner)
-        status = [(desk.source.status, TEXT)] if desk.source.status else []
+        status = [(desk.status, TEXT)] if desk.status else []
         hud.banners(status + [(notice, ACCENT) for notice in self._current_notices(desk)])
         if desk.show_keys and size[0] > KEYS_NEED * imgui.get_font_size():
             hud.keys(key_help(desk))

@@ -1,0 +1,52 @@
+"""What a variant changes, in words; and the settings that give it another step."""
+
+import math
+import re
+from collections import defaultdict
+
+from sandbox.documents.cast import Cast
+from sandbox.documents.changes import Roster
+from sandbox.timeline.comparison import changes_between
+from sandbox.timeline.frame import Tuning
+from sim import Timing
+
+_WHEEL = re.compile(r"^wheels\.(\d+)\.")
+
+
+def changes_of(cast: Cast, before: Tuning, after: Tuning) -> list[str]:
+    """Return a line for each parameter that differs. Wheels that change alike share one."""
+    pairs: list[tuple[str, object, object]] = [("", before.settings, after.settings)]
+    for vehicle in cast.vehicles:
+        owner = "" if vehicle is cast.vehicles[0] else f"vehicle {vehicle.id}: "
+        pairs.append((owner, before.params_of(vehicle), after.params_of(vehicle)))
+    rosters = Roster(cast, before.changes), Roster(cast, after.changes)
+    for number in (*after.changes.actors, *after.changes.joints):
+        pairs.append((f"{number}: ", rosters[0].tunable(number), rosters[1].tunable(number)))
+
+    wheels: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for owner, old, new in (it for it in pairs if it[1] is not it[2]):
+        for path, a, b in changes_between(old, new):
+            wheels[owner + _WHEEL.sub("", path), _short(a), _short(b)] += _WHEEL.findall(path)
+    return [
+        f"{path}: {a} to {b}" + f", wheel{'s' * (len(some) > 1)} {' '.join(some)}" * bool(some)
+        for (path, a, b), some in wheels.items()
+    ]
+
+
+def _short(text: str) -> str:
+    return re.sub(r"\d+\.\d{4,}", lambda number: f"{float(number[0]):.5g}", text)
+
+
+def timing_for(rate: float, factor: float) -> Timing:
+    """Return the timing with which a scene of some rate is stepped ``factor`` times as often."""
+    if factor == 1.0:
+        return Timing()
+    mode = "variable" if factor > 1.0 else "fixed"
+    return Timing(mode, min(1.0 / (rate * factor), 0.999), max(math.ceil(factor), 8))
+
+
+def step_rate(timing: Timing, rate: float) -> float:
+    """Return how many times a second a scene is really stepped."""
+    if timing.mode == "fixed":
+        return 1.0 / timing.substep
+    return rate * max(1, min(math.ceil(1.0 / rate / timing.substep - 1e-9), timing.max_substeps))
