@@ -1,5 +1,6 @@
 """``jounce drive``, which is also plain ``jounce``."""
 
+import itertools
 from pathlib import Path
 
 from sandbox.cli import options
@@ -12,6 +13,7 @@ def drive(
     inputs: options.Inputs = None,
     overrides: options.Overrides = None,
     size: options.Size = None,
+    force: options.Force = False,
     _: options.Plugins = None,
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
@@ -24,7 +26,7 @@ def drive(
     from sim.jit.pool import Progress
 
     pixels = options.parsed_size(size)
-    options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())])
+    options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())], force)
     document = prepare_scene(scene, vehicle, inputs, overrides)
 
     def load(progress: Progress) -> Live:
@@ -33,7 +35,9 @@ def drive(
         return Live(run, Recorder(record, run) if record else None)
 
     if not open_window(document.name, pixels, load):
-        out = Path(f"jounce-{Path(scene).stem}.png")
+        numbers = itertools.chain([""], (f"-{it}" for it in itertools.count(2)))
+        names = (Path(f"jounce-{Path(scene).stem}{number}.png") for number in numbers)
+        out = next(name for name in names if force or not name.exists())
         tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
         picture_scene(document, document.preview_time, pixels, out, record)
     if record:

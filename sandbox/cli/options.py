@@ -4,12 +4,16 @@ import importlib
 import math
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
 from sandbox.errors import InputError
+
+if TYPE_CHECKING:
+    from sandbox.timeline.recording import Recording
 
 DEFAULT_SCENE = "playground"
 MAX_STEPS = 10**8
@@ -46,6 +50,9 @@ Overrides: TypeAlias = Annotated[
 Record: TypeAlias = Annotated[
     Path | None,
     typer.Option("--record", metavar="OUT", help="Record inputs, edits and frames to MCAP."),
+]
+Force: TypeAlias = Annotated[
+    bool, typer.Option("--force", help="Replace an output file that already exists.")
 ]
 Size: TypeAlias = Annotated[
     str | None, typer.Option("--size", metavar="WxH", help="The size in pixels.")
@@ -94,8 +101,28 @@ def steps_in(seconds: float, rate: float, option: str) -> int:
     return round(seconds * rate)
 
 
-def refuse_overwriting(outputs: list[Path | None], inputs: list[str | Path | None]) -> None:
-    """Refuse an output that is also an input, another output, or some scene or vehicle."""
+def step_of(recording: "Recording", seconds: float, option: str) -> int:
+    """Return the step of a recording at a time that the user gave."""
+    rate, steps = recording.document.rate, recording.steps
+    step = steps_in(seconds, rate, option)
+    if step > steps[-1]:
+        raise InputError(
+            f"{option}: {recording.path} ends at {steps[-1] / rate:.2f} s, before {seconds:g} s"
+        )
+    if step < steps[0]:
+        raise InputError(
+            f"{option}: {recording.path} begins at {steps[0] / rate:.2f} s, after {seconds:g} s"
+        )
+    return step
+
+
+def refuse_overwriting(
+    outputs: Iterable[Path | None], inputs: list[str | Path | None], force: bool = False
+) -> None:
+    """Refuse an output that would replace a file unasked.
+
+    Even by ``force`` it cannot be an input, another output, or some scene or vehicle.
+    """
     taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
     for output in filter(None, outputs):
         if output.resolve() in taken:
@@ -106,4 +133,6 @@ def refuse_overwriting(outputs: list[Path | None], inputs: list[str | Path | Non
             raise InputError(
                 f"{output}: this is not a name for output, and the file is left as it is"
             )
+        if not force and output.is_file() and output.stat().st_size:
+            raise InputError(f"{output}: the file exists; name another, or replace it with --force")
         taken.add(output.resolve())

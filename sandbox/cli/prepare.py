@@ -2,8 +2,9 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -22,10 +23,22 @@ from sim.geometry.custom import UnknownKernelError, outline_of, registered
 from sim.jit.kernels import all_kernels
 from sim.parameters.paths import join
 
+Item = TypeVar("Item")
+
 
 def tell(message: str) -> None:
     """Say something that is not the command's result."""
     print(message, file=sys.stderr, flush=True)
+
+
+def with_progress(items: Sequence[Item], doing: str, transient: bool = False) -> Iterator[Item]:
+    """Yield some items behind a progress bar. Without a terminal only its last state is shown."""
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    hidden = transient and not console.is_terminal
+    yield from track(items, doing, console=console, transient=transient, disable=hidden)
 
 
 def prepare_scene(

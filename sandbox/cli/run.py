@@ -26,6 +26,7 @@ def run(
         Path | None, typer.Option("--csv", metavar="OUT", help="Write every channel at every step.")
     ] = None,
     record: options.Record = None,
+    force: options.Force = False,
     _: options.Plugins = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
@@ -33,7 +34,7 @@ def run(
     from sandbox.cli.prepare import compile_engine, prepare_scene
     from sandbox.timeline.batch import run_batch
 
-    options.refuse_overwriting([csv, record], [scene, inputs, *(vehicle or ())])
+    options.refuse_overwriting([csv, record], [scene, inputs, *(vehicle or ())], force)
     document = prepare_scene(scene, vehicle, inputs, overrides)
     steps = options.steps_in(seconds, document.rate, "--seconds")
     compile_engine()

@@ -72,7 +72,9 @@ def picture_scene(
     run = Run(document)
     if not record:  # Only the plots need frames.
         run.advance(max(steps - round(SECONDS * document.rate), 0))
-    with contextlib.closing(Live(run, Recorder(record, run) if record else None)) as live:
+    with contextlib.closing(
+        Live(run, Recorder(record, run, waits=True) if record else None)
+    ) as live:
         while live.steps[-1] < steps and not live.failure:
             live.tick()
         if live.failure:

@@ -30,10 +30,11 @@ def shot(
     vehicle: options.Vehicle = None,
     inputs: options.Inputs = None,
     overrides: options.Overrides = None,
+    force: options.Force = False,
     _: options.Plugins = None,
 ) -> None:
     """Save the window's own picture, panels included, with no display."""
-    from sandbox.cli.prepare import prepare_scene
+    from sandbox.cli.prepare import prepare_scene, tell
     from sandbox.cli.screens import picture_scene, picture_source
     from sandbox.timeline.recording import Recording, is_recording
     from sandbox.timeline.replay import Replay
@@ -41,17 +42,15 @@ def shot(
     if out.suffix.lower() != ".png":
         raise InputError(f"{out}: a picture is a PNG, so its name must end in .png")
     pixels = options.parsed_size(size)
-    options.refuse_overwriting([out], [subject, inputs, *(vehicle or ())])
+    options.refuse_overwriting([out], [subject, inputs, *(vehicle or ())], force)
     if not is_recording(Path(subject)):
         document = prepare_scene(subject, vehicle, inputs, overrides)
         picture_scene(document, document.preview_time if at is None else at, pixels, out)
         return
     if vehicle or inputs or overrides:
         raise InputError(f"{subject}: --vehicle, --inputs and --set cannot change a recording")
-    replay = Replay(Recording(Path(subject)))
-    last, rate = replay.steps[-1], replay.document.rate
-    step = last if at is None else options.steps_in(at, rate, "--at")
-    if step > last:
-        raise InputError(f"--at: {subject} ends at {last / rate:.2f} s, before {at:g} s")
-    replay.seek(step)
+    replay = Replay(recording := Recording(Path(subject)))
+    for notice in recording.notices:
+        tell(f"{subject}: {notice}")
+    replay.seek(replay.steps[-1] if at is None else options.step_of(recording, at, "--at"))
     picture_source(replay, pixels, out)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from sandbox.documents.cast import Cast
 from sandbox.documents.files import replacing
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.frame import Frame
@@ -23,9 +24,13 @@ def run_batch(
     """Return a summary of the run. Its time per step leaves out the writing."""
     run, spent = Run(document), 0.0
     with contextlib.ExitStack() as files:
-        writers = [files.enter_context(_csv_writer(csv_path, run))] if csv_path else []
+        writers = []
+        if csv_path:
+            writers.append(files.enter_context(csv_writer(csv_path, run.cast, document.rate)))
         if record:
-            writers.append(files.enter_context(contextlib.closing(Recorder(record, run))).add_frame)
+            writers.append(
+                files.enter_context(contextlib.closing(Recorder(record, run, waits=True))).add_frame
+            )
         stretch = 1 if writers else _STRETCH
         for done in range(0, steps, stretch):
             start = time.perf_counter()
@@ -39,9 +44,9 @@ def run_batch(
 
 
 @contextlib.contextmanager
-def _csv_writer(path: Path, run: Run) -> Iterator[Callable[[Frame], None]]:
+def csv_writer(path: Path, cast: Cast, rate: float) -> Iterator[Callable[[Frame], None]]:
     """Yield a function that writes a frame's row. Names and units are in the first row."""
-    reader, rate = SeriesReader(run.cast, run.cast.vehicles), run.document.rate
+    reader = SeriesReader(cast, cast.vehicles)
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(
             ["time [s]", *(it.heading for it in reader.series)]

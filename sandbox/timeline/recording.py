@@ -1,177 +1,195 @@
-"""Reads a recording. Its chunks stay compressed until a frame of theirs is wanted."""
+"""Reads a recording. Its chunks stay on the disk until a frame of theirs is wanted."""
 
+import bisect
 import contextlib
 import functools
+import math
 import struct
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
-import numpy as np
 import zstandard
-from mcap.exceptions import InvalidMagic, McapError
-from mcap.records import Chunk, Footer, Message, Metadata
-from mcap.stream_reader import StreamReader, breakup_chunk
+from mcap.exceptions import McapError
 
 from sandbox.documents.cast import cast_of
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
-from sandbox.timeline.frame import ROW_TYPES, TABLES, Frame, Readings, Tuning
+from sandbox.timeline.chunk_file import CHECKED_BYTES, MAGIC, ChunkFile, Listing
+from sandbox.timeline.frame import Frame, Tuning
+from sandbox.timeline.stored_frames import FrameDecoder, tuning_number
+from sandbox.timeline.stored_values import ValueDecoder, kernels_outlined
 from sim import Edit
-from sim.parameters.channels import Channel, reading_dtype
+from sim.scene.taps import is_registered
+from sim.vehicle.parameters.sequence import REGISTERED, names_in
 
-_MAGIC = b"\x89MCAP"
-_OPEN_CHUNKS = 16  # Enough for the plots' window.
-_DAMAGE = (McapError, struct.error, zstandard.ZstdError, msgspec.MsgspecError, ValueError, KeyError)
+_OPEN_CHUNKS = 32  # Enough for the plots' window.
+_DAMAGE = (
+    McapError, struct.error, zstandard.ZstdError, msgspec.MsgspecError,
+    ValueError, LookupError, TypeError, OverflowError, MemoryError,
+)  # fmt: skip
 
 
 def is_recording(path: Path) -> bool:
     """Tell whether a file is meant as a recording, by its name or its first bytes."""
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        if file.read(len(_MAGIC)) == _MAGIC:
-            return True
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(MAGIC)) == MAGIC:
+                    return True
     return path.suffix.lower() == ".mcap"
 
 
 class Recording:
-    """A file that was cut short plays to its last whole chunk, and is not ``complete``."""
+    """A file that was cut short plays to its last whole chunk, and is not ``complete``.
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.complete = path, False
-        self._chunks: list[Chunk] = []
-        header = self._scan()
+    Any thread may read it. Only if it is ``thorough`` is all of a very large file checked at once.
+    """
+
+    def __init__(self, path: Path, thorough: bool = False) -> None:
+        self.path = path
         with self._blaming_damage():
-            if (version := int(header["version"])) > layout.VERSION:
+            self._file = file = ChunkFile(path)
+            if (version := int(file.header["version"])) > layout.VERSION:
                 raise InputError(
                     f"{path}: its format version {version} is newer than {layout.VERSION}, "
                     "the newest that this Jounce reads"
                 )
-            self.document = msgspec.json.decode(header["scene"], type=SceneDocument)
-            if any(isinstance(entrant.vehicle, str) for entrant in self.document.vehicles):
-                raise ValueError("its scene refers to another file")
-            tables = msgspec.json.decode(header["tables"])
-            self._dtypes = {
-                name: reading_dtype(Channel(**it) for it in tables[name]) for name in TABLES
-            }
-        if not self._chunks:
-            raise InputError(f"{path}: it was cut short before its first frame")
-        with self._blaming_damage():
-            self.cast = cast_of(self.document)
-        self._chunk_of: dict[int, int] = {}
-        self.bookmarks: dict[int, str] = {}
-        with self._blaming_damage():
-            for number, chunk in enumerate(self._chunks):
-                for message in self._messages(chunk):
-                    step = layout.step_at(message.log_time, self.document.rate)
-                    if message.channel_id == layout.FRAMES:
-                        self._chunk_of[step] = number
-                    elif message.channel_id == layout.BOOKMARKS:
-                        self.bookmarks[step] = msgspec.json.decode(message.data, type=str)
-            self.steps = range(min(self._chunk_of), max(self._chunk_of) + 1)
-        self.bookmarks = {step: name for step, name in self.bookmarks.items() if name}
-        self._frames_in = functools.lru_cache(_OPEN_CHUNKS)(self._decode_frames)
+            self.version, self.engine = version, file.header["engine"]
+            file.scan(math.inf if thorough else CHECKED_BYTES)
+            self.complete, self.size = file.complete, file.size
+            if not file.listings[layout.FRAMES]:
+                why = "holds no frames" if self.complete else "was cut short before its first frame"
+                raise InputError(f"{path}: it {why}")
 
-    def _scan(self) -> dict[str, str]:
-        header = None
-        with blaming(self.path), self.path.open("rb") as file:
-            reader = StreamReader(file, emit_chunks=True, record_size_limit=layout.MAX_CHUNK_BYTES)
-            try:
-                for record in reader.records:
-                    if isinstance(record, Metadata) and record.name == layout.FORMAT:
-                        header = record.metadata
-                    elif isinstance(record, Chunk):
-                        if not header or not file.peek(1):  # It is foreign, or may be a stump.
-                            break
-                        self._chunks.append(record)
-                    self.complete = isinstance(record, Footer)
-            except InvalidMagic:
-                if not header:
-                    raise InputError(
-                        f"{self.path}: this is not a recording (an MCAP file)"
-                    ) from None
-            except (*_DAMAGE, MemoryError, OverflowError):
-                pass  # What came before is whole.
-            file.seek(max(self.path.stat().st_size - len(_MAGIC) - 3, 0))
-            if header and not self.complete and file.read().startswith(_MAGIC):
-                raise InputError(
-                    f"{self.path}: the recording is damaged: it has its end, but no way there"
-                )
-        if not header:
-            raise InputError(
-                f"{self.path}: this is not a Jounce recording, or only its first bytes"
-            )
-        return header
+            self._values = ValueDecoder(functools.lru_cache(256)(file.attachment))
+            self._contents = functools.lru_cache(_OPEN_CHUNKS)(self._read_contents)
+            self._tuning = functools.lru_cache(64)(self._read_tuning)
+            self._frame = functools.lru_cache(8)(self._read_frame)
+            self._read_scene()
+            first = layout.step_at(file.listings[layout.FRAMES][0].time, self.document.rate)
+            self.steps = range(first, first + self._count(layout.FRAMES))
+            self.edit_count = self._count(layout.INPUTS) + self._count(layout.EDITS)
+            self.bookmarks = self._read_bookmarks()
+            self.missing_kernels = self._find_missing_kernels()
+        self.simulated = bool(self.frame(self.steps[-1]).state_hash)  # Or else imported.
 
     @contextlib.contextmanager
     def _blaming_damage(self) -> Iterator[None]:
-        try:
-            yield
-        except (*_DAMAGE, IndexError, TypeError, RecursionError, MemoryError) as error:
-            raise InputError(f"{self.path}: the recording is damaged ({error})") from None
+        with blaming(self.path):
+            try:
+                yield
+            except InputError:
+                raise
+            except _DAMAGE as error:
+                raise InputError(f"{self.path}: the recording is damaged ({error})") from None
 
-    def _messages(self, chunk: Chunk) -> list[Message]:
-        size = zstandard.frame_content_size(chunk.data) if chunk.compression == "zstd" else -1
-        if not 0 <= size <= layout.MAX_CHUNK_BYTES:
-            raise ValueError("a chunk is not zstd of a size that Jounce writes")
-        return [it for it in breakup_chunk(chunk, validate_crc=True) if isinstance(it, Message)]
-
-    def _decode_frames(self, chunk: int) -> dict[int, Frame]:
-        frames, tuning = {}, Tuning(self.document.settings, {})
-        for message in self._messages(self._chunks[chunk]):
-            if message.channel_id == layout.TUNING:
-                tuning = msgspec.json.decode(message.data, type=Tuning)
-            elif message.channel_id == layout.FRAMES:
-                stored = msgspec.msgpack.decode(message.data, type=layout.StoredFrame)
-                tables = {name: self._table(name, stored.tables[name]) for name in TABLES}
-                frames[stored.step] = self._checked(
-                    Frame(stored.step, stored.state_hash, tuning, **tables)
-                )
-        return frames
-
-    def _table(self, name: str, stored: bytes) -> Readings:
-        """Go by the channels that the file names. One that it lacks reads as zero."""
-        readings = np.frombuffer(stored, layout.NUMBER).astype(float).view(self._dtypes[name])
-        if readings.dtype == ROW_TYPES[name]:
-            return readings
-        table = np.zeros(len(readings), ROW_TYPES[name])
-        for channel in set(readings.dtype.names or ()) & set(table.dtype.names or ()):
-            table[channel] = readings[channel]
-        return table
-
-    def _checked(self, frame: Frame) -> Frame:
-        actors, vehicles, _ = self.cast
-        wanted = (
-            len(actors) + len(vehicles),
-            len(vehicles),
-            vehicles[-1].wheels.stop if vehicles else 0,
+    def _read_scene(self) -> None:
+        message = self._message(layout.SCENE, 0)
+        self._decoder = FrameDecoder(
+            self._file.first_schema(self._file.listings[layout.SCENE][0].chunk)
         )
-        if (len(frame.actors), len(frame.vehicles), len(frame.wheels)) != wanted:
-            raise ValueError(f"frame {frame.step} does not fit its scene")
+        self.channels = self._decoder.channels
+        self.document: SceneDocument = self._decoded(message, SceneDocument, "its scene")
+        if any(isinstance(entrant.vehicle, str) for entrant in self.document.vehicles):
+            raise ValueError("its scene refers to another file")
+        self.cast = cast_of(self.document)
+
+    def _read_bookmarks(self) -> dict[int, str]:
+        names = {}
+        for number in range(self._count(layout.BOOKMARKS)):
+            it = msgspec.json.decode(self._message(layout.BOOKMARKS, number), type=layout.Bookmark)
+            names[it.step] = it.name
+        return {step: name for step, name in sorted(names.items()) if name}
+
+    def _find_missing_kernels(self) -> list[str]:
+        named = kernels_outlined(list(self._file.attachments))
+        for probe in self.document.probes:
+            named |= {probe.pre_filter, probe.post_filter} - {""}
+        missing = {name for name in named if not is_registered(name)}
+        for it in self.cast.vehicles:
+            missing |= {*it.params.components, *names_in(it.params.sequence)} - REGISTERED.keys()
+        return sorted(missing)
+
+    def _decoded(self, message: bytes, kind: Any, what: str) -> Any:
+        try:
+            return self._values.decode(message, kind)
+        except ValueError as error:
+            raise InputError(
+                f"{self.path}: this Jounce cannot read {what}, "
+                f"which Jounce {self.engine} wrote ({error})"
+            ) from None
+
+    def _count(self, channel: int) -> int:
+        return sum(it.messages for it in self._file.listings[channel])
+
+    def _read_contents(self, channel: int, listing: Listing) -> list[bytes]:
+        messages = self._file.messages(listing.chunk, channel)
+        if (messages[0].sequence, len(messages)) != (listing.first, listing.messages):
+            raise ValueError(f"the chunk at byte {listing.chunk.start} does not fit its index")
+        return [it.contents for it in messages]
+
+    def _message(self, channel: int, number: int) -> bytes:
+        listings = self._file.listings[channel]
+        listing = listings[bisect.bisect_right(listings, number, key=lambda it: it.first) - 1]
+        return self._contents(channel, listing)[number - listing.first]
+
+    def _read_tuning(self, number: int) -> Tuning:
+        tuning: Tuning = self._decoded(self._message(layout.TUNING, number), Tuning, "its tuning")
+        return tuning
+
+    def _read_frame(self, step: int) -> Frame:
+        with self._blaming_damage():
+            message = self._message(layout.FRAMES, step - self.steps.start)
+            frame = self._decoder.decode(message, self._tuning(tuning_number(message)))
+            if frame.step != step:
+                raise ValueError(f"it has frame {frame.step} in the place of frame {step}")
         return frame
 
     def frame(self, step: int) -> Frame:
-        """Return the stored frame of a step."""
-        with self._blaming_damage():
-            return self._frames_in(self._chunk_of[step])[step]
+        """Return the stored frame of one of the ``steps``."""
+        if not self.steps.start <= step < self.steps.stop:
+            raise IndexError(f"step {step} is not in {self.steps}")
+        return self._frame(step)
 
     def edits(self) -> Iterator[tuple[int, Edit]]:
         """Yield each edit in order, with the steps that had been taken when it was made."""
-        return ((step, event) for step, event in self.events() if isinstance(event, Edit))
-
-    def events(self) -> Iterator[tuple[int, Edit | str]]:
-        """Yield each edit and each frame's hash as they happened, with the steps taken by then."""
-        for chunk in self._chunks:
-            events: list[tuple[int, Edit | str]] = []
+        channels = layout.INPUTS, layout.EDITS
+        for chunk in sorted({it.chunk for id_ in channels for it in self._file.listings[id_]}):
             with self._blaming_damage():
-                for message in self._messages(chunk):
-                    step = layout.step_at(message.log_time, self.document.rate)
-                    if message.channel_id == layout.FRAMES:
-                        stored = msgspec.msgpack.decode(message.data, type=layout.StoredFrame)
-                        events.append((step, stored.state_hash))
-                    elif message.channel_id in (layout.INPUTS, layout.EDITS):
-                        events.append(
-                            (step, msgspec.json.decode(message.data, type=layout.AnyEdit))
-                        )
-            yield from events
+                messages = self._file.messages(chunk, *channels)
+            for it in messages:
+                step = layout.step_at(it.time, self.document.rate)
+                with self._blaming_damage():
+                    edit = self._decoded(it.contents, layout.AnyEdit, f"an edit at step {step}")
+                yield step, edit
+
+    @property
+    def ignored_parameters(self) -> list[str]:
+        """The parameters, of those read so far, that this release lacks or refuses."""
+        return sorted(self._values.ignored)
+
+    @property
+    def obstacle(self) -> str:
+        """Why it cannot be simulated again, if that is so."""
+        if not self.missing_kernels:
+            return ""
+        return (
+            "it plays, but cannot be simulated again without the kernels that it names: "
+            f"{', '.join(map(repr, self.missing_kernels))} (--plugin FILE.py registers your own)"
+        )
+
+    @property
+    def notices(self) -> list[str]:
+        """What someone who opens it should be told."""
+        ignored = ", ".join(self.ignored_parameters)
+        notices = [
+            not self.complete
+            and "This recording is incomplete. It plays as far as it was written.",
+            self.obstacle and f"{self.obstacle[0].upper()}{self.obstacle[1:]}.",
+            ignored and f"This version of Jounce ignores these of its parameters: {ignored}.",
+        ]
+        return [it for it in notices if it]

@@ -1,10 +1,14 @@
 """The layout of a recording, which ``docs/recordings.md`` describes."""
 
+import functools
+import importlib.metadata
+import zlib
 from typing import TypeAlias
 
 import msgspec
 
 import sim
+from sim.jit.sources import source_digest
 from sim.vehicle import (
     AddVehicle,
     Drive,
@@ -18,18 +22,12 @@ from sim.vehicle import (
 
 FORMAT, VERSION = "jounce-recording", 1
 
-# Topics, with the encoding of their messages. Their channel ids count from 1 in this order.
-TOPICS = {
-    "/frames": "msgpack",
-    "/inputs": "json",
-    "/edits": "json",
-    "/tuning": "json",
-    "/bookmarks": "json",
-}
-FRAMES, INPUTS, EDITS, TUNING, BOOKMARKS = range(1, len(TOPICS) + 1)
+# Channel ids count from 1 in this order.
+TOPICS = ("/frames", "/inputs", "/edits", "/tuning", "/bookmarks", "/scene")
+FRAMES, INPUTS, EDITS, TUNING, BOOKMARKS, SCENE = range(1, len(TOPICS) + 1)
 
-NUMBER = "<f4"  # How a frame's tables are stored.
-MAX_CHUNK_BYTES = 512 * 2**20
+SEAL = 0x80  # The opcode of a private record, with the CRC of all since the seal before.
+MAX_RECORD_BYTES = 256 * 2**20  # Of a chunk or an attachment, once decompressed.
 
 AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
@@ -39,12 +37,18 @@ AnyEdit: TypeAlias = (
 )  # fmt: skip
 
 
-class StoredFrame(msgspec.Struct):
-    """A message of ``/frames``. Each table is its rows of numbers, one after another."""
+class Bookmark(msgspec.Struct):
+    """A message of ``/bookmarks``. An empty name takes a step's bookmark away."""
 
     step: int
-    state_hash: str
-    tables: dict[str, bytes]
+    name: str
+
+
+@functools.cache
+def engine_version() -> str:
+    """Return the release, and a digest of the engine's source that tells builds of it apart."""
+    sources = b"".join(source_digest(module) or b"" for module in ("sim", "sim.vehicle"))
+    return f"{importlib.metadata.version('jounce')}+{zlib.crc32(sources):08x}"
 
 
 def log_time(step: int, rate: float) -> int:

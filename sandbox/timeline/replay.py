@@ -13,16 +13,15 @@ class Replay(Source):
     def __init__(self, recording: Recording) -> None:
         super().__init__(recording.document, recording.cast)
         self._recording = recording
-        self._playhead = 0.0  # In steps.
-        if not recording.complete:
-            self.notices.append("This recording is incomplete. It plays as far as it was written.")
+        self._playhead = float(recording.steps[0])  # In steps.
+        self.notices.extend(recording.notices)
 
     @property
     def steps(self) -> range:
         return self._recording.steps
 
     def frame(self, step: int) -> Frame:
-        return self._recording.frame(max(0, min(step, self.steps[-1])))
+        return self._recording.frame(max(self.steps[0], min(step, self.steps[-1])))
 
     def moment(self, elapsed: float) -> Moment:
         if not self.paused:
@@ -33,11 +32,13 @@ class Replay(Source):
         return Moment(self.frame(step - 1), self.frame(step), 1.0 - (step - self._playhead))
 
     def seek(self, step: int) -> None:
-        self.paused, self._playhead = True, max(0, min(step, self.steps[-1]))
+        self.paused, self._playhead = True, max(self.steps[0], min(step, self.steps[-1]))
 
     def toggle_pause(self) -> None:
         self.paused = not self.paused
-        self._playhead = 0 if self._playhead == self.steps[-1] else math.ceil(self._playhead)
+        self._playhead = (
+            self.steps[0] if self._playhead == self.steps[-1] else math.ceil(self._playhead)
+        )
 
     @property
     def status(self) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy.typing as npt
 
+from sim.geometry import custom
 from sim.jit import call_with_room
 from sim.parameters.channels import read_floats
 from sim.scene import reports
@@ -19,6 +20,11 @@ from sim.scene.scene import Scene
 def observe_edits(scene: Scene, observer: EditObserver) -> None:
     """Have ``observer(steps, edit)`` called after each edit. It must not raise."""
     scene._gate.observers.append(observer)
+
+
+def is_registered(kernel: str) -> bool:
+    """Tell whether a geometry's or a filter's kernel is known, without compiling it."""
+    return kernel in custom._registered
 
 
 def float_tables(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any], npt.NDArray[Any]]:
