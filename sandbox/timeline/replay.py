@@ -11,7 +11,6 @@ from sandbox.timeline.past.edit_log import BLOCK, Entry
 from sandbox.timeline.past.errands import Job
 from sandbox.timeline.past.history import History
 from sandbox.timeline.recording import Recording
-from sandbox.timeline.resume import edits_to_resume
 from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 
@@ -25,8 +24,7 @@ class Replay(Source):
         self._bookmarks = dict(recording.bookmarks)
         self._history: History | None = None
         self._shown_edits: dict[int, int] = {}  # How many of a step's own edits its frame shows.
-        if not recording.complete:
-            self.notices.append("This recording is incomplete. It plays as far as it was written.")
+        self.notices.extend(recording.notices)
 
     @property
     def steps(self) -> range:
@@ -80,6 +78,8 @@ class Replay(Source):
             history.foresee([own.pop(0)._replace(late=False)], step)
             self._shown_edits[step] += 1
         if not matches:
+            from sandbox.timeline.resume import edits_to_resume
+
             history, self._shown_edits[step] = whole.fork(step, aside), 0
             edits = edits_to_resume(self.cast, stored)
             history.foresee((Entry(step, False, it) for it in edits), step)
