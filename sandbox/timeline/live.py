@@ -240,6 +240,10 @@ class Live(Source):
 
     def tick(self, due: float | None = 0.0) -> None:
         """Make the buffered edits, and take a step that was ``due`` or was asked for singly."""
+        if is_stale := self._run.tree_level != self.tree_level:
+            self._run.tree_level = self.tree_level
+            if self.tree_level is not None:
+                self.history.forget_frames()
         self._run.scene.flush_edits()
         if turn := self._turn:
             self._turn = None
@@ -260,7 +264,7 @@ class Live(Source):
         self.file.write_bookmarks()
         if single or (self._is_running and due is not None):
             self._step(due or 0.0)
-        elif self._edits:
+        elif self._edits or is_stale:
             self._publish(self._run.frame(), self._latest[2])
 
     @property

@@ -30,7 +30,7 @@ from sim import (
     Snapshot,
 )
 from sim.scene.results import NO_EVENTS
-from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, size_of
+from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, size_of, tree_nodes
 from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles, vehicle_of
 from sim.vehicle.tape import Watched, step_with_tape
 
@@ -54,6 +54,7 @@ class Run:
             self._build(document)
         self._events = event_rows(NO_EVENTS)
         self.overflows: dict[str, int] = {}  # How many substeps have raised each kind.
+        self.tree_level: int | None = None  # Of the broad phase, for frames to have.
         self._tuning = Tuning(self.scene.settings, {})
         self.course, self._is_scripted = Course(self.scene.steps), scripted
         self._scripts: Scripts | None = None  # Until the course changes.
@@ -158,7 +159,8 @@ class Run:
             as_floats(self._events, "events"),
             as_floats(hit_rows(scene, self.document.probes), "hits"),
         )
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables)
+        trees = () if self.tree_level is None else tree_nodes(scene, self.tree_level)
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, trees)
 
     def reset(self) -> None:
         """Put everything back where it began, mend the joints, and clear away what was thrown.

@@ -34,6 +34,7 @@ class Source(ABC):
         self.epoch = 0  # It rises whenever a step comes to stand for another frame.
         self.successor: Source | None = None  # For the window to go over to.
         self.profiling = False
+        self.tree_level: int | None = None  # Of the broad phase, for new frames to have.
         self.profiles: deque[StepProfile] = deque(maxlen=KEPT)  # Of steps with no gap between.
         self.notices: deque[str] = deque()  # For the window to show, and take away.
         self.errands = Errands(self.notices.append)

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from sandbox.documents.cast import PlacedVehicle, row_of
 from sandbox.documents.preferences import Preferences
 from sandbox.render.camera import Camera
-from sandbox.render.overlays import OVERLAYS
+from sandbox.render.overlays import OVERLAYS, TREES
 from sandbox.render.stage import Stage
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
@@ -43,6 +43,7 @@ class Desk:
         self.overlay_choices = OverlayChoices(preferences)
         self.overlays_on = self.overlay_choices.on
         self.selected = 0  # The id of an actor or a vehicle, or 0 for none.
+        self.tool = "Select"  # The name of one of ``tools.kit.TOOLS``.
         self.show_keys = True
         self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.
@@ -79,6 +80,8 @@ class Desk:
             self._follow_cast()
         self.traces.show(self.frame.step, self.player)
         self.source.profiling = self.stopwatch.running
+        choices = self.overlay_choices
+        self.source.tree_level = choices.styles[TREES].level if choices.on[TREES] else None
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
         self.what_if.keep_up()
         tuned = self._choose_tuner()

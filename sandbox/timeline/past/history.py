@@ -93,6 +93,10 @@ class History:
         fresh.checkpoints = Checkpoints([Mark(self.origin, 0)], CHECKPOINT_BYTES)
         return fresh
 
+    def forget_frames(self) -> None:
+        """Have every frame taken anew, as frames are to hold something more."""
+        self.frames = Frames(self.frames.budget)
+
     def set_aside(self) -> None:
         """Give up most of its memory."""
         self.frames = Frames(ASIDE_BYTES)

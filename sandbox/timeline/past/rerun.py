@@ -36,6 +36,7 @@ class Rerun:
                 self._log = None
                 self.run.restore(mark.checkpoint)
                 self.edits = mark.edits
+            self.run.tree_level = self._original.tree_level
             self._log = None  # Unless the block ends well, nobody knows where it is.
             yield self.run.scene.steps
             self._log = log

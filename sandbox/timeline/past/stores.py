@@ -52,7 +52,8 @@ class Frames:
 
 
 def _size_of(frame: Frame) -> int:
-    return _FRAME_OVERHEAD + sum(getattr(frame, name).nbytes for name in TABLES)
+    tables = (*(getattr(frame, name) for name in TABLES), *frame.trees)
+    return _FRAME_OVERHEAD + sum(it.nbytes for it in tables)
 
 
 class Mark(NamedTuple):
