@@ -54,7 +54,9 @@ class GhostLayer:
     def _shader(self) -> moderngl.Program:
         return gl.program(self._context, "mesh.vert", "ghost.frag")
 
-    def draw(self, ghosts: Sequence[Apparition], shown: Frame, target: moderngl.Framebuffer) -> None:
+    def draw(
+        self, ghosts: Sequence[Apparition], shown: Frame, target: moderngl.Framebuffer
+    ) -> None:
         """Blend each over the solids. Its depth is drawn first, so only its nearest side shows."""
         for owner in self._kept.keys() - {it.owner for it in ghosts}:
             self._kept.pop(owner)[1].load({})

@@ -110,7 +110,9 @@ class Models(dict[str, Model]):
         old = dict(self)
         self.clear()
         for name, mesh in meshes.items():
-            self[name] = old.pop(name) if self._meshes.get(name) is mesh else Model(self._context, mesh)
+            self[name] = (
+                old.pop(name) if self._meshes.get(name) is mesh else Model(self._context, mesh)
+            )
         for model in old.values():
             model.release()
         self._meshes = meshes

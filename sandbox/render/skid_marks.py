@@ -39,7 +39,11 @@ class SkidMarks:
         samples = np.arange(max(last - size + 1, -(-source.steps[0] // stride) + 1), last + 1)
         slots, ends = samples % size, samples * stride
         for end in ends[self._held[slots] != ends].tolist():
-            slot, before, after = end // stride % size, source.ready(end - stride), source.ready(end)
+            slot, before, after = (
+                end // stride % size,
+                source.ready(end - stride),
+                source.ready(end),
+            )
             self.pieces[slot], self._held[slot] = 0.0, -1
             if before and after:
                 found = self._between(before, after)
@@ -47,7 +51,9 @@ class SkidMarks:
         pieces = self.pieces[slots]
         left = SECONDS - (step - ends) / self._stage.rate
         pieces[..., _DARKNESS] *= np.clip(left / FADING_SECONDS, 0.0, 1.0)[:, None]
-        newest = self._between(source.ready(last * stride) or shown, shown)  # Up to the tire itself.
+        newest = self._between(
+            source.ready(last * stride) or shown, shown
+        )  # Up to the tire itself.
         return np.concatenate([pieces[pieces[..., _DARKNESS] > 0.0], newest])
 
     def _between(self, before: Frame, after: Frame) -> Floats:

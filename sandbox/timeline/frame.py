@@ -1,12 +1,10 @@
 """``Frame``: all that any view knows of one moment, whether it is live or replayed."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-from msgspec.structs import replace
 
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.documents.changes import Changes, Pose, rows_among

@@ -312,7 +312,8 @@ class Live(Source):
                 self.notices.append(f"An edit could not be kept: {error}")
 
     def _start_afresh(self) -> None:
-        """A reset is not enough after a failure, whose cause may linger in trees and contacts."""
+        """Begin again, as the cause of a failure may outlast a reset in trees and contacts."""
+        self._publish(self._run.frame())
         edits = lasting_edits(it.edit for it in self.history.entries(None, self.steps[-1]))
         self._take_turn(_Turn(self.history.afresh(), self.history.origin, driving=True))
         self._make_again(edits)

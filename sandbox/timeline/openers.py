@@ -1,7 +1,7 @@
 """``OPENERS``: each kind of file that the window opens. To add a kind, add a row."""
 
-import os
 from collections.abc import Callable, Sequence
+from os.path import commonpath
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -125,7 +125,7 @@ def _other_half(path: Path) -> list[Path]:
     ]
 
     def likeness(other: Path) -> tuple[int, bool]:
-        return len(os.path.commonprefix([path.name, other.name])), "engine" in other.stem.lower()
+        return len(commonpath([path.name, other.name])), "engine" in other.stem.lower()
 
     return [max(found, key=likeness)] if found else []
 

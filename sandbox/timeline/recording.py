@@ -19,10 +19,10 @@ from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.chunk_file import CHECKED_BYTES, MAGIC, ChunkFile, Listing
+from sandbox.timeline.following import fits
 from sandbox.timeline.frame import Frame, Tuning
 from sandbox.timeline.stored_frames import FrameDecoder, tuning_number
 from sandbox.timeline.stored_values import ValueDecoder, kernels_outlined
-from sandbox.timeline.following import fits
 from sim import Edit
 from sim.scene.taps import is_registered
 from sim.vehicle.parameters.sequence import REGISTERED, names_in

@@ -115,7 +115,9 @@ class Run:
         """Step up to a step with given inputs and no script, and return some vehicles' channels."""
         if not ((count := until - self.scene.steps) or inputs):
             return None
-        results, channels = step_with_tape(self.scene, self.dt, count, inputs, watched if count else ())
+        results, channels = step_with_tape(
+            self.scene, self.dt, count, inputs, watched if count else ()
+        )
         if count:
             events = event_rows(results)
             self._events = events[events["step"] == until] if count > 1 else events

@@ -95,7 +95,7 @@ class FrameDecoder:
                 rows = np.frombuffer(numbers, stored, count, 8 * (at + 1))
                 tables[name] = rows if name in self._unchanged else self._by_name(name, rows)
             at += 1 + count * stored.itemsize // 8
-        return Frame(step, state_hash, tuning, **tables)
+        return Frame(step, state_hash, tuning, trees=(), **tables)
 
     def _by_name(self, name: str, rows: Readings) -> Readings:
         table = np.zeros(len(rows), ROW_TYPES[name])

@@ -88,7 +88,7 @@ class Desk:
         self.tuner.advance(tuned, dragging=held and not imgui.is_mouse_clicked(0))
 
     def _choose_tuner(self) -> Frame:
-        """Have edits go to the present, or in the past to a variant, and return what they change."""
+        """Have edits go to the present or to a variant, and return a frame with its tuning."""
         frame, scope, variant = self.frame, self.tuner.scope, self.what_if.target
         if self._epoch != self.source.epoch:  # What it could undo is of another history.
             self._epoch, self._live_tuner = self.source.epoch, Tuner(self.source, frame)

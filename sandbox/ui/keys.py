@@ -125,7 +125,14 @@ COMMANDS = (
     ),
     _file_command("Save the vehicle", 0, lambda it: it.saver.save_vehicle(), _has_player),
     _file_command("Save the vehicle as", 0, lambda it: it.saver.save_vehicle_as(), _has_player),
-    Command("File", "Save what just happened", Key.f9.value, time_travel.save_past, lambda it: isinstance(it.source, Live), in_help=False),
+    Command(
+        "File",
+        "Save what just happened",
+        Key.f9.value,
+        time_travel.save_past,
+        lambda it: isinstance(it.source, Live),
+        in_help=False,
+    ),
     Command("File", "Compare with a recording", 0, time_travel.compare_with_recording),
     _file_command("Revert", 0, Files.revert, lambda it: bool(it.files.project.copies)),
     _file_command("Quit", _CTRL | Key.q.value, Files.quit),
@@ -172,22 +179,30 @@ COMMANDS = (
         lambda it: it.source.change_speed(-1),
         in_help=False,
     ),
-    Command(
-        "Time", "Faster", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False
-    ),
-    Command(
-        "Time", "Real time", Key._0.value, lambda it: it.source.change_speed(0), in_help=False
-    ),
+    Command("Time", "Faster", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False),
+    Command("Time", "Real time", Key._0.value, lambda it: it.source.change_speed(0), in_help=False),
     _time_command("To the start", Key.home.value, lambda it: it.source.seek(0)),
     _time_command("To the end, or the present", Key.end.value, time_travel.go_to_end),
     _time_command("Bookmark this step", Key.b.value, time_travel.toggle_bookmark),
     _time_command("To the bookmark before", Key.page_up.value, lambda it: time_travel.jump(it, -1)),
     _time_command("To the next bookmark", Key.page_down.value, lambda it: time_travel.jump(it, 1)),
-    _time_command("Begin the stretch here", Key.left_bracket.value, lambda it: time_travel.mark_end(it, True)),
-    _time_command("End the stretch here", Key.right_bracket.value, lambda it: time_travel.mark_end(it, False)),
-    _time_command("Unmark the stretch", Key.backslash.value, lambda it: setattr(it.source, "marked", None)),
+    _time_command(
+        "Begin the stretch here", Key.left_bracket.value, lambda it: time_travel.mark_end(it, True)
+    ),
+    _time_command(
+        "End the stretch here", Key.right_bracket.value, lambda it: time_travel.mark_end(it, False)
+    ),
+    _time_command(
+        "Unmark the stretch", Key.backslash.value, lambda it: setattr(it.source, "marked", None)
+    ),
     _time_command("Loop", Key.l.value, lambda it: it.source.toggle_loop()),
-    Command("Time", "Take over", Key.enter.value, time_travel.take_over, lambda it: not it.source.editable),
+    Command(
+        "Time",
+        "Take over",
+        Key.enter.value,
+        time_travel.take_over,
+        lambda it: not it.source.editable,
+    ),
     _time_command("What if", Key.f2.value, time_travel.ask_what_if),
     _time_command("Bookmarks and branches", 0, lambda it: it.wanted_panels.append("History")),
     Command(

@@ -8,7 +8,9 @@ from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, MUTED, TEXT, packed
 from sandbox.ui.widgets import explain
 
-_HELP = "Drag to rewind, and scroll to step. Drag with the right button, or Shift, to mark a stretch."
+_HELP = (
+    "Drag to rewind, and scroll to step. Drag with the right button, or Shift, to mark a stretch."
+)
 _TICKS = (0.1, 0.5, 1.0, 5.0, 10.0, 30.0, 60.0, 300.0, 3600.0)  # s
 _GRAB = 0.4  # Font heights from an end of the stretch within which a drag moves that end.
 
@@ -91,13 +93,14 @@ class Scrubber:
                 band(x - scale, x + scale, packed(SKY_BLUE))
         for step in (it for it in source.bookmarks.copy() if it in steps):
             x, size = self._x_of(step), 5 * scale
-            corners = (x - size, low.y), (x + size, low.y), (x, low.y + 1.4 * size)
-            canvas.add_triangle_filled(*(imgui.ImVec2(*it) for it in corners), packed(WHITE))
+            ends = imgui.ImVec2(x - size, low.y), imgui.ImVec2(x + size, low.y)
+            canvas.add_triangle_filled(*ends, imgui.ImVec2(x, low.y + 1.4 * size), packed(WHITE))
         x = self._x_of(source.cursor)
         band(x - 1.5 * scale, x + 1.5 * scale, packed(ACCENT))
 
-        caption = f"{source.cursor / rate:.2f} s of {source.steps[-1] / rate:.2f} s,  step {source.cursor}"
-        size = imgui.calc_text_size(caption)
-        if size.x < self._width:
-            place = round((low.x + high.x - size.x) / 2), round((low.y + high.y - size.y) / 2)
+        step, last = source.cursor, source.steps[-1]
+        caption = f"{step / rate:.2f} s of {last / rate:.2f} s,  step {step}"
+        text = imgui.calc_text_size(caption)
+        if text.x < self._width:
+            place = round((low.x + high.x - text.x) / 2), round((low.y + high.y - text.y) / 2)
             canvas.add_text(imgui.ImVec2(*place), packed(TEXT), caption)

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 from msgspec.structs import astuple
+from numpy.lib.recfunctions import repack_fields
 
+from sim.jit import call_with_room
 from sim.jit.layout import layout_of
 from sim.parameters.channels import read_floats
 from sim.scene.results import Results
@@ -44,7 +46,7 @@ def step_with_tape(
         try:
             _load(system, inputs, watched, count)
             results = scene.step(dt, count)
-            play_tape(core.world, system.root)  # Those that follow the last step.
+            call_with_room(play_tape, core.world, system.root)  # Those that follow the last step.
             return results, _read(system, first, count) if watched else None
         finally:
             tape.inputs.count = tape.watched.count = tape.next_input = 0
@@ -59,7 +61,9 @@ def _load(
     for step, edit in (it for it in inputs if it[1].vehicle not in led):
         is_new, held[edit.vehicle] = edit.commands != held[edit.vehicle], edit.commands
         rows.append((step, system.index_of(edit.vehicle), is_new, astuple(edit.commands)))
-    tape.inputs.assign(np.array(rows, layout_of(TapeInput).dtype).tobytes())
+    stored = np.zeros(len(rows), layout_of(TapeInput).dtype)  # Its padding ends up in hashes.
+    stored[:] = np.array(rows, repack_fields(stored.dtype, recurse=True))
+    tape.inputs.assign(stored.tobytes())
     tape.watched.assign(np.array([system.index_of(it) for it in watched], np.int64).tobytes())
     wheels = sum(len(system.params_of(it).wheels) for it in watched)
     for table, width in (tape.steps, 1), (tape.vehicles, len(watched)), (tape.wheels, wheels):
@@ -70,7 +74,7 @@ def _load(
 
 
 def _read(system: VehicleSystem, first: int, count: int) -> Watched:
-    """A step that has no substep copies nothing, and leaves things as they were."""
+    """Return the copies. A step with no substep made none, and left things as they were."""
     tape = system.root.tape
     rows = np.searchsorted(tape.steps.array, np.arange(first, first + count) + 1, "right") - 1
     tables = read_floats(tape.vehicles, VehicleState), read_floats(tape.wheels, Wheel)

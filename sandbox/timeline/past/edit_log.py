@@ -35,7 +35,9 @@ class _Block(NamedTuple):
 
     @classmethod
     def of(cls, entries: list[Entry]) -> "_Block":
-        rows = [(step, late, it if isinstance(it, _Frequent) else None) for step, late, it in entries]
+        rows = [
+            (step, late, it if isinstance(it, _Frequent) else None) for step, late, it in entries
+        ]
         others = tuple(it.edit for it in entries if not isinstance(it.edit, _Frequent))
         return cls(entries[-1], zstandard.compress(msgspec.msgpack.encode(rows)), others)
 

@@ -164,8 +164,8 @@ class WhatIf:
             if isinstance(ghost, Variant):
                 self._keep_up_variant(ghost)
             elif self._is_new(ghost, question):
-                times = (it / source.document.rate for it in (span[0], span[-1]))
-                source.errands.want(ghost, Urgency.DETAIL, ghost.trace(*times, source.player))
+                start, end = (it / source.document.rate for it in (span[0], span[-1]))
+                source.errands.want(ghost, Urgency.DETAIL, ghost.trace(start, end, source.player))
 
     def _pages(self) -> range:
         page = self.source.cursor // _PAGE
@@ -183,7 +183,9 @@ class WhatIf:
             self.track = self.original.track
         elif is_marked:
             rate = source.document.rate
-            self.track = yield from whole_track(source.recall, steps, source.cast, rate, source.player)
+            self.track = yield from whole_track(
+                source.recall, steps, source.cast, rate, source.player
+            )
 
     def _keep_up_variant(self, variant: Variant) -> None:
         errands, original = self.source.errands, self.original
@@ -195,7 +197,9 @@ class WhatIf:
         question = original.history, variant.revision
         if self._is_new(variant, question):
             errands.drop((variant, "detail"))
-            errands.want(variant, Urgency.PREVIEW, self._guarded(variant, variant.preview(original)))
+            errands.want(
+                variant, Urgency.PREVIEW, self._guarded(variant, variant.preview(original))
+            )
         is_previewed = not errands.has(variant) and original.player
         if is_previewed and self._is_new((variant, "detail"), question):
             job = self._guarded(variant, variant.detail(original))

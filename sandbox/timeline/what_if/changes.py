@@ -41,8 +41,8 @@ def timing_for(rate: float, factor: float) -> Timing:
     """Return the timing with which a scene of some rate is stepped ``factor`` times as often."""
     if factor == 1.0:
         return Timing()
-    mode = "variable" if factor > 1.0 else "fixed"
-    return Timing(mode, min(1.0 / (rate * factor), 0.999), max(math.ceil(factor), 8))
+    substep, most = min(1.0 / (rate * factor), 0.999), max(math.ceil(factor), 8)
+    return Timing("variable" if factor > 1.0 else "fixed", substep, most)
 
 
 def step_rate(timing: Timing, rate: float) -> float:

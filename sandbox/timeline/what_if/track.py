@@ -54,7 +54,7 @@ class Track:
         """The same, lowered to the level of the bottoms of its tires."""
         wheels, up = self.train[0].params.wheels, np.array(self.train[0].params.chassis.up)
         bottoms = self.wheels["centre"][0, : len(wheels)] @ up - [it.radius for it in wheels]
-        return np.asarray(self.path + (0.0, bottoms.mean() + _PATH_LIFT, 0.0))
+        return np.asarray((*self.path, 0.0, bottoms.mean() + _PATH_LIFT, 0.0))
 
     def values(self, series: Series) -> Floats | None:
         """Return a series of the user's vehicle or of the scene, if it has that."""
@@ -94,7 +94,9 @@ def _rows_in(frame: Frame, cast: Cast, train: Sequence[PlacedVehicle]) -> Watche
 
 def _joined(start: Frame, parts: Sequence[Watched]) -> tuple[Readings, Readings]:
     """Return the vehicles and the wheels of some parts, up to any number that is not finite."""
-    vehicles, wheels = (np.concatenate([it.view(float) for it in table]) for table in zip(*parts, strict=True))
+    vehicles, wheels = (
+        np.concatenate([it.view(float) for it in table]) for table in zip(*parts, strict=True)
+    )
     broken = np.flatnonzero(~np.isfinite(vehicles).all(axis=1))
     sound = slice(max(broken[0], 1) if len(broken) else None)
     return vehicles[sound].view(start.vehicles.dtype), wheels[sound].view(start.wheels.dtype)

@@ -101,7 +101,7 @@ class Variant(HistoryGhost):
     def _changed(self, original: Original) -> Job[tuple[History, Frame]]:
         """Return a history that ends with the changes made, and its last frame."""
         waiting, step = self._waiting[:], original.steps[0]
-        edits, refusals = self.changes + [edit for edit, _ in waiting], {}
+        edits, refusals = self.changes + [edit for edit, _ in waiting], dict[int, Exception]()
         while True:
             changes = without_drags(it for it in edits if id(it) not in refusals)
             history = original.history.fork(step, aside=True)

@@ -18,7 +18,9 @@ class EventsPanel:
 
     def __call__(self, desk: Desk) -> None:
         source, rate = desk.source, desk.source.document.rate
-        steps = range(max(desk.frame.step - round(SECONDS * rate) + 1, source.steps[0]), desk.frame.step + 1)
+        steps = range(
+            max(desk.frame.step - round(SECONDS * rate) + 1, source.steps[0]), desk.frame.step + 1
+        )
         seen = self._seen if self._epoch == source.epoch else {}
         self._epoch, self._seen = source.epoch, {it: seen[it] for it in steps if it in seen}
         lines = 0

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.render.ghosts import sketch_ghosts
 from sandbox.render.camera import Viewpoint
+from sandbox.render.ghosts import sketch_ghosts
 from sandbox.render.grip import draw_grip, has_grip
 from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer

@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 
 from sandbox.render.palette import GHOST_COLOURS, SKY_BLUE
 from sandbox.timeline.replay import Replay
-from sandbox.timeline.what_if.changes import changes_of, timing_for, step_rate
+from sandbox.timeline.what_if.changes import changes_of, step_rate, timing_for
 from sandbox.timeline.what_if.figures import Figure, figures_of
 from sandbox.timeline.what_if.ghosts import Ghost, HistoryGhost, RecordingGhost
 from sandbox.timeline.what_if.track import Track
@@ -59,7 +59,9 @@ class WhatIfPanel:
         if what_if.ghosts:
             imgui.same_line()
             steps = what_if.steps
-            note(f"{steps[0] / rate:.2f} to {steps[-1] / rate:.2f} s" if steps else "Mark a stretch")
+            note(
+                f"{steps[0] / rate:.2f} to {steps[-1] / rate:.2f} s" if steps else "Mark a stretch"
+            )
 
     def _draw_variant(self, desk: Desk, variant: Variant) -> None:
         if desk.player:

@@ -3,8 +3,8 @@ import pytest
 
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import load_scene
-from sandbox.timeline import live as live_module
 from sandbox.timeline.live import Live
+from sandbox.timeline.past import history
 from sandbox.timeline.run import Run
 from sim.vehicle import Tune
 from tests.display import wait_for
@@ -79,7 +79,7 @@ def test_an_edit_shows_while_paused_and_a_refused_one_is_explained(live):
 
 
 def test_history_is_bounded(live, monkeypatch):
-    monkeypatch.setattr(live_module, "HISTORY_SECONDS", 1.0)
+    monkeypatch.setattr(history, "SECONDS", 1.0)
     drive(live, 3)
     assert (live.steps, live.frame(0).step) == (range(120, 181), 120)
 

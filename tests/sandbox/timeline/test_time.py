@@ -142,21 +142,31 @@ def test_a_blow_up_pauses_names_its_object_and_a_reset_goes_on_with_the_edits(sc
         it.submit(sim.Configure("solver.position_iterations", 5))
         it.submit(sim.Configure("solver.position_iterations", 6))
         it.submit(sim.AddActor(sim.ActorSpec((sim.Shape(sim.Sphere(1.0)),), position=(0, 90, 0))))
-    sound = tick(live, 30)
+    before, sound = tick(live, 20), tick(live, 10)
     poison(run, actor if actor > 0 else len(live.cast.actors))
     assert tick(live, 3) is sound
     assert ("blew up at step 31" in live.status, named in live.status) == (True, True), live.status
-    live.toggle_pause()
-    live.step_on(30)
     for it in live, fresh:
         it.submit(sim.Configure("solver.velocity_iterations", 3))
     frame = tick(live, 2)
     assert (frame.step, frame.tuning.settings.solver.velocity_iterations) == (30, 3)
-    assert frame.actors is sound.actors
-    live.reset(everything=False), fresh.reset(everything=True)
+    assert frame.actors["position"].tobytes() == sound.actors["position"].tobytes()
+    live.reset(everything=False)
+    fresh.toggle_manual(), fresh.toggle_manual()  # A reset also takes the controls.
     frame, expected = tick(live, 60), tick(fresh, 60)
-    assert (frame.step, live.status, frame.tuning) == (90, "", expected.tuning)
+    assert (frame.step, live.status, frame.tuning) == (60, "", expected.tuning)
     assert frame.actors.tobytes() == expected.actors.tobytes()
+    assert live.branches[0].frame(20).state_hash == before.state_hash
+
+
+def test_after_a_blow_up_the_run_can_go_on_from_the_last_sound_step():
+    run, unharmed = Run(SCENE), Live(Run(SCENE))
+    live = Live(run)
+    tick(live, 30)
+    poison(run, BALL)
+    assert tick(live, 3).step == 30
+    live.toggle_pause()
+    assert tick(live, 20).state_hash == tick(unharmed, 50).state_hash
 
 
 @sim.kernel
@@ -203,5 +213,7 @@ def test_the_recording_of_a_blow_up_holds_the_step_that_blew_up(tmp_path):
     tick(live, 5)
     poison(run, BALL)
     tick(live, 2)
-    assert live.notices.pop() == "The recording run.mcap ends here"
+    assert live.notices.pop() == "The recording goes on in run-2.mcap"
+    live.close()
+    assert first_difference(Recording(tmp_path / "run-2.mcap")) is None
     assert first_difference(Recording(path)).step == 6  # The poison was no edit.
