@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 from msgspec.structs import astuple
-from numpy.lib.recfunctions import repack_fields
 
 from sim.jit import call_with_room
 from sim.jit.layout import layout_of
@@ -62,7 +61,8 @@ def _load(
         is_new, held[edit.vehicle] = edit.commands != held[edit.vehicle], edit.commands
         rows.append((step, system.index_of(edit.vehicle), is_new, astuple(edit.commands)))
     stored = np.zeros(len(rows), layout_of(TapeInput).dtype)  # Its padding ends up in hashes.
-    stored[:] = np.array(rows, repack_fields(stored.dtype, recurse=True))
+    for i, row in enumerate(rows):
+        stored[i] = row
     tape.inputs.assign(stored.tobytes())
     tape.watched.assign(np.array([system.index_of(it) for it in watched], np.int64).tobytes())
     wheels = sum(len(system.params_of(it).wheels) for it in watched)
