@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 import zstandard
 from mcap.exceptions import McapError
+from msgspec.structs import asdict, replace
 
 from sandbox.documents.cast import cast_of
 from sandbox.documents.files import blaming
@@ -68,6 +69,7 @@ class Recording:
             self._values = ValueDecoder(functools.lru_cache(256)(file.attachment))
             self._contents = functools.lru_cache(_OPEN_CHUNKS)(self._read_contents)
             self._tuning = functools.lru_cache(64)(self._read_tuning)
+            self._last_tuning: Tuning | None = None
             self._frame = functools.lru_cache(8)(self._read_frame)
             self._read_scene()
             first = layout.step_at(file.listings[layout.FRAMES][0].time, self.document.rate)
@@ -139,6 +141,10 @@ class Recording:
 
     def _read_tuning(self, number: int) -> Tuning:
         tuning: Tuning = self._decoded(self._message(layout.TUNING, number), Tuning, "its tuning")
+        # Views tell by identity what has changed, and rebuild only that.
+        last = asdict(self._last_tuning or tuning)
+        unchanged = {name: it for name, it in last.items() if it == getattr(tuning, name)}
+        self._last_tuning = tuning = replace(tuning, **unchanged)
         return tuning
 
     def _read_frame(self, step: int) -> Frame:

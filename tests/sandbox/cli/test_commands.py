@@ -6,27 +6,10 @@ import sys
 import pytest
 from PIL import Image
 
-from sandbox.cli.main import main
 from tests.helpers import python
 from tests.places import HATCHBACK, SAMPLES, SHARED_CASES, needs_shared
 
 SCENE, RECORDING = SAMPLES / "scene_v1.toml", SAMPLES / "recording_v1.mcap"
-
-
-@pytest.fixture
-def jounce(monkeypatch, capsys, tmp_path):
-    """Run the command here, and return its exit status and what it printed to each stream."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["jounce", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        out, err = capsys.readouterr()
-        status = ending.value.code
-        return (1, out, err + status) if isinstance(status, str) else (status or 0, out, err)
-
-    return run
 
 
 def summary(jounce, *arguments):

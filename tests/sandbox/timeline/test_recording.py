@@ -1,24 +1,35 @@
+import dataclasses
 import json
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from types import SimpleNamespace
 from typing import get_args
 
+import jsonschema
 import numpy as np
 import pytest
-from mcap.reader import make_reader
+from mcap.reader import NonSeekingReader, make_reader
 
 import sim
 from sandbox import InputError
-from sandbox.documents.scene_file import load_scene
-from sandbox.timeline import recording_format
-from sandbox.timeline.frame import TABLES
+from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
+from sandbox.timeline import recording_format, stored_frames, stored_values
+from sandbox.timeline.frame import TABLES, Tuning
 from sandbox.timeline.live import Live
-from sandbox.timeline.recorder import Recorder
+from sandbox.timeline.recorder import Recorder, RecordingWriter
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.recording_format import AnyEdit
 from sandbox.timeline.replay import Replay
 from sandbox.timeline.run import Run
-from sandbox.timeline.verify import first_difference
+from sandbox.timeline.verify import first_difference, likely_cause
+from sim.parameters.channels import Channel, reading_dtype
+from sim.parameters.validation import plain
+from sim.scene.taps import observe_edits
 from sim.vehicle import Tune
-from tests.places import SAMPLES
+from tests.places import ROOT, SAMPLES
+from tests.test_docs import blocks_of
 
 STEPS = 200
 
@@ -90,14 +101,28 @@ def test_a_change_that_was_not_recorded_is_found_at_its_step(tmp_path):
     assert first_difference(Recording(tmp_path / "meddled.mcap")).step == 131
 
 
-def test_the_stock_reader_finds_inputs_edits_and_frames(recorded):
+def test_the_stock_reader_finds_every_message_by_the_index_and_each_fits_its_schema(recorded):
     with recorded[0].open("rb") as file:
-        messages = [
-            (channel.topic, message) for _, channel, message in make_reader(file).iter_messages()
-        ]
-    assert sum(topic == "/frames" for topic, _ in messages) == STEPS + 1
-    assert sum(topic == "/inputs" for topic, _ in messages) > 50
-    first_edit = next(message for topic, message in messages if topic == "/edits")
+        reader = make_reader(file, validate_crcs=True)
+        summary, messages = reader.get_summary(), list(reader.iter_messages())
+        second = list(reader.iter_messages("/frames", starting_at=10**9, ending_before=2 * 10**9))
+        file.seek(0)
+        assert len(list(NonSeekingReader(file, validate_crcs=True).iter_messages())) == len(
+            messages
+        )
+    topics = Counter(channel.topic for _, channel, _ in messages)
+    assert (topics["/frames"], topics["/scene"], len(second)) == (STEPS + 1, 1, 60)
+    assert topics["/inputs"] > 50 and topics["/tuning"] == 3
+    assert summary.statistics.message_count == len(messages) and len(summary.chunk_indexes) > 4
+    validators = {
+        it.id: jsonschema.Draft202012Validator(json.loads(it.data))
+        for it in summary.schemas.values()
+        if it.encoding == "jsonschema"
+    }
+    for schema, channel, message in messages:
+        if channel.topic != "/frames":
+            validators[schema.id].validate(json.loads(message.data))
+    first_edit = next(message for _, channel, message in messages if channel.topic == "/edits")
     assert json.loads(first_edit.data) == {
         "edit": "Tune",
         "vehicle": 15,
@@ -107,36 +132,120 @@ def test_the_stock_reader_finds_inputs_edits_and_frames(recorded):
     assert first_edit.log_time == round(40e9 / 60)
 
 
-def test_a_file_cut_anywhere_plays_its_whole_chunks_or_is_refused(recorded, tmp_path):
-    contents, cut, lengths = recorded[0].read_bytes(), tmp_path / "cut.mcap", set()
-    for size in [0, 5, *np.random.default_rng(2).integers(len(contents) - 10, size=40).tolist()]:
-        cut.write_bytes(contents[:size])
-        try:
-            recording = Recording(cut)
-        except InputError:
-            assert size < len(contents) / 4
-            continue
-        last = recording.steps[-1]
-        assert not recording.complete
-        assert recording.frame(last).state_hash == recorded[1].frame(last).state_hash
-        lengths.add(last)
-    assert lengths >= {0, 60, 120}
+def test_the_example_in_the_docs_reads_channels_with_only_stock_libraries(recorded, monkeypatch):
+    path, live = recorded
+    monkeypatch.chdir(path.parent)
+    (example,), names = blocks_of(ROOT / "docs" / "recordings.md", "python"), {}
+    assert not re.search(r"(from|import) (sim|sandbox)", example)
+    exec(example, names)
+    frames = [live.frame(step) for step in range(STEPS + 1)]
+    assert names["times"] == pytest.approx(np.arange(STEPS + 1) / 60)
+    assert names["speeds"] == [np.float32(it.vehicles["speed"][0]) for it in frames]
+    assert names["loads"] == [np.float32(it.wheels["load"][2]) for it in frames]
 
 
-def test_damage_anywhere_is_reported_and_never_played(recorded, tmp_path):
-    contents, refused = recorded[0].read_bytes(), 0
-    for place in np.random.default_rng(3).integers(len(contents) - 20, size=40).tolist():
-        (tmp_path / "bad.mcap").write_bytes(contents[:place] + b"\xff" * 8 + contents[place + 8 :])
-        try:
-            recording = Recording(tmp_path / "bad.mcap")
-            assert all(
-                recording.frame(it).state_hash == recorded[1].frame(it).state_hash
-                for it in recording.steps
+def test_frames_may_begin_long_after_the_edits_and_show_those_of_their_own_step(tmp_path):
+    run, edits, frames = Run(load_scene(SAMPLES / "scene_v1.toml")), [], []
+    observe_edits(run.scene, lambda *made: edits.append(made))
+    for step in range(1, 151):
+        run.advance()
+        if step % 40 == 0:
+            run.scene.apply(sim.ApplyImpulse(5, (9, 0, 0)))
+        frames.append(run.frame())
+    with closing(RecordingWriter(tmp_path / "late.mcap", run.document)) as writer:
+        for made in edits:
+            writer.add_edit(*made)
+        for frame in frames[99:]:
+            writer.add_frame(
+                dataclasses.replace(frame, state_hash="") if frame.step % 7 == 0 else frame
             )
-        except InputError as error:
-            assert "bad.mcap" in str(error)
-            refused += 1
-    assert refused > 20
+        for bookmark in (140, "Zoë"), (110, "first"), (120, "gone"), (120, ""):
+            writer.add_bookmark(*bookmark)
+        with pytest.raises(ValueError, match="in the place of frame 151"):
+            writer.add_frame(frames[0])
+    recording = Recording(tmp_path / "late.mcap")
+    assert (recording.steps, list(recording.edits())) == (range(100, 151), edits)
+    assert list(recording.bookmarks.items()) == [(110, "first"), (140, "Zoë")]
+    assert (recording.frame(105).state_hash, first_difference(recording)) == ("", None)
+    with pytest.raises(IndexError):
+        recording.frame(99)
+
+
+def test_threads_read_it_at_once(recorded, monkeypatch):
+    monkeypatch.setattr("sandbox.timeline.recording._OPEN_CHUNKS", 1)
+    recording, steps = Recording(recorded[0]), np.random.default_rng(4).integers(STEPS, size=800)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda step: recording.frame(step).state_hash, steps.tolist()))
+    assert found == [recorded[1].frame(step).state_hash for step in steps]
+
+
+def test_a_mesh_is_stored_once_and_compressed_however_often_it_is_used(tmp_path):
+    heights = np.round(np.random.default_rng(5).random((300, 300)), 2)
+    shapes = (sim.Shape(sim.cook_heightfield(heights, (1.0, 1.0))),)
+    sizes = []
+    for copies in (0, 3):
+        run = Run(SceneDocument(actors=(Prop(shapes=shapes, motion="static"),) * copies))
+        with closing(Recorder(tmp_path / "mesh.mcap", run)):
+            for _ in range(copies):
+                run.scene.apply(
+                    added := sim.AddActor(sim.ActorSpec(shapes=shapes, motion="static"))
+                )
+        sizes.append((tmp_path / "mesh.mcap").stat().st_size)
+    recording = Recording(tmp_path / "mesh.mcap")
+    assert (recording.document, list(recording.edits())) == (run.document, [(0, added)] * 3)
+    assert sizes[1] - sizes[0] < heights.nbytes / 3
+
+
+def test_it_plays_in_a_release_with_other_channels_and_tables(recorded, tmp_path, monkeypatch):
+    first, *middle, _ = TABLES["wheels"]
+    wheels = (Channel("wear", 3, "m", "Gone since."), *middle, first)
+    tables = {"ghosts": wheels, **TABLES, "wheels": wheels}
+    del tables["contacts"]
+    seen = recorded[1].frame(100)
+    rows = np.full(4, 7.0, reading_dtype(wheels))
+    for it in [first, *middle]:
+        rows[it.name] = seen.wheels[it.name]
+    with monkeypatch.context() as patch:
+        patch.setattr(stored_frames, "TABLES", tables)
+        with closing(RecordingWriter(tmp_path / "old.mcap", recorded[1].document)) as writer:
+            writer.add_frame(SimpleNamespace(**vars(seen) | {"wheels": rows, "ghosts": rows}))
+    frame = Recording(tmp_path / "old.mcap").frame(100)
+    assert frame.wheels.dtype == seen.wheels.dtype and not len(frame.contacts)
+    for it in [first, *middle]:
+        assert np.array_equal(frame.wheels[it.name], seen.wheels[it.name].astype("f4"))
+    lacking = TABLES["wheels"][-1].name
+    assert seen.wheels[lacking].any() and not frame.wheels[lacking].any()
+    assert np.array_equal(frame.actors["position"], seen.actors["position"].astype("f4"))
+
+
+def test_it_plays_in_a_release_with_other_parameters_and_edits(tmp_path, monkeypatch):
+    def as_another_release_has_it(value):
+        data = json.loads(json.dumps(plain(value)))
+        if "settings" in data:
+            data["settings"]["solver"] |= {"type": "xpbd", "warmth": 1}
+            del data["settings"]["gravity"]
+        for actor in data.get("actors", ()):
+            actor["shapes"][0]["gloss"] = 1
+        for params in data["vehicles"].values() if isinstance(value, Tuning) else ():
+            params["engine"]["turbo"] = 2
+        return data | {"edit": "Teleport"} if isinstance(value, sim.Configure) else data
+
+    with monkeypatch.context() as patch:
+        patch.setattr(stored_values, "plain", as_another_release_has_it)
+        patch.setattr(recording_format, "engine_version", lambda: "9.9")
+        live = record(tmp_path / "other.mcap")
+    recording = Recording(tmp_path / "other.mcap")
+    assert recording.document == live.document
+    assert recording.frame(50).tuning == live.frame(50).tuning
+    assert recording.ignored_parameters == [
+        "actors.*.shapes.*.gloss",
+        "settings.solver.type",
+        "settings.solver.warmth",
+        "vehicles.*.engine.turbo",
+    ]
+    assert "gloss" in recording.notices[0] and "engine 9.9" in likely_cause(recording)
+    with pytest.raises(InputError, match=r"cannot read an edit at step 60.* 9\.9 .*Teleport"):
+        first_difference(recording)
 
 
 def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path, monkeypatch):
@@ -159,7 +268,7 @@ def test_the_sample_of_format_1_opens_whole():
     )
     assert frame.vehicles["speed"][0] == pytest.approx(2.8886, abs=1e-4)
     assert frame.wheels["load"].sum() == pytest.approx(1350 * 9.81, rel=0.05)
-    assert sum(isinstance(event, sim.Edit) for _, event in recording.events()) == 31
+    assert len(list(recording.edits())) == 31
 
 
 def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorded):

@@ -13,7 +13,7 @@ from sandbox.documents.scene_file import load_scene
 from sandbox.timeline.live import Live
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.run import Run
-from sim import Configure, Edit
+from sim import Configure
 from tests.display import RealWindow, missing_tools, virtual_screen, wait_for
 from tests.helpers import python
 from tests.sandbox.ui.hands import hands_on
@@ -47,12 +47,10 @@ def latest_frame(path):
 def actors_after(recording, solver):
     """Make every recorded edit again, but with the switch of solver going to a given one."""
     run = Run(recording.document, scripted=False)
-    for step, event in recording.events():
+    for step, edit in recording.edits():
         run.advance(step - run.scene.steps)
-        if isinstance(event, Configure):
-            run.scene.apply(replace(event, value=solver))
-        elif isinstance(event, Edit):
-            run.scene.apply(event)
+        run.scene.apply(replace(edit, value=solver) if isinstance(edit, Configure) else edit)
+    run.advance(recording.steps[-1] - run.scene.steps)
     return run.frame().actors["position"]
 
 
