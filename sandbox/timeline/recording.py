@@ -127,7 +127,7 @@ class Recording:
                 stored = msgspec.msgpack.decode(message.data, type=layout.StoredFrame)
                 tables = {name: self._table(name, stored.tables[name]) for name in TABLES}
                 frames[stored.step] = self._checked(
-                    Frame(stored.step, stored.state_hash, tuning, **tables)
+                    Frame(stored.step, stored.state_hash, tuning, **tables, trees=())
                 )
         return frames
 

@@ -1,15 +1,29 @@
-"""Adding and deleting actors, as steps that can be undone."""
+"""Adding, placing and deleting actors, as steps that can be undone."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec.structs import replace
 
 from sandbox.documents.changes import dressed
 from sandbox.documents.scene_file import Prop
-from sandbox.timeline.handwork import Bearing, Bring, Discard
+from sandbox.timeline.handwork import Bearing, Bring, Discard, Put
 from sandbox.ui.desk import Desk
 from sandbox.ui.tuner import Step
 from sim import RemoveActor
+from sim.parameters.declare import Params, Rotation, Vector, about, require_unit_length
+from sim.parameters.validation import changed
+
+
+class Placing(Params, frozen=True):
+    """A bearing as the user types it."""
+
+    position: Annotated[Vector, about("m", "The origin of its frame.")]
+    rotation: Annotated[Rotation, about("", "The rotation of its frame.")]
+    velocity: Annotated[Vector, about("m/s", "That of its centre of mass.")]
+    spin: Annotated[Vector, about("rad/s", "Its angular velocity, in the world.")]
+
+    def __post_init__(self) -> None:
+        require_unit_length("rotation", self.rotation)
 
 
 def bearing_of(row: Any) -> Bearing:
@@ -18,6 +32,22 @@ def bearing_of(row: Any) -> Bearing:
         tuple(row[it].tolist()) for it in ("position", "rotation", "velocity", "spin")
     )
     return Bearing((position, rotation), velocity, spin)
+
+
+def placing_of(desk: Desk, actor: int) -> Placing:
+    """Return an actor's in the frame on show."""
+    now = bearing_of(desk.frame.actors[desk.frame.rows(actor)])
+    return Placing(*now.pose, now.velocity, now.spin)
+
+
+def place(desk: Desk, actor: int, path: str, value: Any) -> None:
+    """Change one part of an actor's ``Placing``, or raise ParameterError."""
+    before = placing_of(desk, actor)
+    do, undo = (
+        Put(((actor, Bearing((it.position, it.rotation), it.velocity, it.spin)),))
+        for it in (changed(before, path, value), before)
+    )
+    desk.tuner.perform(Step(actor, f"its {path}", do, undo))
 
 
 def bring(desk: Desk, prop: Prop, kind: str) -> None:

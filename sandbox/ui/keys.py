@@ -6,7 +6,7 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from sandbox.documents.scene_file import CameraMode
-from sandbox.ui.bindings import Bindable
+from sandbox.ui.bindings import KEY_NAMES, Bindable
 from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
 from sandbox.ui.handiwork import delete_selection
@@ -67,7 +67,7 @@ def _tool_command(tool: Listing) -> Command:
     return Command(
         "Tools",
         f"{tool.name} tool",
-        tool.key.name.capitalize(),
+        KEY_NAMES[tool.key.value],
         tool.key.value,
         lambda it: setattr(it, "tool", tool.name),
         lambda it: it.source.editable or not tool.edits,

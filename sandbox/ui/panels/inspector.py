@@ -21,6 +21,7 @@ from sandbox.ui.fact_sheet import (
     text_of,
 )
 from sandbox.ui.gui import ACCENT, opaque
+from sandbox.ui.handiwork import place, placing_of
 from sandbox.ui.parameter_tree import ParameterTree, Search
 from sandbox.ui.wheel_names import wheel_names
 from sandbox.ui.widgets import explain, note
@@ -37,6 +38,7 @@ class InspectorPanel:
     def __init__(self, _: Desk) -> None:
         self._text, self._only_changed, self._search = "", False, Search()
         self._trees: dict[int, ParameterTree] = {}  # For the selection and its joints.
+        self._placings = ParameterTree("pose", hidden=("velocity", "spin")), ParameterTree("pose")
 
     def __call__(self, desk: Desk) -> None:
         actor, stage = desk.selected, desk.stage
@@ -105,6 +107,12 @@ class InspectorPanel:
             placed = stage.actor(actor)
             described = frame.tuning.params_of(vehicle) if vehicle else placed and placed.spec
             draw_params(desk, "description", described)
+        if _section(desk, "Pose and motion"):
+            tree = self._placings[bool(stage.motions[row] == "dynamic")]
+            tree.show(placing_of(desk, actor))
+            imgui.push_id(actor)
+            tree.draw(desk, partial(place, desk, actor))
+            imgui.pop_id()
         if _section(desk, "Parameters"):
             self._show(desk, actor)
             self._draw_tree(desk, actor)

@@ -22,6 +22,7 @@ CLICK_POINTS = 4.0  # A press that moves further is a drag.
 CATCHING_UP = 0.3  # s that the camera takes to go back to a vehicle that was held.
 NOTICE_SECONDS = 6.0
 MOST_NOTICES = 3
+BANNERS_NEED = 16  # The width beside the tools, in font heights, below which they go underneath.
 KEYS_NEED = 36  # The width of view, in font heights, below which the keys would hide the car.
 
 
@@ -86,14 +87,22 @@ class ViewportPanel:
 
         tool.write(desk, pointer)
 
-        hud = Hud(corner, far_corner)
+        self._draw_hud(desk, corner, far_corner)
+
+    def _draw_hud(self, desk: Desk, corner: imgui.ImVec2, far_corner: imgui.ImVec2) -> None:
+        width, em = far_corner.x - corner.x, imgui.get_font_size()
+        taken = self._strip.draw(desk, corner, width)
+        hud, beside = (Hud(it, far_corner) for it in (corner, imgui.ImVec2(taken.x, corner.y)))
+        below = Hud(imgui.ImVec2(corner.x, taken.y), far_corner)
         status = [(desk.source.status, TEXT)] if desk.source.status else []
-        hud.banners(status + [(notice, ACCENT) for notice in self._current_notices(desk)])
-        if desk.show_keys and size[0] > KEYS_NEED * imgui.get_font_size():
-            hud.keys(key_help(desk))
+        (beside if far_corner.x - taken.x > BANNERS_NEED * em else below).banners(
+            status + [(notice, ACCENT) for notice in self._current_notices(desk)]
+        )
+        if desk.show_keys and width > KEYS_NEED * em and not self._strip.has_card:
+            rows = key_help(desk)
+            (hud if far_corner.y - taken.y > (1.05 * len(rows) + 1.5) * em else beside).keys(rows)
         if desk.player:
             hud.instruments(desk)
-        self._strip.draw(desk, corner, size[0])
 
     def _viewpoint(self, desk: Desk, tool: Tool) -> Viewpoint:
         """Keep the camera still while a vehicle is held, or each would chase the other."""

@@ -71,7 +71,7 @@ TOOLS = (
         "Probe",
         icons.ICON_FA_CROSSHAIRS,
         imgui.Key.o,
-        "Shows what a ray or a sweep under the mouse meets.",
+        "Shows what is under the mouse.",
         "probe:Probe",
         edits=False,
     ),
@@ -108,6 +108,7 @@ class Tool:
     """By itself, one that leaves the mouse to selecting and to the camera."""
 
     selects = True  # Whether a click does.
+    card = 16.0  # Its width, in font heights.
 
     def __init__(self, desk: Desk) -> None:
         self.held = 0  # The id of what it has hold of. The camera then leaves the mouse alone.

@@ -35,7 +35,11 @@ class Feeler(Params, frozen=True):
     def geometry(self) -> Geometry | None:
         """None for a ray."""
         half = self.width / 2
-        solids = {"sphere": Sphere(half), "box": Box((half,) * 3), "capsule": Capsule(half, half)}
+        solids: dict[str, Geometry] = {
+            "sphere": Sphere(half),
+            "box": Box((half,) * 3),
+            "capsule": Capsule(half, half),
+        }
         return solids.get(self.solid)
 
 

@@ -53,7 +53,7 @@ class Piece(Params, frozen=True):
 class Spawn(Tool):
     """The body is swept from the camera, so it is set down against what it meets and not in it."""
 
-    selects = False
+    selects, card = False, 23.0
     section, unused, first = "spawn", "speed", Piece()
 
     def __init__(self, desk: Desk) -> None:

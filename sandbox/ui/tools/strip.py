@@ -11,7 +11,7 @@ from sandbox.ui.keys import DELETE, TOOL_COMMANDS, Command
 from sandbox.ui.tools.kit import SELECT, TOOLS, Tool
 from sandbox.ui.widgets import explain, note
 
-BUTTON, CARD = 1.75, 21.0  # Widths, in font heights.
+BUTTON = 1.75  # In font heights.
 _BACKING = opaque((0.03, 0.04, 0.05), 0.62)
 _CARD_BACKING = opaque((0.03, 0.04, 0.05), 0.86)
 _FITTED = imgui.ChildFlags_.auto_resize_y.value | imgui.ChildFlags_.always_use_window_padding.value
@@ -36,8 +36,13 @@ class Strip:
             self._name = name
         return self._tools[name]
 
-    def draw(self, desk: Desk, corner: imgui.ImVec2, width: float) -> None:
-        """Draw it at the top left of a view."""
+    @property
+    def has_card(self) -> bool:
+        """Whether a tool with its own help is in hand."""
+        return self._name != SELECT
+
+    def draw(self, desk: Desk, corner: imgui.ImVec2, width: float) -> imgui.ImVec2:
+        """Draw it at the top left of a view, and return the far corner of its room."""
         em = imgui.get_font_size()
         margin, inset = round(0.6 * em), round(0.15 * em)
         imgui.push_style_var(imgui.StyleVar_.child_rounding.value, 0.4 * em)
@@ -45,15 +50,18 @@ class Strip:
         if _begin_card("tools", place, side + 2 * inset, inset, _BACKING):
             self._draw_buttons(desk, side)
         imgui.end_child()
-        if self._name != SELECT:
+        end = imgui.get_item_rect_max()
+        if self.has_card:
             tool = self._tools[self._name]
             place = imgui.ImVec2(place.x + side + 4 * inset, place.y)
-            room = min(CARD * em, max(corner.x + width - place.x - margin, em))
+            room = min(tool.card * em, max(corner.x + width - place.x - margin, em))
             if _begin_card("options", place, room, 0.5 * em, _CARD_BACKING):
                 note(_LISTINGS[self._name].meaning)
                 tool.draw_options(desk)
             imgui.end_child()
+            end = imgui.ImVec2(imgui.get_item_rect_max().x, end.y)
         imgui.pop_style_var()
+        return end
 
     def _draw_buttons(self, desk: Desk, side: float) -> None:
         imgui.push_style_color(imgui.Col_.button.value, 0)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 import sim
 from sandbox.documents.changes import UNCHANGED, Roster, dressed
 from sandbox.documents.machinery import Figure
-from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
+from sandbox.documents.scene_file import Entrant, Prop, SceneDocument, load_scene
 from sandbox.render.meshes import OWNER
 from sandbox.render.overlays import OVERLAYS, Style, sketch_overlays
 from sandbox.render.scenery import Scenery
@@ -23,6 +23,7 @@ from sandbox.timeline.recorder import Recorder
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.run import Run
 from sandbox.timeline.series import SeriesReader
+from sandbox.timeline.sounding import Sounder
 from sandbox.timeline.verify import first_difference
 from sim.scene.taps import spec_of
 from sim.vehicle import AddVehicle, Tune
@@ -91,6 +92,45 @@ def test_any_edits_show_in_every_frame_and_replay_exactly(seed, tmp_path):
         for actor in (it for it, spec in shown.items() if spec.shapes == BALL):
             (row,) = frame.actors[frame.actors["id"] == actor]
             assert drawn[actor] == pytest.approx(row["position"], abs=1e-4)
+
+
+@pytest.mark.parametrize(("scene", "geometry"), [("terrain", None), ("ragdolls", sim.Sphere(0.4))])
+def test_a_frame_is_sounded_as_its_scene_is(scene, geometry):
+    run, sounder, rng = Run(load_scene(scene)), Sounder(), np.random.default_rng(1)
+    roster, wheeled = Roster(run.cast), [it.id for it in run.cast.vehicles]
+    struck = set()
+    for _ in range(60):
+        run.advance(2)
+        frame = run.frame()
+        aim = rng.choice(frame.actors)["position"] + rng.normal(0, 0.2, 3)
+        way = rng.normal(0, 1, 3) * (1, 0.1, 1) - (0, 0.5, 0)
+        way /= np.linalg.norm(way)
+        truth = run.scene.sweep(geometry, aim - 30 * way, way)
+        found = sounder.cast(roster, frame, aim - 30 * way, way, geometry)
+        assert bool(found) == bool(truth)
+        if truth and truth.actor.id not in wheeled and truth.distance:
+            assert (found.actor, found.material) == (truth.actor.id, truth.material)
+            assert found.distance == pytest.approx(truth.distance, abs=1e-3)
+            struck.add(found.actor)
+    assert len(struck) > 5
+
+
+def test_each_level_of_the_broad_phase_holds_every_body():
+    (run := Run(load_scene("ragdolls"))).advance(40)
+    moving = [it.id for it in run.cast.actors if it.spec.motion == "dynamic"]
+    for run.tree_level, count in ((0, 1), (1, 2), (60, len(moving))):
+        frame = run.frame()
+        nodes, centres = frame.trees[1], frame.actors["position"][frame.rows(moving), None]
+        assert len(nodes) == count
+        assert ((nodes[:, 0] <= centres) & (centres <= nodes[:, 1])).all(2).any(1).all()
+
+
+def test_an_island_has_the_car_that_stands_on_a_body():
+    raft = Prop((sim.Shape(sim.Box((3, 0.2, 4))),), position=(0, 0.2, 0), mass=3000.0)
+    car = Entrant(load_scene("playground").vehicles[0].vehicle, (0, 0.4, 0))
+    apart = Prop(BALL, position=(20, 9, 0))
+    (run := Run(SceneDocument(actors=(GROUND, raft, apart), vehicles=(car,)))).advance(10)
+    assert run.frame().actors["island"].tolist() == [0, 2, 3, 2]
 
 
 def test_a_moment_blends_each_actor_with_itself():

@@ -18,6 +18,7 @@ from sandbox.timeline.replay import Replay
 from sandbox.timeline.run import Run
 from sandbox.timeline.verify import first_difference
 from sandbox.ui.tools import probe
+from sandbox.ui.tools.gizmo import gizmo
 from tests.sandbox.render.test_bodies import GROUND
 from tests.sandbox.ui.hands import hands_on
 
@@ -28,7 +29,9 @@ ICE = sim.Material(0.1, 0.05, surface="ice")
 
 def yard(**more):
     crate = Prop((sim.Shape(CUBE),), position=(0, 0.5, 0), mass=8.0, name="crate")
-    wall = Prop((sim.Shape(CUBE, material=ICE),), motion="static", position=(-2.5, 0.5, 0), name="wall")
+    wall = Prop(
+        (sim.Shape(CUBE, material=ICE),), motion="static", position=(-2.5, 0.5, 0), name="wall"
+    )
     camera = CameraSetup(target=(0, 0.5, 0), pitch=25, distance=10)
     return Run(SceneDocument(actors=(GROUND, crate, wall), camera=camera, **more))
 
@@ -47,7 +50,9 @@ def pixel(hands, point):
     left, top, right, bottom = hands.desk.spots["viewport"]
     to_clip = perspective((right - left) / (bottom - top), 0.1, 100) @ look_at(*viewpoint(hands))
     x, y, _, w = to_clip @ [*point, 1.0]
-    return round(left + (right - left) * (1 + x / w) / 2), round(top + (bottom - top) * (1 - y / w) / 2)
+    return round(left + (right - left) * (1 + x / w) / 2), round(
+        top + (bottom - top) * (1 - y / w) / 2
+    )
 
 
 def viewpoint(hands):
@@ -91,7 +96,9 @@ def test_a_body_hangs_under_the_mouse_and_falls_when_let_go():
         seen, end = viewpoint(hands), pixel(hands, (1.5, 2.0, 0))
         hold(hands, pixel(hands, (0, 1.0, 0)), end)
         steps(hands, 120)
-        assert pixel(hands, hands.desk.frame.joints["second_anchor"][0]) == pytest.approx(end, abs=5)
+        assert pixel(hands, hands.desk.frame.joints["second_anchor"][0]) == pytest.approx(
+            end, abs=5
+        )
         assert run.scene.actor(CRATE).position.y > 1.2
         assert (viewpoint(hands).eye == seen.eye).all()
         let_go(hands)
@@ -126,9 +133,9 @@ def test_the_gizmo_moves_along_one_axis_as_one_step(actor, paused):
         body, hands.desk.selected = run.scene.actor(actor), actor
         hands.press("t")
         start = np.array(body.position)
-        hold(hands, pixel(hands, start + (0, 1, 0)), pixel(hands, start + (0, 2, 0)))
+        hold(hands, pixel(hands, np.add(start, (0, 1, 0))), pixel(hands, np.add(start, (0, 2, 0))))
         hands.wait(8)
-        assert body.position == pytest.approx(start + (0, 1, 0), abs=0.06)
+        assert body.position == pytest.approx(np.add(start, (0, 1, 0)), abs=0.06)
         let_go(hands)
         assert len(hands.desk.tuner.done) == 1
         hands.press("z", ctrl=True)
@@ -143,19 +150,22 @@ def test_the_gizmo_turns_and_takes_along_what_is_joined():
         hands.desk.selected = CRATE
         hands.press("y")
         x, y = pixel(hands, (0, 0.5, 0))
-        gizmo = pytest.importorskip("sandbox.ui.tools.gizmo").gizmo
         reach = next(it for it in range(140, 0, -4) if hover(hands, (x + it, y)) or gizmo.is_over())
         hold(hands, (x + reach, y), (x, y - reach))
         let_go(hands)
         turn = Rotation.from_quat(run.scene.actor(CRATE).rotation)
         assert np.degrees(turn.magnitude()) == pytest.approx(90, abs=3)
         assert run.scene.actor(CRATE).position == pytest.approx((0, 0.5, 0), abs=1e-4)
-        wall = turn.apply((-2.5, 0, 0)) + (0, 0.5, 0)
+        wall = np.add(turn.apply((-2.5, 0, 0)), (0, 0.5, 0))
         assert run.scene.actor(WALL).position == pytest.approx(wall, abs=1e-4)
 
 
 def test_spawns_throws_and_deletes_are_undone_recorded_and_replayed(tmp_path):
-    run = yard(joints=(Link(sim.Spring(2.5, 10.0), (-2.5, 0.5, 0), (0, 0.5, 0), first="wall", second="crate"),))
+    run = yard(
+        joints=(
+            Link(sim.Spring(2.5, 10.0), (-2.5, 0.5, 0), (0, 0.5, 0), first="wall", second="crate"),
+        )
+    )
     with working(run, recorder=Recorder(path := tmp_path / "play.mcap", run)) as hands:
         desk = hands.desk
         hands.press("n")
@@ -167,7 +177,10 @@ def test_spawns_throws_and_deletes_are_undone_recorded_and_replayed(tmp_path):
         enter(hands, "spawn:mass", "70")
         hands.click_at(*pixel(hands, (-2.5, 0.6, -2)))
         drum = run.scene.actor(5)
-        assert (drum.mass, drum.spec.shapes[0].geometry) == (pytest.approx(70), sim.Cylinder(0.4, 0.6))
+        assert (drum.mass, drum.spec.shapes[0].geometry) == (
+            pytest.approx(70),
+            sim.Cylinder(0.4, 0.6),
+        )
         assert drum.position == pytest.approx((-2.5, 0.6, -2), abs=0.1)
         hands.press("f")
         hands.click_at(*pixel(hands, (0, 1.0, -0.5)))
@@ -204,14 +217,22 @@ def test_spawns_throws_and_deletes_are_undone_recorded_and_replayed(tmp_path):
 
 def test_the_probe_tells_of_the_frame_on_show(monkeypatch):
     facts = {}
-    monkeypatch.setattr(probe, "draw_facts", lambda _, __, found: facts.update((it.name, it.value) for it in found))
+    monkeypatch.setattr(
+        probe, "draw_facts", lambda _, __, found: facts.update((it.name, it.value) for it in found)
+    )
     with working(yard()) as hands:
         hands.press("o")
         hover(hands, pixel(hands, point := (-2.5, 0.5, -0.5)))
-        assert (facts["actor"], facts["surface"], facts["friction"]) == ("wall  #3", "ice", "0.1, 0.05")
+        assert (facts["actor"], facts["surface"], facts["friction"]) == (
+            "wall  #3",
+            "ice",
+            "0.1, 0.05",
+        )
         assert facts["normal"] == [0, 0, -1]
         assert facts["position"] == pytest.approx(point, abs=0.04)
-        assert facts["distance"] == pytest.approx(np.linalg.norm(viewpoint(hands).eye - point), abs=0.04)
+        assert facts["distance"] == pytest.approx(
+            np.linalg.norm(viewpoint(hands).eye - point), abs=0.04
+        )
         hands.desk.source.submit(sim.RemoveActor(WALL))
         hands.wait(3)
         assert facts["normal"] == [0, 1, 0]
@@ -240,7 +261,7 @@ def test_the_inspector_tunes_a_body_its_shapes_and_its_materials():
         assert crate.spec.shapes[0].material.restitution == 0
         enter(hands, "inspector search", "half_extents")
         enter(hands, "body:shapes.0.geometry.half_extents.1", "1.5")
-        steps(hands, 90)
+        steps(hands, 240)
         assert crate.position.y == pytest.approx(1.5, abs=0.02)
         desk.selected = 0
         hands.click_at(*pixel(hands, (0, 2.6, -0.5)))  # Only what is drawn can be picked.
@@ -250,10 +271,25 @@ def test_the_inspector_tunes_a_body_its_shapes_and_its_materials():
         assert desk.frame.tuning.changes == UNCHANGED
 
 
+def test_a_pose_and_a_velocity_can_be_typed():
+    with working(run := yard(), paused=True, size=(1100, 1000)) as hands:
+        hands.desk.selected, crate = CRATE, run.scene.actor(CRATE)
+        hands.open("Inspector")
+        hands.click("inspect Pose and motion")
+        for spot, text in (("position.1", "4"), ("rotation.1", "90"), ("velocity.0", "-2")):
+            enter(hands, f"pose:{spot}", text)
+        assert (crate.position, crate.velocity) == ((0, 4, 0), (-2, 0, 0))
+        assert crate.rotation == pytest.approx((0, 0.5**0.5, 0, 0.5**0.5))
+        hands.press("z", ctrl=True)
+        assert (crate.position, crate.velocity) == ((0, 4, 0), (0, 0, 0))
+
+
 def test_the_inspector_tunes_a_joint():
     hinge = Link(sim.Revolute(), (0, 2, 0), axis=(0, 0, 1), second="rotor")
     rotor = Prop((sim.Shape(CUBE),), position=(0, 2, 0), mass=1.0, name="rotor")
-    with working(run := Run(SceneDocument(actors=(rotor,), joints=(hinge,))), size=(1100, 1000)) as hands:
+    with working(
+        run := Run(SceneDocument(actors=(rotor,), joints=(hinge,))), size=(1100, 1000)
+    ) as hands:
         hands.desk.selected = 1
         hands.open("Inspector")
         enter(hands, "inspector search", "drive")
