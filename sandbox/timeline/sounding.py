@@ -1,6 +1,6 @@
 """Rays and sweeps against any frame, whether it is the present, the past or of a recording."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,8 @@ class Sounding(NamedTuple):
     material: Material
 
 
-def reach_of(shapes: Sequence[Shape]) -> float:
+@lru_cache(1024)
+def reach_of(*shapes: Shape) -> float:
     """Return the radius of a ball about an actor's origin that holds all its shapes."""
     if any(isinstance(it.geometry, Plane) for it in shapes):
         return np.inf
@@ -58,7 +59,7 @@ class Sounder:
                 boxes[id(params)] = shapes[: len(params.chassis.boxes)]
             self._shapes[vehicle.id] = boxes[id(params)]
         distinct = {id(it): it for it in self._shapes.values()}
-        reaches = {key: reach_of(shapes) for key, shapes in distinct.items()}
+        reaches = {key: reach_of(*shapes) for key, shapes in distinct.items()}
         self._reaches = np.array([reaches[id(self._shapes[it])] for it in roster.ids.tolist()])
 
     def cast(
@@ -74,7 +75,7 @@ class Sounder:
         self._measure(roster, frame)
         offsets = frame.actors["position"] - origin
         along = offsets @ direction
-        reaches = self._reaches + (reach_of([Shape(geometry)]) if geometry else 0.0)
+        reaches = self._reaches + (reach_of(Shape(geometry)) if geometry else 0.0)
         near = ((offsets * offsets).sum(1) - along**2 <= reaches**2) & (along > -reaches)
         rows = np.flatnonzero(near & (roster.ids == only) if only else near)
         entries = along - reaches

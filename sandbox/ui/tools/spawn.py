@@ -91,7 +91,7 @@ class Spawn(Tool):
         hit = self._sounder.cast(desk.stage, desk.frame, eye, way, piece.geometry)
         if hit and not hit.distance:  # It is too large to pass by the camera, so it comes down.
             hit = self._sounder.cast(desk.stage, desk.frame, eye, way)
-            above = reach_of([Shape(piece.geometry)])
+            above = reach_of(Shape(piece.geometry))
             place = np.add(hit.position, np.multiply(hit.normal, above)) if hit else None
         else:
             place = eye + way * hit.distance + np.multiply(hit.normal, CLEARANCE) if hit else None
@@ -111,7 +111,7 @@ class Throw(Spawn):
     def work(self, desk: Desk, pointer: Pointer, _: Sketch) -> None:
         if pointer.clicked:
             way, piece = pointer.direction, self._piece
-            start = pointer.viewpoint.eye + way * 3.0 * reach_of([Shape(piece.geometry)])
+            start = pointer.viewpoint.eye + way * 3.0 * reach_of(Shape(piece.geometry))
             prop = replace(
                 self._prop(Vec3(*start.tolist())),
                 velocity=Vec3(*(way * piece.speed).tolist()),

@@ -260,11 +260,10 @@ def test_the_inspector_tunes_a_body_its_shapes_and_its_materials():
         hands.click(f"{place}:reset")
         assert crate.spec.shapes[0].material.restitution == 0
         enter(hands, "inspector search", "half_extents")
-        enter(hands, "body:shapes.0.geometry.half_extents.1", "1.5")
-        steps(hands, 240)
-        assert crate.position.y == pytest.approx(1.5, abs=0.02)
+        enter(hands, "body:shapes.0.geometry.half_extents.0", "1.5")
+        assert run.scene.raycast((9, 0.5, 0), (-1, 0, 0)).distance == pytest.approx(7.5, abs=1e-3)
         desk.selected = 0
-        hands.click_at(*pixel(hands, (0, 2.6, -0.5)))  # Only what is drawn can be picked.
+        hands.click_at(*pixel(hands, (1.3, 0.5, -0.5)))  # Only what is drawn can be picked.
         assert desk.selected == CRATE
         while desk.tuner.can_undo:
             hands.press("z", ctrl=True)
