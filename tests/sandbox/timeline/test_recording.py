@@ -284,6 +284,6 @@ def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorde
 
 def test_a_recording_can_hold_every_public_edit():
     public = [getattr(module, name) for module in (sim, sim.vehicle) for name in module.__all__]
-    public += vars(handwork).values()
+    public += [*vars(handwork).values(), *vars(scripts).values()]
     edits = {it for it in public if isinstance(it, type) and issubclass(it, sim.Edit)}
     assert edits - {sim.Edit} == set(get_args(AnyEdit))

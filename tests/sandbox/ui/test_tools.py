@@ -18,6 +18,7 @@ from sandbox.timeline.replay import Replay
 from sandbox.timeline.run import Run
 from sandbox.timeline.verify import first_difference
 from sandbox.ui.tools import probe
+from sandbox.ui.tools.gizmo import gizmo
 from tests.sandbox.render.test_bodies import GROUND
 from tests.sandbox.ui.hands import hands_on
 
@@ -132,9 +133,9 @@ def test_the_gizmo_moves_along_one_axis_as_one_step(actor, paused):
         body, hands.desk.selected = run.scene.actor(actor), actor
         hands.press("t")
         start = np.array(body.position)
-        hold(hands, pixel(hands, (*start, 0, 1, 0)), pixel(hands, (*start, 0, 2, 0)))
+        hold(hands, pixel(hands, np.add(start, (0, 1, 0))), pixel(hands, np.add(start, (0, 2, 0))))
         hands.wait(8)
-        assert body.position == pytest.approx((*start, 0, 1, 0), abs=0.06)
+        assert body.position == pytest.approx(np.add(start, (0, 1, 0)), abs=0.06)
         let_go(hands)
         assert len(hands.desk.tuner.done) == 1
         hands.press("z", ctrl=True)
@@ -149,14 +150,13 @@ def test_the_gizmo_turns_and_takes_along_what_is_joined():
         hands.desk.selected = CRATE
         hands.press("y")
         x, y = pixel(hands, (0, 0.5, 0))
-        gizmo = pytest.importorskip("sandbox.ui.tools.gizmo").gizmo
         reach = next(it for it in range(140, 0, -4) if hover(hands, (x + it, y)) or gizmo.is_over())
         hold(hands, (x + reach, y), (x, y - reach))
         let_go(hands)
         turn = Rotation.from_quat(run.scene.actor(CRATE).rotation)
         assert np.degrees(turn.magnitude()) == pytest.approx(90, abs=3)
         assert run.scene.actor(CRATE).position == pytest.approx((0, 0.5, 0), abs=1e-4)
-        wall = (*turn.apply((-2.5, 0, 0)), 0, 0.5, 0)
+        wall = np.add(turn.apply((-2.5, 0, 0)), (0, 0.5, 0))
         assert run.scene.actor(WALL).position == pytest.approx(wall, abs=1e-4)
 
 
@@ -260,15 +260,27 @@ def test_the_inspector_tunes_a_body_its_shapes_and_its_materials():
         hands.click(f"{place}:reset")
         assert crate.spec.shapes[0].material.restitution == 0
         enter(hands, "inspector search", "half_extents")
-        enter(hands, "body:shapes.0.geometry.half_extents.1", "1.5")
-        steps(hands, 90)
-        assert crate.position.y == pytest.approx(1.5, abs=0.02)
+        enter(hands, "body:shapes.0.geometry.half_extents.0", "1.5")
+        assert run.scene.raycast((9, 0.5, 0), (-1, 0, 0)).distance == pytest.approx(7.5, abs=1e-3)
         desk.selected = 0
-        hands.click_at(*pixel(hands, (0, 2.6, -0.5)))  # Only what is drawn can be picked.
+        hands.click_at(*pixel(hands, (1.3, 0.5, -0.5)))  # Only what is drawn can be picked.
         assert desk.selected == CRATE
         while desk.tuner.can_undo:
             hands.press("z", ctrl=True)
         assert desk.frame.tuning.changes == UNCHANGED
+
+
+def test_a_pose_and_a_velocity_can_be_typed():
+    with working(run := yard(), paused=True, size=(1100, 1000)) as hands:
+        hands.desk.selected, crate = CRATE, run.scene.actor(CRATE)
+        hands.open("Inspector")
+        hands.click("inspect Pose and motion")
+        for spot, text in (("position.1", "4"), ("rotation.1", "90"), ("velocity.0", "-2")):
+            enter(hands, f"pose:{spot}", text)
+        assert (crate.position, crate.velocity) == ((0, 4, 0), (-2, 0, 0))
+        assert crate.rotation == pytest.approx((0, 0.5**0.5, 0, 0.5**0.5))
+        hands.press("z", ctrl=True)
+        assert (crate.position, crate.velocity) == ((0, 4, 0), (0, 0, 0))
 
 
 def test_the_inspector_tunes_a_joint():
