@@ -54,7 +54,7 @@ class Track:
         """The same, lowered to the level of the bottoms of its tires."""
         wheels, up = self.train[0].params.wheels, np.array(self.train[0].params.chassis.up)
         bottoms = self.wheels["centre"][0, : len(wheels)] @ up - [it.radius for it in wheels]
-        return np.asarray((*self.path, 0.0, bottoms.mean() + _PATH_LIFT, 0.0))
+        return np.add(self.path, (0.0, bottoms.mean() + _PATH_LIFT, 0.0))
 
     def values(self, series: Series) -> Floats | None:
         """Return a series of the user's vehicle or of the scene, if it has that."""

@@ -44,4 +44,9 @@ def _any_edit(live, chance):
 
 
 def contents(frame):
-    return frame.step, frame.state_hash, frame.tuning, [getattr(frame, it).tobytes() for it in TABLES]
+    return (
+        frame.step,
+        frame.state_hash,
+        frame.tuning,
+        [getattr(frame, it).tobytes() for it in TABLES],
+    )

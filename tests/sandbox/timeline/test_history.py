@@ -6,8 +6,8 @@ import sys
 
 import numpy as np
 import pytest
-
 from msgspec.structs import replace
+
 from sandbox.documents.scene_file import load_scene
 from sandbox.timeline.live import Live
 from sandbox.timeline.past import edit_log, history
@@ -54,7 +54,9 @@ def test_memory_stays_within_its_budget_and_checkpoints_stay_spread(forgetful):
     assert live.history.frames.size <= history.FRAME_BYTES
     marks = live.history.checkpoints.until(1200)
     assert 3 <= len(marks) < 10
-    assert live.history.checkpoints.size <= max(history.CHECKPOINT_BYTES, 3 * marks[-1].checkpoint.size)
+    assert live.history.checkpoints.size <= max(
+        history.CHECKPOINT_BYTES, 3 * marks[-1].checkpoint.size
+    )
     assert np.diff([it.step for it in marks]).max() <= 2.2 * 1200 / (len(marks) - 1)
 
 
@@ -135,7 +137,9 @@ def test_taking_over_ends_only_the_players_script():
     assert cars["speed"][0] < 0.0 < wanted["speed"][0]
 
 
-def test_what_is_saved_plays_and_is_simulated_again_from_its_scene(tmp_path, forgetful, monkeypatch):
+def test_what_is_saved_plays_and_is_simulated_again_from_its_scene(
+    tmp_path, forgetful, monkeypatch
+):
     monkeypatch.setattr(history, "SECONDS", 3.0)
     live, path = Live(Run(load_scene("terrain"))), tmp_path / "saved.mcap"
     eventful_drive(live, 200)
