@@ -25,14 +25,14 @@ _FASTEST = 200.0  # m/s; anything faster was put there.
 def sketch_ghosts(sketch: Sketch, what_if: WhatIf, moment: Moment) -> None:
     """Add the ghosts that are shown, their paths, and the original's."""
     shown = [it for it in what_if.ghosts if it.shown]
-    if shown and what_if.track:
-        _sketch_path(sketch, what_if.track, SKY_BLUE)
     for ghost in shown:
         colour = GHOST_COLOURS[ghost.number]
         if ghost.track:
             _sketch_path(sketch, ghost.track, colour)
         if own := ghost.moment(moment, what_if.source.document.rate):
             sketch.ghosts.append(Apparition(ghost, ghost.cast, own, colour))
+    if shown and what_if.track:
+        _sketch_path(sketch, what_if.track, SKY_BLUE)
 
 
 def _sketch_path(sketch: Sketch, track: Track, colour: Rgb) -> None:
@@ -40,7 +40,7 @@ def _sketch_path(sketch: Sketch, track: Track, colour: Rgb) -> None:
         stride = max(round(track.rate / _PATH_RATE), 1)
         points = track.ground_path[::stride]
         driven = lengths(points[1:] - points[:-1])[:, 0] < _FASTEST / track.rate * (1 + stride) / 2
-        sketch.lines(points[:-1][driven], points[1:][driven], colour, 2.5)
+        sketch.trails(points[:-1][driven], points[1:][driven], colour, 2.5)
 
 
 class GhostLayer:

@@ -97,7 +97,7 @@ class Renderer:
         self._draw_solids()
         self._draw_films(markers.get("stain"))
         self._ghosts.draw(sketch.ghosts, moment.frame, self._target.multisampled)
-        self._draw_sketch(sketch.line_rows(), markers)
+        self._draw_sketch(sketch, markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
         return self._target.texture
 
@@ -189,9 +189,9 @@ class Renderer:
         self._target.multisampled.depth_mask = enabled
         self._target.multisampled.use()
 
-    def _draw_sketch(self, lines: Floats, placed: dict[str, Floats]) -> None:
+    def _draw_sketch(self, sketch: Sketch, placed: dict[str, Floats]) -> None:
         """Draw it faintly where it is hidden, then fully where it is not."""
-        context = self._context
+        context, lines = self._context, sketch.line_rows()
         gl.refill(self._line_rows, lines)
         for name, model in self._markers.items():
             model.place(placed.get(name))
@@ -201,8 +201,8 @@ class Renderer:
                 shader["opacity"] = HIDDEN_OPACITY if hidden else 1.0
             self._write_depth(False)
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-            if len(lines):
-                self._lines.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(lines))
+            if count := len(lines) - hidden * sketch.trail_count:
+                self._lines.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=count)
             self._write_depth(not hidden)
             context.enable(moderngl.CULL_FACE)
             for model in self._markers.values():

@@ -52,6 +52,7 @@ class Sketch:
 
     def __init__(self) -> None:
         self._lines: list[Floats] = [np.zeros((0, 10), np.float32)]
+        self._trails: list[Floats] = []
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
         self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
         self.selected = 0  # The id of the actor that glows.
@@ -62,6 +63,11 @@ class Sketch:
         rows = np.empty((len(starts), 10), np.float32)
         rows[:, :3], rows[:, 3:6], rows[:, 6:9], rows[:, 9] = starts, ends, colours, width
         self._lines.append(rows)
+
+    def trails(self, starts: Floats, ends: Floats, colour: Rgb, width: float) -> None:
+        """Add lines that, unlike the others, do not show through what is in front of them."""
+        self.lines(starts, ends, colour, width)
+        self._trails.append(self._lines.pop())
 
     def outlines(
         self, positions: Floats, rotations: Floats, lines: Floats, colour: Rgb, width: float
@@ -125,8 +131,13 @@ class Sketch:
         )
 
     def line_rows(self) -> Floats:
-        """Return every line, as start, end, colour and width."""
-        return np.concatenate(self._lines)
+        """Return every line, as start, end, colour and width. The trails come last."""
+        return np.concatenate(self._lines + self._trails)
+
+    @property
+    def trail_count(self) -> int:
+        """How many of those are trails."""
+        return sum(map(len, self._trails))
 
     def marker_instances(self) -> dict[str, Floats]:
         """Return every instance of a marker, by mesh."""

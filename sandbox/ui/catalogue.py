@@ -9,7 +9,7 @@ from sandbox.ui.desk import Desk
 
 Draw: TypeAlias = Callable[[Desk], None]
 
-VIEW = "View"
+VIEW, COLUMN = "View", "Tuning"
 
 
 class Panel(NamedTuple):
@@ -26,6 +26,7 @@ class Panel(NamedTuple):
     floats: tuple[float, float] | None = None  # Its size in points, if it opens over the view.
     arguments: tuple[object, ...] = ()  # For a class, after the desk.
     needs_vehicle: bool = False
+    gives_way: bool = False  # Whether a narrow window hides it while the tuning column is open.
 
 
 def panels_for(desk: Desk) -> list[Panel]:
@@ -36,14 +37,16 @@ def panels_for(desk: Desk) -> list[Panel]:
         last = "widest_joint_gap" if desk.stage.has_joints else "awake_actors"
         plotted = [("fastest_actor",), ("deepest_overlap",), (last,)]
     plot, compliance = "plot:PlotPanel", "compliance:CompliancePanel"
+    graphs = (
+        Panel("Torque curve", "engine:EnginePanel", VIEW, right, 0.225),
+        Panel("Toe", compliance, "Torque curve", down, 0.62, arguments=("toe",)),
+        Panel("Camber", compliance, "Toe", down, 0.5, arguments=("camber",)),
+    )
     panels = [
         Panel(VIEW, "viewport:ViewportPanel", has_tab=False),
         Panel("Timeline", "timeline:TimelinePanel", VIEW, down, points=38, has_tab=False),
-        Panel("Torque curve", "engine:EnginePanel", VIEW, right, 0.225, needs_vehicle=True),
-        Panel(
-            "Toe", compliance, "Torque curve", down, 0.62, arguments=("toe",), needs_vehicle=True
-        ),
-        Panel("Camber", compliance, "Toe", down, 0.5, arguments=("camber",), needs_vehicle=True),
+        *(it._replace(needs_vehicle=True, gives_way=True) for it in graphs),
+        Panel(COLUMN, "tuning:TuningPanel", VIEW, right, points=440, starts_open=False),
         Panel("Plot 1", plot, VIEW, down, 0.26, has_tab=False, arguments=plotted[0]),
         Panel("Plot 2", plot, "Plot 1", right, 0.667, has_tab=False, arguments=plotted[1]),
         Panel("Plot 3", plot, "Plot 2", right, 0.5, has_tab=False, arguments=plotted[2]),
@@ -69,17 +72,14 @@ DRIVING: tuple[Panel, ...] = (
 )
 
 
-TUNING: tuple[Panel, ...] = (
-    Panel("Tuning", "tuning:TuningPanel", VIEW, imgui.Dir.right, 0.54, starts_open=False),
-    *(
-        Panel(title, code, "Tuning", starts_open=False, needs_vehicle=True)
-        for title, code in (
-            ("Curves", "curves:CurvesPanel"),
-            ("Gearing", "gearing:GearingPanel"),
-            ("Tires", "tires:TiresPanel"),
-            ("Sequence", "sequence:SequencePanel"),
-        )
-    ),
+TUNING = tuple(
+    Panel(title, code, COLUMN, starts_open=False, needs_vehicle=True)
+    for title, code in (
+        ("Curves", "curves:CurvesPanel"),
+        ("Gearing", "gearing:GearingPanel"),
+        ("Tires", "tires:TiresPanel"),
+        ("Sequence", "sequence:SequencePanel"),
+    )
 )
 
 
@@ -104,12 +104,12 @@ TELEMETRY: tuple[Panel, ...] = (
 
 
 INSPECTING: tuple[Panel, ...] = (  # They share a column with tuning, or the view would be a slit.
-    Panel("Outliner", "outliner:OutlinerPanel", "Tuning", imgui.Dir.up, 0.34, starts_open=False),
-    Panel("Inspector", "inspector:InspectorPanel", "Tuning", starts_open=False),
+    Panel("Outliner", "outliner:OutlinerPanel", COLUMN, imgui.Dir.up, 0.34, starts_open=False),
+    Panel("Inspector", "inspector:InspectorPanel", COLUMN, starts_open=False),
 )
 
 
 TIME_TRAVEL: tuple[Panel, ...] = (
-    Panel("What if", "what_if:WhatIfPanel", "Tuning", imgui.Dir.up, 0.55, starts_open=False),
+    Panel("What if", "what_if:WhatIfPanel", COLUMN, imgui.Dir.up, 0.5, starts_open=False),
     Panel("History", "history:history_panel", "What if", starts_open=False),
 )

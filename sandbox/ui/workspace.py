@@ -5,11 +5,12 @@ import traceback
 
 from imgui_bundle import imgui, implot
 
-from sandbox.ui.catalogue import VIEW, Draw, Panel, panels_for
+from sandbox.ui.catalogue import COLUMN, VIEW, Draw, Panel, panels_for
 from sandbox.ui.desk import Desk
 from sandbox.ui.widgets import note
 from sim.parameters.declare import Params
 
+ROOMY = 1800  # Points of width, at which the view and two columns fit side by side.
 CLEAR_SHARE = 0.62  # Of the view, from its left: what a floating panel leaves open, with the car.
 
 
@@ -29,6 +30,9 @@ class Workspace:
         self.failures: dict[str, str] = {}
         self._desk = desk
         self._section = "driving_layout" if desk.player else "bodies_layout"
+        self._column = {COLUMN}  # The panels that share the tuning panel's place.
+        for panel in self.panels:
+            self._column |= {panel.title} if panel.beside in self._column else set()
         self._draws: dict[str, Draw] = {}
         self._misplaced: set[str] = set()  # Floating panels that are to go back to their places.
         self._fronted, self._player = "", desk.player
@@ -78,9 +82,14 @@ class Workspace:
             self._misplaced = {it.title for it in self.panels if it.floats}
         imgui.dock_space_over_viewport(root)
         self._desk.stopwatch.lap("Menus and docking")
-        for panel in self.panels:
+        is_crowded = self._is_crowded()
+        for panel in (it for it in self.panels if not (it.gives_way and is_crowded)):
             if panel.title in self._open or not panel.has_tab:
                 self._draw_window(panel)
+
+    def _is_crowded(self) -> bool:
+        is_narrow = imgui.get_main_viewport().work_size.x < ROOMY * self._desk.gui.scale
+        return is_narrow and not self._open.isdisjoint(self._column)
 
     def _float(self, title: str, points: tuple[float, float]) -> None:
         """Have a panel first open at the right edge, clear of the middle of the view."""

@@ -127,6 +127,9 @@ class WhatIf:
         """Go on from the end of a variant or a branch."""
         assert ghost.history
         ghost.history.name = ghost.name
+        if isinstance(ghost, Variant):
+            marks = self.source.bookmarks.copy().items()
+            ghost.history.bookmarks = {at: name for at, name in marks if at in ghost.history.steps}
         self.remove(ghost)
         self.go_to(ghost.history)
 
