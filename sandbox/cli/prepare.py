@@ -1,7 +1,9 @@
 """Gets a scene and the engine ready for a command."""
 
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -18,10 +20,22 @@ from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.errors import InputError
 from sim.jit.kernels import all_kernels
 
+Item = TypeVar("Item")
+
 
 def tell(message: str) -> None:
     """Say something that is not the command's result."""
     print(message, file=sys.stderr, flush=True)
+
+
+def with_progress(items: Sequence[Item], doing: str, transient: bool = False) -> Iterator[Item]:
+    """Yield some items behind a progress bar. Without a terminal only its last state is shown."""
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    hidden = transient and not console.is_terminal
+    yield from track(items, doing, console=console, transient=transient, disable=hidden)
 
 
 def prepare_scene(

@@ -29,11 +29,12 @@ class ScriptRun(Run):
     ) -> None:
         document, cast = described(scene, name, 1.0 / dt)
         super().__init__(document, ready=(scene, cast))
-        self.dt, self._on_step = dt, on_step  # To the bit, as in the script's own steps.
+        self.dt = dt  # To the bit, as in the script's own steps.
+        self._lent, self._on_step = scene, on_step
 
     def advance(self, steps: int = 1) -> None:
         for _ in range(steps):
-            if self._on_step:
+            if self._on_step and self.scene is self._lent:  # A twin repeats its edits instead.
                 self._on_step(self.scene)
             super().advance()
 

@@ -135,7 +135,10 @@ class Roster:
     @cached_property
     def ids(self) -> Rows:
         """By row of a frame's actors, which vehicles are among."""
-        return self._ids([it.id for it in (*self.cast.actors, *self.vehicles)], self.changes.actors)
+        return self._ids(
+            [it.id for it in self.cast.actors] + [it.id for it in self.vehicles],
+            self.changes.actors,
+        )
 
     @cached_property
     def joint_ids(self) -> Rows:

@@ -16,8 +16,7 @@ from sim.maths.vector import X_AXIS, Y_AXIS, length
 from sim.parameters.declare import ORIGIN
 from sim.scene.joint_specs import JointOptions
 from sim.scene.taps import joint_frames, spec_of
-from sim.vehicle import Start, Vehicle, VehicleParams, read_vehicles
-from sim.vehicle.handles import vehicle_in
+from sim.vehicle import Start, Vehicle, VehicleParams, read_vehicles, vehicle_of
 
 
 def described(scene: Scene, name: str, rate: float) -> tuple[SceneDocument, Cast]:
@@ -30,7 +29,7 @@ def described(scene: Scene, name: str, rate: float) -> tuple[SceneDocument, Cast
     vehicles: list[PlacedVehicle] = []
     for number in read_vehicles(scene)[0]["id"].tolist():
         first_wheel = vehicles[-1].wheels.stop if vehicles else 0
-        vehicle, gravity = vehicle_in(scene, number), length(Vec3(*scene.settings.gravity))
+        vehicle, gravity = vehicle_of(scene, number), length(Vec3(*scene.settings.gravity))
         placed = _vehicle(vehicle, rows.pop(number), first_wheel, gravity)
         vehicles.append(
             placed._replace(entrant=replace(placed.entrant, name=names.get(number, "")))

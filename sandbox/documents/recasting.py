@@ -152,7 +152,7 @@ class _Recasting:
         names = {ids[name]: name for name in sorted(ids, key=len, reverse=True)}  # The shortest.
         links = []
         for joint, spec in joints.items():
-            called = {}
+            called: dict[str, Any] = {}
             for end in ("first", "second"):
                 was, number = getattr(self._links.get(joint), end, ""), new_ids[getattr(spec, end)]
                 called[end] = was if ids.get(was) == number else names[number]

@@ -1,12 +1,10 @@
 """``Frame``: all that any view knows of one moment, whether it is live or replayed."""
 
-import dataclasses
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-from msgspec.structs import replace
 
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.documents.changes import Changes, Pose, rows_among
@@ -82,15 +80,6 @@ class Frame:
     def rows(self, ids: npt.ArrayLike, table: str = "actors") -> Any:
         """Return the row of an id, or those of many."""
         return rows_among(getattr(self, table)["id"], ids)
-
-    def retuned(self, later: "Frame") -> "Frame":
-        """Return it with a later frame's tuning, as far as that fits its own rows."""
-        tuning, tables = later.tuning, ("actors", "joints")
-        if any(
-            not np.array_equal(getattr(self, it)["id"], getattr(later, it)["id"]) for it in tables
-        ):
-            tuning = replace(tuning, changes=self.tuning.changes)
-        return dataclasses.replace(self, tuning=tuning)
 
 
 class Moment(NamedTuple):

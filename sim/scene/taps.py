@@ -1,12 +1,14 @@
 """What the sandbox's recorder and profiler need of a scene. None of it is public."""
 
 import contextlib
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
+from sim.geometry import custom
 from sim.jit import call_with_room
 from sim.maths.rotation import Transform
 from sim.parameters.channels import read_floats
@@ -42,6 +44,11 @@ def joint_frames(scene: Scene, joint: int) -> tuple[Transform, Transform]:
         state = core.world.joints[core.joint_rows[joint]]
         first, second = (core.world.bodies[it].pose for it in state.bodies.array.tolist())
         return first * state.frame_a, second * state.frame_b
+
+
+def is_registered(kernel: str) -> bool:
+    """Tell whether a geometry's or a filter's kernel is known, without compiling it."""
+    return kernel in custom._registered
 
 
 def float_tables(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any], npt.NDArray[Any]]:
@@ -98,11 +105,9 @@ def event_rows(results: Results) -> npt.NDArray[Any]:
     return results._rows
 
 
-def restore_at(scene: Scene, snapshot: Snapshot, steps: int) -> None:
-    """Restore a snapshot, but count on from ``steps``, so that a timeline never runs backwards."""
-    with scene._gate as core:
-        core.restore(snapshot)
-        core.world.steps = steps
+def size_of(snapshot: Snapshot) -> int:
+    """Return about how many bytes a snapshot shares with no other."""
+    return sum(map(len, snapshot._contents)) + 2 * sys.getsizeof(snapshot._specs)
 
 
 def start_clock(scene: Scene) -> None:
