@@ -40,9 +40,8 @@ def census(run):
         spec, frames = spec_of(scene, joint), joint_frames(scene, joint)
         anchors = np.round([it.position for it in frames], 3) + 0.0
         options = validated(spec, sim.JointSpec)
-        joints.append(
-            f"{options.kind} {spec.break_force:g} {anchors} {actors[spec.first]} {actors[spec.second]}"
-        )
+        ends = f"{actors[spec.first]} {actors[spec.second]}"
+        joints.append(f"{options.kind} {spec.break_force:g} {anchors} {ends}")
     return sorted(actors.values()), sorted(joints)
 
 
