@@ -32,13 +32,17 @@ class Dialogs:
         job = files.job if self._waited > PATIENCE else None
         question = prompts.questions[0] if prompts.questions else None
         shown = question or prompts.request or job
-        if shown and not imgui.is_popup_open(_TITLE):
+        if not shown:
+            self._shown = None
+            if imgui.is_popup_open(_TITLE):
+                imgui.internal.close_popup_to_level(0, True)
+            return
+        if not imgui.is_popup_open(_TITLE):
             imgui.open_popup(_TITLE)
         screen, em = imgui.get_main_viewport(), imgui.get_font_size()
         width, height = (48 * em, 36 * em) if shown is prompts.request else (30 * em, 0.0)
-        imgui.set_next_window_size(
-            imgui.ImVec2(min(width, 0.94 * screen.size.x), min(height, 0.9 * screen.size.y))
-        )
+        size = min(width, 0.94 * screen.size.x), min(height, 0.9 * screen.size.y)
+        imgui.set_next_window_size(imgui.ImVec2(*size))
         imgui.set_next_window_pos(screen.get_center(), 0, imgui.ImVec2(0.5, 0.5))
         flags = imgui.WindowFlags_.no_decoration.value | imgui.WindowFlags_.no_saved_settings.value
         imgui.push_style_var(imgui.StyleVar_.window_padding.value, imgui.ImVec2(em, 0.8 * em))
@@ -49,13 +53,10 @@ class Dialogs:
             self._shown = None
             return
         fresh, self._shown = shown is not self._shown, shown
-        if not shown:
-            imgui.close_current_popup()
-        else:
-            imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT))
-            wrapped(shown.title)
-            imgui.pop_style_color()
-            imgui.spacing()
+        imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT))
+        wrapped(shown.title)
+        imgui.pop_style_color()
+        imgui.spacing()
         if question:
             _draw_question(desk, question, fresh)
         elif request := prompts.request:
@@ -64,7 +65,8 @@ class Dialogs:
             self._chooser.draw(desk, fresh)
         elif job:
             imgui.progress_bar(-imgui.get_time(), imgui.ImVec2(-1, 0.4 * em), "")
-            if answer_row(desk, ["Cancel"], by_keys=not fresh):
+            # A second Enter, meant for the dialog before, must not cancel.
+            if answer_row(desk, ["Cancel"], False) or imgui.is_key_pressed(imgui.Key.escape, False):
                 files.cancel_job()
         imgui.end_popup()
 

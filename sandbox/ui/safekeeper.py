@@ -47,6 +47,8 @@ class Safekeeper:
 
     def _keep(self) -> None:
         files = self._files
+        if files.arrived:  # What is kept may be for that.
+            return
         if not files.unsaved:
             self._forget()
         elif self._folder and self._kept != (files.project, files.scene):
@@ -98,6 +100,5 @@ class Safekeeper:
         def arrive(opened: Opened) -> None:
             self._forget()
             self._keepsake, self._offered, self._files.arrived = orphan, None, opened
-            self._waited = 0.0  # Until it is on show, there is nothing unsaved to keep it for.
 
         self._files.after_asking(lambda: self._files.work("Recovering", load, arrive))

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+from sandbox import import_physx
 from sandbox.cli.prepare import prepare_project
 from sandbox.documents.files import VEHICLES
 from sandbox.documents.preferences import Preferences
@@ -22,6 +23,7 @@ from sandbox.timeline.run import Run
 from sandbox.ui import reloader, safekeeper
 from tests.display import wait_for
 from tests.helpers import python
+from tests.places import HATCHBACK
 from tests.sandbox.ui.hands import hands_on
 
 SCENE = """# A yard.
@@ -179,7 +181,7 @@ def test_switching_leaks_no_objects_threads_or_sources(yard):
             drop(hands, yard / "yard.toml")
             counts.append(on_the_card())
         assert counts[0] == counts[1] == counts[2] and counts[0][1] == 0
-        assert [it() for it in sources] == [None] * 3
+        assert [it() for it in sources[1:]] == [None, None]  # The first is the test's own.
 
 
 def test_saving_clears_the_mark_and_undo_does_too(yard):
@@ -356,3 +358,12 @@ def test_floating_panels_leave_the_middle_of_the_view_clear(yard):
         for title in "Worksheet", "Profiler", "Controls", "Help":
             hands.open(title)
             assert imgui.internal.find_window_by_name(title).pos.x > left + 0.6 * (right - left)
+
+
+@pytest.mark.parametrize("chosen", [HATCHBACK, HATCHBACK[:1], HATCHBACK[1:]])
+def test_physx_json_opens_from_either_half_and_is_saved_in_the_scene(yard, chosen):
+    with window() as hands:
+        drop(hands, *chosen)
+        hands.press("s", ctrl=True)
+    assert load_scene("yard.toml").vehicles[0].document == import_physx(*HATCHBACK)
+    assert load_vehicle("car.toml") == load_vehicle("saloon")
