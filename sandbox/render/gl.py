@@ -31,6 +31,13 @@ def headless_context() -> moderngl.Context:
         raise no_opengl(error) from None
 
 
+def free_dropped(context: moderngl.Context) -> None:
+    """Free what Python has dropped. ``Context.gc`` trips over what was released by hand."""
+    while context.objects:
+        if not isinstance(dropped := context.objects.popleft(), moderngl.InvalidObject):
+            dropped.release()
+
+
 def program(
     context: moderngl.Context, vertex: str, fragment: str, define: str = ""
 ) -> moderngl.Program:

@@ -9,6 +9,7 @@ import moderngl
 from imgui_bundle import imgui, implot
 
 from sandbox.render.arrays import Rgb, rgb
+from sandbox.render.gl import free_dropped
 
 ACCENT, TEXT, MUTED = rgb("#f0a818"), rgb("#dce0e8"), rgb("#8d96a5")
 _PANEL, _DEEP, _WIDGET, _HOVER, _ACTIVE = map(
@@ -63,7 +64,7 @@ class Gui:
         self, target: moderngl.Framebuffer, size: tuple[int, int], elapsed: float
     ) -> Iterator[None]:
         """Draw the block's widgets into a framebuffer."""
-        self.context.gc()
+        free_dropped(self.context)
         self.io.display_size, self.io.delta_time = imgui.ImVec2(*size), max(elapsed, 1e-4)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()

@@ -48,6 +48,7 @@ OVERLAY_PICTURES = {  # Each has one overlay alone, for all, most through see-th
     "Sleep and islands": ("machines", 1.6, "camera.distance=15"),
     "Colliders": _CORNERING,
     "Bounds": _MACHINES,
+    "Broad phase": _MACHINES,
     "Mesh BVH": ("terrain", 1.0, "camera.distance=90", "camera.pitch=35"),
     "Velocities": ("machines", 2.6, "camera.distance=5", "camera.target=[0, 0.6, 3]"),
     "Actor frames": _PADDLE,
@@ -73,6 +74,7 @@ def overlay_pictures(name):
     )
     with Headless(source_of(*OVERLAY_PICTURES[name]), OVERLAY_SIZE, preferences) as screen:
         desk, views = screen.app.desk, []
+        desk.source.tick(None)  # No step, but a frame with what the overlay asks for.
         for desk.overlays_on[name] in (True, False):
             desk.show_keys = False
             screen.draw()
