@@ -124,3 +124,5 @@ class _Draft:
             self.places[actor] = position, rotation = self.pose(actor)
             if np.allclose([*position, *rotation], [*spec.position, *spec.rotation], 0.0, 1e-9):
                 del self.places[actor]
+        else:
+            self.places.pop(actor, None)

@@ -178,8 +178,7 @@ class Run:
                 scene.apply(RemoveActor(actor))
                 continue
             if spec.motion != "static":
-                pose = self._tuning.places.get(actor, (spec.position, spec.rotation))
-                scene.apply(SetPose(actor, *pose))
+                scene.apply(SetPose(actor, spec.position, spec.rotation))
             if spec.motion == "dynamic":
                 scene.apply(SetVelocity(actor, spec.velocity, spec.spin))
         for vehicle in self.cast.vehicles:

@@ -161,6 +161,9 @@ def test_a_reset_keeps_what_was_built_and_clears_what_was_thrown():
         Bring(Prop(BALL, position=(0, 2, 8), velocity=(9, 0, 0)), 5),
         sim.RemoveActor(2),
         sim.SetPose(3, (7, 0, 0), UNTURNED),
+        sim.SetPose(4, (1, 2, 4), UNTURNED),
+        sim.Change(4, "motion", "static"),
+        sim.Change(4, "motion", "dynamic"),
         Pull(4, (0, 0, 0), (0, 5, 0)),
     ):
         run.scene.apply(edit)
