@@ -66,7 +66,8 @@ def _bindings(desk: Desk) -> None:
     imgui.table_headers_row()
     imgui.pop_style_color()
     _group(desk, "Driving", list(DRIVING.values()))
-    for menu in dict.fromkeys(it.menu for it in COMMANDS):
+    menus = dict.fromkeys(it.menu for it in COMMANDS)
+    for menu in sorted(menus, key=lambda it: it == "File"):  # Its keys are the least often rebound.
         _group(desk, f"{menu} menu", [it for it in COMMANDS if it.menu == menu])
     imgui.end_table()
 

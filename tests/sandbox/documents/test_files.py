@@ -29,7 +29,7 @@ def altered(tmp_path):
 
 def test_the_samples_of_format_1_open_whole():
     scene = load_scene(SCENE)
-    actors, (car,), _ = cast_of(scene)
+    actors, (car,), *_ = cast_of(scene)
     assert (len(actors), car.id, car.entrant.document.name) == (14, 15, "Sample car")
     assert actors[3].spec.position == pytest.approx((6, 1.2, 9))
     assert [wheel.half_width for wheel in car.params.wheels] == [0.12, 0.12, 0.135, 0.135]
