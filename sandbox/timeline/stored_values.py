@@ -18,6 +18,7 @@ from sim.parameters.validation import plain
 from sim.scene.taps import is_registered
 
 _INLINE_BYTES = 256
+_ARRAY_NAME = re.compile("[0-9a-f]{32}")
 _OUTLINE = "outline "
 _MOST_REPAIRS = 100
 
@@ -109,7 +110,7 @@ class ValueDecoder:
         raise ValueError(first_refusal)
 
     def _filled_in(self, part: dict[str, Any]) -> Any:
-        if part.keys() == {"attachment"}:
+        if part.keys() == {"attachment"} and _ARRAY_NAME.fullmatch(str(part["attachment"])):
             return self._attachment(part["attachment"])
         if _is_custom(part) and not is_registered(part["name"]):
             return {"type": "hull", "points": self._attachment(_outline_name(part))}
