@@ -18,7 +18,7 @@ def drive(
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
     import sim
-    from sandbox.cli.prepare import prepare_scene, tell
+    from sandbox.cli.prepare import prepare_project, tell
     from sandbox.cli.screens import open_window, picture_scene
     from sandbox.timeline.live import Live
     from sandbox.timeline.recorder import Recorder
@@ -27,14 +27,15 @@ def drive(
 
     pixels = options.parsed_size(size)
     options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())], force)
-    document = prepare_scene(scene, vehicle, inputs, overrides)
+    project = prepare_project(scene, vehicle, inputs, overrides)
+    document = project.clean
 
     def load(progress: Progress) -> Live:
         sim.precompile(progress)
         run = Run(document)
         return Live(run, Recorder(record, run) if record else None)
 
-    if not open_window(document.name, pixels, load):
+    if not open_window(pixels, load, project):
         numbers = itertools.chain([""], (f"-{it}" for it in itertools.count(2)))
         names = (Path(f"jounce-{Path(scene).stem}{number}.png") for number in numbers)
         out = next(name for name in names if force or not name.exists())

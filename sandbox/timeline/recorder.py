@@ -1,6 +1,7 @@
 """Writes a recording as it happens: its scene, then every input, edit and frame."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from sandbox.documents.scene_file import SceneDocument
@@ -97,8 +98,12 @@ class RecordingWriter:
 class Recorder(RecordingWriter):
     """Records a run's present frame and, from now on, its edits. Its owner adds the frames."""
 
-    def __init__(self, path: Path, run: Run, waits: bool = False) -> None:
+    def __init__(
+        self, path: Path, run: Run, waits: bool = False, earlier: Iterable[tuple[int, Edit]] = ()
+    ) -> None:
         super().__init__(path, run.document, waits)
+        for step, edit in earlier:
+            self.add_edit(step, edit)
         self.add_frame(run.frame())
         self._drain()
         observe_edits(run.scene, self.add_edit)

@@ -20,6 +20,7 @@ from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.chunk_file import CHECKED_BYTES, MAGIC, ChunkFile, Listing
+from sandbox.timeline.following import fits
 from sandbox.timeline.frame import Frame, Tuning
 from sandbox.timeline.stored_frames import FrameDecoder, tuning_number
 from sandbox.timeline.stored_values import ValueDecoder, kernels_outlined
@@ -153,6 +154,8 @@ class Recording:
             frame = self._decoder.decode(message, self._tuning(tuning_number(message)))
             if frame.step != step:
                 raise ValueError(f"it has frame {frame.step} in the place of frame {step}")
+            if not fits(frame, self.cast):
+                raise ValueError(f"frame {step} does not fit its scene")
         return frame
 
     def frame(self, step: int) -> Frame:

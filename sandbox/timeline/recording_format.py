@@ -8,11 +8,14 @@ from typing import TypeAlias
 import msgspec
 
 import sim
+from sandbox.timeline.handwork import Bring, Discard, LetGo, Pull, Put
+from sandbox.timeline.scripts import EndScript, RewindScripts
 from sim.jit.sources import source_digest
 from sim.vehicle import (
     AddVehicle,
     Drive,
     DriveWheel,
+    Follow,
     LinkBrakes,
     Restart,
     SetRoad,
@@ -33,7 +36,8 @@ AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
-    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes
+    | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes | Follow
+    | Bring | Discard | Put | Pull | LetGo | EndScript | RewindScripts
 )  # fmt: skip
 
 

@@ -1,8 +1,10 @@
 """What the sandbox's recorder and profiler need of a scene. None of it is public."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import numpy.typing as npt
 
 from sim.geometry import custom
@@ -12,9 +14,11 @@ from sim.scene import reports
 from sim.scene.census import Census, take_census
 from sim.scene.core import Snapshot
 from sim.scene.gate import EditObserver
+from sim.scene.joint_specs import JointSpec
 from sim.scene.queries import Query, run_queries
 from sim.scene.results import Results
 from sim.scene.scene import Scene
+from sim.scene.specs import ActorSpec
 
 
 def observe_edits(scene: Scene, observer: EditObserver) -> None:
@@ -47,16 +51,43 @@ def hit_rows(scene: Scene, queries: Sequence[Query]) -> npt.NDArray[Any]:
         return run_queries(core, queries)
 
 
+def spec_of(scene: Scene, number: int) -> ActorSpec | JointSpec | None:
+    """Return the description of the actor or the joint that has an id, if one does."""
+    with scene._gate as core:
+        return core.specs.get(number)
+
+
+def last_id(scene: Scene) -> int:
+    """Return the greatest id that has been given."""
+    with scene._gate as core:
+        return core.world.last_id
+
+
+def tree_nodes(scene: Scene, level: int) -> tuple[npt.NDArray[np.float64], ...]:
+    """Return the low and high corners of the nodes at a level of the fixed and the moving tree.
+
+    A leaf stands for itself at every level below its own.
+    """
+    found = []
+    with scene._gate as core:
+        for tree in (core.world.fixed_tree, core.world.moving_tree):
+            nodes, rows = tree.nodes.array, np.array([tree.root] if tree.root else [], np.intp)
+            for _ in range(level):
+                branch = nodes["item"][rows] == 0
+                below = (nodes[side][rows[branch]] for side in ("left", "right"))
+                rows = np.concatenate([rows[~branch], *below])
+            found.append(np.array(nodes["bounds"][rows], float).reshape(-1, 2, 3))
+    return tuple(found)
+
+
 def event_rows(results: Results) -> npt.NDArray[Any]:
     """Return the events as ``EVENT_CHANNELS``."""
     return results._rows
 
 
-def restore_at(scene: Scene, snapshot: Snapshot, steps: int) -> None:
-    """Restore a snapshot, but count on from ``steps``, so that a timeline never runs backwards."""
-    with scene._gate as core:
-        core.restore(snapshot)
-        core.world.steps = steps
+def size_of(snapshot: Snapshot) -> int:
+    """Return about how many bytes a snapshot shares with no other."""
+    return sum(map(len, snapshot._contents)) + 2 * sys.getsizeof(snapshot._specs)
 
 
 def start_clock(scene: Scene) -> None:
