@@ -15,7 +15,7 @@ from sandbox.timeline.frame import TABLES, Frame, Readings
 Floats: TypeAlias = npt.NDArray[np.float64]
 
 _CAUSES_FIRST = sorted(TABLES, key=lambda name: name not in ("vehicles", "wheels"))
-_HOLD_IDS = {"id", "first", "second", "actor", "road_actor", "joint"}
+_HOLD_IDS = {"id", "first", "second", "actor", "road_actor", "joint", "island"}
 _UNMATCHED = -1
 _SAME_INSTANT = 1e-6  # In steps.
 
@@ -105,7 +105,7 @@ class Pairing:
             keys, concerned = owners + places / 1024, [owners]
         else:
             keys = rows["id"] if "id" in channels else np.zeros(len(rows))
-            concerned = [rows[it] for it in channels]
+            concerned = [keys] if "id" in channels else [rows[it] for it in channels]
         if self.same or not concerned:
             return rows, keys
         shared = ~np.isin(concerned, [_UNMATCHED] if of_b else self._lone_in_a).any(0)
