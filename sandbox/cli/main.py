@@ -9,7 +9,7 @@ from typing import cast
 
 import typer
 
-from sandbox.cli import bench, compile_kernels, drive, replay, run, shot, verify
+from sandbox.cli import bench, compile_kernels, drive, import_files, replay, run, shot, verify
 from sandbox.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "shot": shot.shot,
     "bench": bench.bench,
     "verify": verify.verify,
+    "import": import_files.import_files,
     "compile": compile_kernels.compile_kernels,
 }
 

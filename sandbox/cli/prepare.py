@@ -4,6 +4,7 @@ import contextlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -40,10 +41,10 @@ def prepare_scene(
             )
         first, *others = scene.vehicles
         if vehicle_files:
-            first = replace(first, vehicle=_read_vehicle(vehicle_files))
+            first = replace(first, vehicle=read_vehicle(vehicle_files))
         if inputs:
             script, ignored = read_inputs(inputs)
-            first = replace(first, script=script)
+            first = replace(first, script=script, driver=None)
             if ignored:
                 tell(f"{inputs}: these columns are not controls, and are ignored: {_few(ignored)}")
         scene = replace(scene, vehicles=(first, *others))
@@ -91,7 +92,8 @@ def _few(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _read_vehicle(names: list[str]) -> VehicleDocument:
+def read_vehicle(names: list[str], differential: Any = "multi_wheel") -> VehicleDocument:
+    """Return the vehicle that ``--vehicle`` names."""
     if not any(name.lower().endswith(".json") for name in names):
         if len(names) > 1:
             raise InputError(
@@ -100,7 +102,7 @@ def _read_vehicle(names: list[str]) -> VehicleDocument:
         return load_vehicle(names[0])
     from sandbox.documents.physx import import_physx
 
-    vehicle = import_physx(*names)
+    vehicle = import_physx(*names, differential=differential)
     tell("PhysX's JSON is only half a car. Unless --set says otherwise, the rest is assumed:")
     for assumption in vehicle.assumptions:
         tell(f"  - {assumption}")

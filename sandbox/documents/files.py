@@ -47,12 +47,12 @@ def blaming(source: object) -> Iterator[None]:
         raise InputError(f"{source}: it is nested too deeply") from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Return the text of a user's file."""
     with blaming(path), path.open("rb") as file:
-        contents = file.read(MAX_TEXT_BYTES + 1)
-        if len(contents) > MAX_TEXT_BYTES:
-            raise InputError(f"{path}: it is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
+        contents = file.read(limit + 1)
+        if len(contents) > limit:
+            raise InputError(f"{path}: it is larger than the limit of {limit >> 20} MB")
         return contents.decode("utf-8-sig")
 
 

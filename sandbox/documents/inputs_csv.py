@@ -43,7 +43,7 @@ def read_inputs(path: Path) -> Inputs:
     if len(lines) > MAX_CUES:
         raise InputError(f"{path}: it has more than the limit of {MAX_CUES:,} rows")
     try:
-        start, separator, header = _find_header(path, lines)
+        start, separator, header = find_header(path, lines)
         columns = _columns_of(path, header)
         script = tuple(_cues(path, lines, start + 1, separator, columns, len(header)))
     except csv.Error as error:
@@ -54,24 +54,26 @@ def read_inputs(path: Path) -> Inputs:
     return Inputs(script, [cell for place, cell in enumerate(header) if cell and place not in used])
 
 
-def _name_and_unit(heading: str) -> tuple[str, str]:
+def name_and_unit(heading: str) -> tuple[str, str]:
+    """Split a heading such as ``Time (ms)``."""
     name, *unit = (part.strip() for part in re.split(r"[\[\]()]", heading.lower()))
     name = re.sub(r"[\s-]+", "_", name)
     return _OTHER_NAMES.get(name, name), unit[0] if unit else ""
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+def find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """Return the first line that names a time column: its index, its separator and its cells."""
     for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
         for separator in _SEPARATORS:
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-            if len(cells) > 1 and "time" in (_name_and_unit(cell)[0] for cell in cells):
+            if len(cells) > 1 and "time" in (name_and_unit(cell)[0] for cell in cells):
                 return number, separator, cells
     raise InputError(f"{path}: no header names a time column, as in: time,throttle,brake,steer")
 
 
 def _columns_of(path: Path, header: list[str]) -> list[_Column]:
     columns: dict[str, _Column] = {}
-    headings = [_name_and_unit(cell) for cell in header]
+    headings = [name_and_unit(cell) for cell in header]
     absent = [name for name in _COLUMNS if name not in dict(headings)]
     for place, (name, unit) in enumerate(headings):
         units = _UNITS["time" if name == "time" else "control"]
@@ -89,17 +91,27 @@ def _columns_of(path: Path, header: list[str]) -> list[_Column]:
     return list(columns.values())
 
 
-def _cues(
-    path: Path, lines: list[str], start: int, separator: str, columns: list[_Column], width: int
-) -> Iterator[Cue]:
-    rows, latest = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True), 0.0
+def table_rows(
+    path: Path, lines: list[str], start: int, separator: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and at least ``width`` cells of each row that holds anything."""
+    rows = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
     for row in rows:
-        cells, source = [cell.strip() for cell in row], f"{path}, line {start + rows.line_num}"
+        cells, number = [cell.strip() for cell in row], start + rows.line_num
         if not any(cells) or re.match(r"#(?![A-Z/0]+[!?A]$)", cells[0]):
             continue  # A comment, unlike a spreadsheet's error such as #DIV/0!
         if any(cells[width:]):
-            raise InputError(f"{source}: it has {len(cells)} values, but the header has {width}")
-        cells += [""] * width
+            reason = f"it has {len(cells)} values, but the header has {width}"
+            raise InputError(f"{path}, line {number}: {reason}")
+        yield number, cells + [""] * (width - len(cells))
+
+
+def _cues(
+    path: Path, lines: list[str], start: int, separator: str, columns: list[_Column], width: int
+) -> Iterator[Cue]:
+    latest = 0.0
+    for number, cells in table_rows(path, lines, start, separator, width):
+        source = f"{path}, line {number}"
         values = {
             it.name: _value_of(source, it, cells[it.place]) for it in columns if cells[it.place]
         }

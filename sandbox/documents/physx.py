@@ -65,6 +65,11 @@ def import_physx(
         return validated(replace(vehicle, assumptions=_assumptions(vehicle)), VehicleDocument)
 
 
+def length_scale_of(*paths: Path) -> float:
+    """Return how many of its units make a metre, for a vehicle that ``import_physx`` has read."""
+    return next(it.scale.scale for it in map(_read, paths) if isinstance(it, Base))
+
+
 def _read(path: Path) -> Base | EngineDrive | DirectDrive:
     try:
         with blaming(path):

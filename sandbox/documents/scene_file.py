@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec.structs import replace
 
+from sandbox.documents.driver import Driver
 from sandbox.documents.files import SCENES, blaming, locate
 from sandbox.documents.machinery import Chain, Figure, Link, Route
 from sandbox.documents.patterns import Pattern, copies
@@ -61,8 +62,11 @@ class Entrant(Params, frozen=True):
     repeat: Pattern | None = None
     script: Script = ()
     name: Annotated[Name, about("", "For joints to know it by.")] = ""
+    driver: Driver | None = None
 
     def __post_init__(self) -> None:
+        if self.script and self.driver:
+            raise ValueError("a vehicle can have a script or a driver, but not both")
         for before, after in pairwise(self.script):
             if after.time < before.time:
                 raise ValueError(
@@ -124,6 +128,9 @@ class SceneDocument(Params, frozen=True):
     joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
+    logged: Annotated[
+        tuple[Name, ...], about("", "Set by importing a log: the channels that it held.", most=100)
+    ] = ()
 
     def __post_init__(self) -> None:
         shapes = sum(max(len(it.shapes), 1) * copies(it.repeat) for it in self.actors)

@@ -12,6 +12,7 @@ from sandbox.render import wheel_overlays as wheels
 from sandbox.render.arrays import Floats, Rgb
 from sandbox.render.corners import Corners, newtons_per_metre
 from sandbox.render.joint_overlays import draw_joints, draw_limits
+from sandbox.render.line_overlay import draw_lines_followed, lines_followed
 from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.scene_overlays import draw_colliders, draw_probes, draw_triggers
 from sandbox.render.sketch import Sketch
@@ -225,6 +226,14 @@ _MACHINERY = (
         ((YELLOW, "hit"), (WHITE, "miss"), (ORANGE, "normal")),
         draw_scene=draw_probes,
         needs=lambda stage: stage.probes,
+        starts_on=True,
+    ),
+    Overlay(
+        "Driving lines",
+        "The line of each of the scene's drivers.",
+        ((SKY_BLUE, "line"), (VERMILLION, "braking")),
+        draw_scene=draw_lines_followed,
+        needs=lines_followed,
         starts_on=True,
     ),
 )

@@ -103,7 +103,9 @@ class Live(Source):
             return f"{self.failure}. Your edits are kept, and a reset goes on"
         if self.paused:
             return "Paused" if self.editable else "Looking back. Playing goes on from the present"
-        if self.player and self.player.entrant.script and self._run.is_scripted(self.player.id):
+        player = self.player
+        demo = player and (player.entrant.script or player.entrant.driver)
+        if player and demo and self._run.is_scripted(player.id):
             return "Scripted demo. Press a driving key to take over"
         return ""
 

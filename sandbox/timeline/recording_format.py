@@ -35,6 +35,7 @@ MAX_CHUNK_BYTES = 512 * 2**20
 AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
+    | sim.BreakJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
     | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes | Follow
 )  # fmt: skip

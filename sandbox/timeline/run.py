@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from sandbox.documents.cast import cast_of
+from sandbox.documents.driver import line_of
 from sandbox.documents.files import blaming
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
@@ -15,7 +16,7 @@ from sandbox.timeline.frame import Frame, Tuning, as_floats
 from sim import AddJoint, Configure, Edit, EventKind, MendJoint, Scene, SetPose, SetVelocity
 from sim.scene.results import NO_EVENTS
 from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits
-from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
+from sim.vehicle import Drive, Follow, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles
 
 
 class Run:
@@ -53,10 +54,12 @@ class Run:
         self._cues = heapq.merge(*map(self._cues_of, range(len(self.document.vehicles))))
         self._next_cue = next(self._cues, None)
 
-    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive]]]:
+    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive] | list[Follow]]]:
         """Yield one entrant's edits, ordered by step, entrant and place in its script."""
         entrant = self.document.vehicles[number]
         ids = [it.id for it in self.cast.vehicles if it.entrant is entrant]
+        if entrant.driver:
+            yield self._began, number, 0, [Follow(it, line_of(entrant.driver)) for it in ids]
         for order, (step, commands) in enumerate(play(entrant.script, self.document.rate)):
             yield self._began + step, number, order, [Drive(vehicle, commands) for vehicle in ids]
 
@@ -68,12 +71,14 @@ class Run:
             self._tuning = Tuning(self._tuning.settings, tuned)
 
     def is_scripted(self, vehicle: int) -> bool:
-        """Tell whether a vehicle's script still has its controls."""
+        """Tell whether a vehicle's script, or its driver, still has its controls."""
         return vehicle in self._scripted
 
     def end_script(self, vehicle: int) -> None:
-        """Leave a vehicle's controls to someone else from now on."""
+        """Leave a vehicle's controls to someone else from now on. Any thread may call this."""
         self._scripted.discard(vehicle)
+        if any(it.id == vehicle and it.entrant.driver for it in self.cast.vehicles):
+            self.scene.submit(Follow(vehicle, None))
 
     def advance(self, steps: int = 1) -> None:
         """Take some steps. Each stretch between two cues is one call into the engine."""

@@ -180,6 +180,19 @@ class RemoveJoint(Edit, frozen=True):
         del core.births[self.joint]
 
 
+class BreakJoint(Edit, frozen=True):
+    """Break a joint, as too great a load would, but with no event."""
+
+    joint: int
+
+    def apply(self, core: Core) -> None:
+        joint = core.world.joints[joints.joint_row(core, self.joint)]
+        joint.broken, joint.force, joint.torque = True, Vec3(*ORIGIN), Vec3(*ORIGIN)
+        spec = core.spec_of(self.joint)
+        assert isinstance(spec, JointSpec)
+        joints.rebuild_joint(core, self.joint, spec)
+
+
 class MendJoint(Edit, frozen=True):
     """Make a broken joint whole again."""
 

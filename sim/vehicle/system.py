@@ -132,6 +132,7 @@ class VehicleSystem(System):
         self._enable_wheels(vehicle)
         for i in enabled_wheels(params) if start.wheel_spins else ():
             wheels[i].spin = start.wheel_spins[i]
+        start.put_under_way(state, wheels)
         observe_new(self.core.world, self.root, self.index_of(vehicle))
 
     def retune(self, vehicle: int, params: VehicleParams) -> None:

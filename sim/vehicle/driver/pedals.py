@@ -13,8 +13,9 @@ from sim.vehicle.stages.gears import overall_ratio
 from sim.vehicle.state import Car
 
 _GAIN, _TRIM_GAIN = 2.5, 1.5  # 1/s and 1/s², on the error of speed.
-_MOST_SLIP = 0.15  # Lengthwise, going straight. A turn leaves less.
-_EASE_RATE, _EASE_RETURN = 30.0, 1.5  # 1/s
+_MOST_SLIP = 0.15  # Lengthwise. A turn leaves less.
+_LAUNCH_SLIP = 0.25  # More wheelspin, for when the tires have nothing else to do.
+_EASE_RATE, _EASE_RETURN = 15.0, 2.0  # 1/s
 _SHIFT_UP, _SHIFT_DOWN = 0.9, 0.7  # Of the rev limit: in this gear, and in the one below.
 
 
@@ -29,7 +30,7 @@ def work_pedals(
     wanted = planned + _GAIN * lacking + driver.pedal_trim + climb
     turning = min(abs(state.speed * state.yaw_rate) / feel.grip, 1.0)
     spare = math.sqrt(1.0 - 0.9 * turning * turning)
-    _ease_off(car, driver, feel, way, _MOST_SLIP * spare)
+    _ease_off(car, driver, feel, way, _MOST_SLIP * spare, max(1.0 - 3.0 * turning, 0.0))
     possible = clamp(wanted, -feel.grip * spare, feel.grip * spare + abs(climb))
 
     mass, braking, direct, leverage = params.chassis.mass + driver.towed_mass, 0.0, 0.0, 0.0
@@ -59,7 +60,7 @@ def work_pedals(
     if params.drive == "direct":
         throttle = command_for(params.direct_drive.nonlinear, throttle, state.speed)
         controls.automatic, controls.gear_request = way > 0.0, 1 if way > 0.0 else -1
-    elif state.gear != state.target_gear:
+    elif state.gear == 0:
         throttle = 0.0
     brake = -force / braking if braking > 0.0 else 0.0
     controls.throttle = min(throttle, 1.0) * (1.0 - driver.throttle_ease)
@@ -74,7 +75,9 @@ def work_pedals(
 
 
 @inline
-def _ease_off(car: Car, driver: Follower, feel: Feel, way: float, most: float) -> None:
+def _ease_off(
+    car: Car, driver: Follower, feel: Feel, way: float, most: float, straight: float
+) -> None:
     """Lift a pedal while wheels spin or lock, each counting by its load."""
     spinning, locking, driven, braked = 0.0, 0.0, 0.0, 0.0
     for i in range(0 if has_tracks(car) else len(car.wheels)):
@@ -87,7 +90,9 @@ def _ease_off(car: Car, driver: Follower, feel: Feel, way: float, most: float) -
             locking, braked = locking + wheel.load * slip * min(slip, 0.0), braked + wheel.load
     spinning = spinning / driven if driven > 0.0 else 0.0
     locking = math.sqrt(locking / braked) if braked > 0.0 else 0.0
-    driver.throttle_ease = _eased(driver.throttle_ease, spinning - most, car.dt)
+    driver.throttle_ease = _eased(
+        driver.throttle_ease, spinning - most - _LAUNCH_SLIP * straight, car.dt
+    )
     driver.brake_ease = _eased(driver.brake_ease, locking - most, car.dt)
 
 

@@ -19,6 +19,7 @@ _STANDING = 0.1  # m/s
 _SHORTEST_MOVE = 0.3  # m; anything less is rocking on the springs.
 _SPACING = 0.1  # m; closer points would show rounding and body roll as bends.
 _LEAP = 4.0  # A step this many times its neighbours' was not driven.
+_STARTED = 1.0  # m/s
 _RUN_ON = 2.0  # s
 
 
@@ -80,8 +81,9 @@ def _moves(rows: Numbers, metre: float) -> list[tuple[int, int]]:
 
 def _thinned(rows: Numbers, spacing: float) -> Numbers:
     travel = np.r_[0.0, np.cumsum(lengths_of(np.diff(rows[:, :3], axis=0)))]
-    kept = rows[np.r_[True, np.diff(np.floor(travel / spacing)) > 0]]
-    return kept if abs(rows[0, 3]) * 0.1 > spacing or len(kept) < 3 else kept[1:]
+    kept = np.r_[False, np.diff(np.floor(travel / spacing)) > 0]
+    kept[0] = abs(rows[0, 3]) > _STARTED * spacing / _SPACING  # Or else it is beside its stop.
+    return np.asarray(rows[kept])
 
 
 def _run_on(rows: Numbers, dt: float) -> Numbers:

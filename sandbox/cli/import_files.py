@@ -1,0 +1,108 @@
+"""``jounce import``. Each kind of file is one entry of ``KINDS``, and is known by its content."""
+
+import pkgutil
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import typer
+
+from sandbox.cli import options
+from sandbox.errors import InputError
+
+
+class Kind(NamedTuple):
+    """Both functions are named as ``module:name``, and imported only when they are wanted."""
+
+    what: str
+    recognises: str  # Takes the first file's path.
+    imports: str  # Takes the ``Request``.
+
+
+KINDS = (
+    Kind(
+        "a game's CSV log, whose header names time, px, py, pz, qx, qy, qz and qw",
+        "sandbox.documents.log_csv:is_log",
+        "sandbox.cli.import_log:import_log",
+    ),
+)
+
+
+class Request(NamedTuple):
+    """The command's arguments."""
+
+    files: list[Path]
+    output: Path
+    vehicle: list[str] | None
+    differential: str
+    frame: str | None
+    scale: float | None
+    mesh: Path | None
+    mesh_frame: str | None
+    mesh_scale: float | None
+    rate: float | None
+    inputs: Path | None
+    neutral_gear: int | None
+    positive_steer: str | None
+    centre_of_mass: str | None
+    overrides: list[str] | None
+
+
+def _option(name: str, metavar: str, meaning: str) -> object:
+    return typer.Option(name, metavar=metavar, help=meaning, show_default=False)
+
+
+_FRAME = "The file's axes, as in +x,+z or +x,+z,left-handed. By default, the vehicle's."
+_MESH = "By default the log's, or for glTF its own."
+
+
+def import_files(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="What to import.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="What to write.")],
+    vehicle: options.Vehicle = None,
+    differential: Annotated[
+        Literal["multi_wheel", "four_wheel", "tank"],
+        typer.Option("--differential", help="Which block of PhysX's EngineDrive.json to use."),
+    ] = "multi_wheel",
+    frame: Annotated[str | None, _option("--frame", "FORWARD,UP", _FRAME)] = None,
+    scale: Annotated[
+        float | None, _option("--scale", "N", "Its units in a metre. By default, the vehicle's.")
+    ] = None,
+    mesh: Annotated[Path | None, _option("--mesh", "FILE", "The level: OBJ, STL or glTF.")] = None,
+    mesh_frame: Annotated[str | None, _option("--mesh-frame", "FORWARD,UP", _MESH)] = None,
+    mesh_scale: Annotated[float | None, _option("--mesh-scale", "N", _MESH)] = None,
+    rate: Annotated[
+        float | None, _option("--rate", "HZ", "The game's physics steps in a second.")
+    ] = None,
+    inputs: Annotated[
+        Path | None, _option("--inputs", "FILE.csv", "The commands, if the log lacks them.")
+    ] = None,
+    neutral_gear: Annotated[
+        int | None, _option("--neutral-gear", "N", "By default 0, or a PhysX vehicle's own.")
+    ] = None,
+    positive_steer: Annotated[
+        Literal["left", "right"] | None,
+        _option("--positive-steer", "left|right", "By default left, or right if left-handed."),
+    ] = None,
+    centre_of_mass: Annotated[
+        str | None, _option("--centre-of-mass", "X,Y,Z", "From the point whose pose is logged.")
+    ] = None,
+    overrides: options.Overrides = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+    _: options.Plugins = None,
+) -> None:
+    """Turn a game's CSV log into a recording."""
+    from sandbox.documents.files import blaming
+
+    given = locals()
+    options.refuse_overwriting([output], [*files, *(vehicle or ()), mesh, inputs])
+    if output.exists() and not force:
+        raise InputError(f"{output}: it exists already; to replace it, add --force")
+    with blaming(files[0]):
+        with files[0].open("rb") as file:
+            if file.read(23) == b"version https://git-lfs":
+                raise InputError(f"{files[0]}: this is a Git LFS pointer; run git lfs pull")
+        kind = next((it for it in KINDS if pkgutil.resolve_name(it.recognises)(files[0])), None)
+    if not kind:
+        known = "; or ".join(it.what for it in KINDS)
+        raise InputError(f"{files[0]}: this is nothing that can be imported, which is {known}")
+    pkgutil.resolve_name(kind.imports)(Request(*(given[name] for name in Request._fields)))

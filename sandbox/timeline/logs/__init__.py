@@ -1,0 +1,1 @@
+"""Turns the log of a vehicle in a game into a recording."""
