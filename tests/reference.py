@@ -14,6 +14,7 @@ from sim.parameters.channels import channels_of
 from sim.parameters.declare import declaration_of
 from sim.parameters.paths import alternatives
 from sim.vehicle import Commands, Road, Start, WheelCommands
+from sim.vehicle.handles import PROGRESS_CHANNELS
 from sim.vehicle.parameters.sequence import REGISTERED
 from tests.places import ROOT
 
@@ -82,7 +83,7 @@ def reference_text():
     done = set()
     lines = [INTRODUCTION, "## Scene files", *describe(SceneDocument, done)]
     lines += ["\n## Vehicle files", *describe(VehicleDocument, done), "\n## Components"]
-    tables = {"the scene": SCENE_CHANNELS, **TABLES}
+    tables = {"the scene": SCENE_CHANNELS, **TABLES, "a driver": PROGRESS_CHANNELS}
     for name, (update, parameters, memory, _) in REGISTERED.items():
         if parameters and update.name.startswith("sim."):
             lines += describe(parameters, done)

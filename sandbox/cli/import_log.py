@@ -21,8 +21,9 @@ from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 from sandbox.timeline.logs.importing import Conventions, ImportedLog
 from sim import TriangleMesh
-from sim.parameters.declare import ORIGIN, Vector
+from sim.parameters.declare import ORIGIN
 from sim.parameters.validation import validated
+from sim.vehicle import Start
 
 
 def import_log(request: Request) -> None:
@@ -66,7 +67,7 @@ def _conventions(request: Request, names: list[str]) -> tuple[VehicleDocument, C
     centre = ORIGIN
     if (text := request.centre_of_mass) is not None:
         try:
-            centre = validated([float(it) for it in text.split(",")], Vector)
+            centre = validated({"position": [float(it) for it in text.split(",")]}, Start).position
         except ValueError:
             raise InputError(f"--centre-of-mass: write three numbers, not {text!r}") from None
     sign = {"left": 1.0, "right": -1.0, None: axes.hand}[request.positive_steer]

@@ -7,7 +7,6 @@ import typer
 from sandbox.cli import options
 from sandbox.errors import InputError
 
-
 _FROM = "Simulate on from the frame of this time, and compare channels rather than hashes."
 
 
@@ -22,7 +21,7 @@ def verify(
     ] = 1.0,
     _: options.Plugins = None,
 ) -> None:
-    """Simulate a recording again, and check every step's hash; or find where it parts from a log."""
+    """Simulate a recording again and check each step's hash, or find where a log parts."""
     from sandbox.cli.prepare import compile_engine, tell
     from sandbox.cli.verify_from import stays_with
     from sandbox.timeline.recording import Recording

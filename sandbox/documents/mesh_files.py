@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,7 +43,7 @@ def mesh_kind(path: Path) -> str | None:
         return "stl"
     if text.startswith(b"{") and b'"asset"' in text:
         return "gltf"
-    if text.startswith(b"v ") or b"\nv " in text:
+    if re.search(rb"(?m)^\s*v[ \t]", text):
         return "obj"
     return suffix if (suffix := path.suffix.lower()[1:]) in MESH_KINDS else None
 

@@ -19,7 +19,7 @@ def lines_followed(stage: Stage) -> list[tuple[list[int], Floats, Floats]]:
     followers: dict[int, list[int]] = {}
     for vehicle in (it for it in stage.vehicles if it.entrant.driver):
         followers.setdefault(id(vehicle.entrant), []).append(vehicle.id)
-    found = []
+    found: list[tuple[list[int], Floats, Floats]] = []
     for ids in followers.values():
         first = stage.vehicle(ids[0])
         assert first and first.entrant.driver

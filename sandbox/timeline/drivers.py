@@ -16,6 +16,7 @@ class Drivers:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._seats: dict[int, tuple[PlacedVehicle, KeyboardDriver]] = {}
+        self._served = self._seats
         self._controls: tuple[Set[Action], Levels] = frozenset(), NO_LEVELS
         # Each waits for a step, so that a tap between two steps is not lost.
         self._presses: deque[tuple[Set[Action], Levels]] = deque(maxlen=1)
@@ -51,8 +52,11 @@ class Drivers:
         if self._presses:
             tapped, flicked = self._presses.pop()
             held, levels = held | tapped, {**flicked, **levels}
-        found = {}
-        for vehicle, driver in self._seats.values():
+        found, seats = {}, self._seats
+        if seats is not self._served:  # The driver model must let go before a Drive can count.
+            self._served = seats
+            self._run.scene.flush_edits()
+        for vehicle, driver in seats.values():
             car = latest.vehicles[row_of(self._run.cast, vehicle)]
             params = latest.tuning.params_of(vehicle)
             found[vehicle.id] = (

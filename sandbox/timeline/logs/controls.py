@@ -11,7 +11,7 @@ from sandbox.documents.script import ANALOGUE, Cue
 from sandbox.errors import InputError
 from sandbox.timeline.logs.report import Report
 from sandbox.timeline.logs.sampling import Sampler
-from sandbox.timeline.logs.wheels import Channels
+from sandbox.timeline.logs.wheels import Channels, curve_along
 from sim.vehicle import Commands, VehicleParams
 from sim.vehicle.stages.controls import nonlinear_response
 from sim.vehicle.stages.gears import overall_ratio
@@ -103,13 +103,22 @@ def fill_drivetrain(
         report.derived.append("gear, from the speeds")
     car["gear"], car["target_gear"] = gears, _targets(gears, params, sampler)
     if "gear_request" not in car:
-        automatic &= (gears > 0) & (not sampler.has("gear"))
+        copied = sampler.has("gear") and not _cuts_throttle(car)
+        automatic &= (car["target_gear"] > 0) & (not copied)
         car["gear_request"] = np.where(automatic, 0.0, car["target_gear"])
-        how = "to shift when the log does" if sampler.has("gear") else "automatic, or reverse"
+        how = "to shift when the log does" if copied else "automatic in the forward gears"
         report.derived.append(f"gear_request: {how}")
     car["automatic"], car["engine_throttle"] = automatic.astype(float), car["throttle"]
     if params.drive == "engine":
         _fill_engine(car, axle, params, report)
+
+
+def _cuts_throttle(car: Channels) -> bool:
+    """Tell whether an autobox seems to shift: a pressed throttle then does not race the engine."""
+    shifting = (car["gear"] != car["target_gear"]) & (car["throttle"] > 0.1)
+    shifting = shifting[1:] & shifting[:-1]
+    gains = np.diff(car.get("engine_speed", 0.0 * car["gear"]))
+    return bool(shifting.any() and gains[shifting].mean() <= 0.0)
 
 
 def _gears(
@@ -159,9 +168,7 @@ def _fill_engine(car: Channels, axle: Numbers, params: VehicleParams, report: Re
     engine, gearbox_speed = params.engine, axle * _ratios(params, car["gear"])
 
     def torque(speed: Numbers) -> Numbers:
-        curve = np.interp(
-            speed / engine.max_speed, *zip(*engine.torque_curve or [(0, 0)], strict=True)
-        )
+        curve = curve_along(engine.torque_curve, speed / engine.max_speed)
         return np.asarray(car["engine_throttle"] * engine.peak_torque * curve)
 
     car["engine_throttle"] = car["throttle"] * (

@@ -12,6 +12,7 @@ from sandbox.timeline.logs.motion import Motion, dots
 from sandbox.timeline.logs.report import Report
 from sandbox.timeline.logs.sampling import Sampler
 from sim import Scene
+from sim.parameters.declare import Curve
 from sim.vehicle import VehicleParams, WheelParams
 from sim.vehicle.parameters.layout import as_driven, enabled_wheels
 
@@ -107,7 +108,7 @@ def fill_wheel(
     spring = np.maximum(strut.stiffness * jounce + strut.damping * rate, 0.0)
     load = wheel.setdefault("load", spring * touching)
 
-    toe, camber = (_curve(it, jounce / strut.travel) for it in (strut.toe, strut.camber))
+    toe, camber = (curve_along(it, jounce / strut.travel) for it in (strut.toe, strut.camber))
     carrier = carrier * _about(chassis.up, toe) * _about(chassis.forward, camber)
     centre = top + np.outer(strut.travel - jounce, strut.direction)
     patch = centre + np.multiply(strut.direction, made.radius)
@@ -138,7 +139,7 @@ def fill_wheel(
         "longitudinal_speed": along,
         "lateral_speed": across,
         "grip": np.maximum(load, 0.0)
-        * _curve(made.tire.friction_vs_slip, abs(wheel["longitudinal_slip"])),
+        * curve_along(made.tire.friction_vs_slip, abs(wheel["longitudinal_slip"])),
         "centre": centre,
         "rotation": (carrier * Rotation.from_quat(strut.wheel_rotation) * rolled).as_quat(),
         "spring_point": patch,
@@ -152,5 +153,7 @@ def _about(axis: Any, angles: Numbers) -> Any:
     return Rotation.from_rotvec(np.outer(angles, axis))
 
 
-def _curve(points: tuple[tuple[float, float], ...], at: Numbers) -> Numbers:
-    return np.asarray(np.interp(at, *zip(*points, strict=True))) if points else 0.0 * at
+def curve_along(points: Curve, at: Numbers) -> Numbers:
+    """Read a curve at many places. An empty one is zero."""
+    inputs, outputs = np.array(points or [(0.0, 0.0)]).T
+    return np.asarray(np.interp(at, inputs, outputs))

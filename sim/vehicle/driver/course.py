@@ -132,7 +132,7 @@ def keep_place(course: Course, car: Car, size: float) -> Vec3:
     driver, position = course.driver, car.state.position
     direction, bend = bend_at(course, driver.at, 0.25 * size)
     offset = position - sample(course, driver.at).position
-    outside = max(1.0 - bend * dot(offset, cross(course.up, direction)), 1.0)
+    outside = clamp(1.0 - bend * dot(offset, cross(course.up, direction)), 1.0, 8.0)
     most = 2.0 * length(car.state.velocity) * car.dt + 0.05 * size
     move = clamp(dot(offset, direction) / outside, -most, most)
     if course.route.closed:

@@ -16,6 +16,7 @@ _GAIN, _TRIM_GAIN = 2.5, 1.5  # 1/s and 1/s², on the error of speed.
 _MOST_SLIP = 0.15  # Lengthwise. A turn leaves less.
 _LAUNCH_SLIP = 0.25  # More wheelspin, for when the tires have nothing else to do.
 _EASE_RATE, _EASE_RETURN = 15.0, 2.0  # 1/s
+_TURNING = 0.25  # rad/s
 _SHIFT_UP, _SHIFT_DOWN = 0.9, 0.7  # Of the rev limit: in this gear, and in the one below.
 
 
@@ -114,7 +115,9 @@ def _shift(car: Car, way: float, spin: float) -> None:
     elif 0.0 < ups[0] < 1.0 and not has_tracks(car):  # Unequal thrusts would mislead one.
         automatic = True
     elif spin * overall_ratio(gearbox, gear) > _SHIFT_UP * limit - _clutch_slip(car):
-        request = min(gear + 1, len(gearbox.forward))
+        # Tracks steer by torque, of which a higher gear has less.
+        steering = has_tracks(car) and abs(car.state.yaw_rate) > _TURNING
+        request = gear if steering else min(gear + 1, len(gearbox.forward))
     elif spin * overall_ratio(gearbox, gear - 1) < _SHIFT_DOWN * limit - _clutch_slip(car):
         request = max(gear - 1, 1)
     controls.automatic, controls.gear_request = automatic, request

@@ -13,7 +13,7 @@ from sim.vehicle.driver.state import Follower
 from sim.vehicle.frames import left_of
 from sim.vehicle.state import Car
 
-_PREVIEW = 0.1  # s; about how long a vehicle takes to answer its steering.
+_PREVIEW, _TRACK_PREVIEW = 0.1, 0.45  # s; about how long a vehicle takes to answer its steering.
 _AIM_TIME, _TURN_TIME = 1.1, 0.4  # s in which to close an error of place, and one of heading.
 _STEEPEST_RETURN = 0.8  # rad
 _RETURN_SHARE = 0.4  # Of the limit, for getting back to the line.
@@ -41,7 +41,8 @@ def choose_turn(car: Car, course: Course, feel: Feel, direction: Vec3, way: floa
     lead = way * _fixed_axle(car, driver)
     reach = max(0.5 * size, 0.1 * speed)
     _, bend = bend_at(course, driver.at - lead, reach)
-    _, coming = bend_at(course, driver.at - lead + _PREVIEW * speed, reach)
+    preview = _TRACK_PREVIEW if has_tracks(car) else _PREVIEW
+    _, coming = bend_at(course, driver.at - lead + preview * speed, reach)
 
     # Its course lags its heading, so steering by the course alone would weave.
     force = car.params.chassis.mass * speed * speed * bend
@@ -131,7 +132,7 @@ def steer_tracks(car: Car, driver: Follower, feel: Feel, turn: Turn, way: float)
     drive = min(controls.throttle, 1.0 - 0.7 * abs(apart))
     most = drive + abs(apart)
     controls.throttle = min(most, 1.0)
-    controls.brake *= 1.0 - 0.7 * abs(apart)
+    controls.brake *= 1.0 - 0.3 * abs(apart)
     if most > 0.0:
         controls.thrust_0, controls.thrust_1 = (drive + apart) / most, (drive - apart) / most
         controls.clutch = 0.0
