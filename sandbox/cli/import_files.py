@@ -87,16 +87,14 @@ def import_files(
         str | None, _option("--centre-of-mass", "X,Y,Z", "From the point whose pose is logged.")
     ] = None,
     overrides: options.Overrides = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace OUT if it exists.")] = False,
+    force: options.Force = False,
     _: options.Plugins = None,
 ) -> None:
     """Turn a game's CSV log into a recording."""
     from sandbox.documents.files import blaming
 
     given = locals()
-    options.refuse_overwriting([output], [*files, *(vehicle or ()), mesh, inputs])
-    if output.exists() and not force:
-        raise InputError(f"{output}: it exists already; to replace it, add --force")
+    options.refuse_overwriting([output], [*files, *(vehicle or ()), mesh, inputs], force)
     with blaming(files[0]):
         with files[0].open("rb") as file:
             if file.read(23) == b"version https://git-lfs":

@@ -53,7 +53,7 @@ def import_log(request: Request) -> None:
 def _conventions(request: Request, names: list[str]) -> tuple[VehicleDocument, Conventions]:
     """PhysX's files are the game's own, so they also say how the game measures and counts."""
     vehicle, from_physx = (
-        read_vehicle(names, request.differential),
+        read_vehicle(names, request.differential)[0],
         names[0].lower().endswith(".json"),
     )
     scale = length_scale_of(*map(Path, names)) if from_physx else 1.0

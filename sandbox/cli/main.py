@@ -9,7 +9,19 @@ from typing import cast
 
 import typer
 
-from sandbox.cli import bench, compile_kernels, drive, import_files, replay, run, shot, verify
+from sandbox.cli import (
+    bench,
+    compile_kernels,
+    diff,
+    drive,
+    export,
+    import_files,
+    info,
+    replay,
+    run,
+    shot,
+    verify,
+)
 from sandbox.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -19,7 +31,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "shot": shot.shot,
     "bench": bench.bench,
     "verify": verify.verify,
+    "info": info.info,
+    "diff": diff.diff,
     "import": import_files.import_files,
+    "export": export.export,
     "compile": compile_kernels.compile_kernels,
 }
 

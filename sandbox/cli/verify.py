@@ -25,9 +25,11 @@ def verify(
     from sandbox.cli.prepare import compile_engine, tell
     from sandbox.cli.verify_from import stays_with
     from sandbox.timeline.recording import Recording
-    from sandbox.timeline.verify import first_difference
+    from sandbox.timeline.verify import first_difference, likely_cause
 
     recording = Recording(path)
+    if recording.obstacle:
+        raise InputError(f"{path}: {recording.obstacle}")
     if not (recording.complete or recording.steps[-1]):
         raise InputError(
             f"{path}: it was cut short before its first step, so there is nothing to check"
@@ -35,10 +37,11 @@ def verify(
     compile_engine()
     if not recording.complete:
         tell(f"{path}: the recording is incomplete, and is checked as far as it was written")
-    if recording.document.logged or (start, seconds, looseness) != (None, None, 1.0):
+    if not recording.simulated or (start, seconds, looseness) != (None, None, 1.0):
         raise typer.Exit(0 if stays_with(recording, start, seconds, looseness) else 1)
     if difference := first_difference(recording):
         seconds = difference.step / recording.document.rate
         print(f"{path}: step {difference.step} ({seconds:.3f} s) differs: {difference.reason}")
+        print(likely_cause(recording))
         raise typer.Exit(1)
-    print(f"{path}: all {recording.steps[-1]} steps match")
+    print(f"{path}: all {len(recording.steps) - 1} steps match")

@@ -4,7 +4,7 @@ from itertools import islice
 
 from sandbox.cli.options import steps_in
 from sandbox.errors import InputError
-from sandbox.timeline.parting import TOLERANCES, Parting, partings
+from sandbox.timeline.log_parting import TOLERANCES, Parting, partings
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.resume import simulated_on
 

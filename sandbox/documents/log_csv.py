@@ -92,7 +92,7 @@ def is_log(path: Path) -> bool:
 
 def read_log(path: Path, scale: float = 1.0) -> Log:
     """Read a log. A heading that names a unit of length is brought to ``scale`` to the metre."""
-    lines = read_text(path, MAX_LOG_BYTES).splitlines()
+    lines = read_text(path, limit=MAX_LOG_BYTES).splitlines()
     values, numbers = array("d"), []
     try:
         start, separator, header = find_header(path, lines)

@@ -155,10 +155,19 @@ def _tree_lines(stage: Stage, only: int | None, level: int) -> list[tuple[int, s
 def draw_trees(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
     """Draw one level of the hierarchy with which the engine searches each mesh."""
     for actor, shape, lines in _tree_lines(stage, lens.only, lens.level):
-        position, rotation = (
-            moment.blend("actors", it, [actor - 1]) for it in ("position", "rotation")
-        )
+        position, rotation = (moment.of([actor], it) for it in ("position", "rotation"))
         sketch.outlines(*_within(position, rotation, shape), lines, PURPLE, 1.2 * lens.scale)
+
+
+def draw_broad_phase(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
+    """Draw the nodes that the frame has: all, or those around the selection's origin."""
+    for nodes, colour in zip(moment.frame.trees, (GREEN, ORANGE), strict=False):
+        if lens.only is not None:
+            origins = moment.frame.actors["position"][lens.takes(moment.frame.actors["id"]), None]
+            nodes = nodes[((nodes[:, 0] <= origins) & (origins <= nodes[:, 1])).all(2).any(0)]
+        low, high = nodes[:, 0, None, None], nodes[:, 1, None, None]
+        pairs = np.where(_CUBE > 0.0, high, low).reshape(-1, 2, 3)
+        sketch.lines(pairs[:, 0], pairs[:, 1], colour, 1.2 * lens.scale)
 
 
 def draw_selection(sketch: Sketch, moment: Moment, stage: Stage, actor: int) -> None:
@@ -167,7 +176,5 @@ def draw_selection(sketch: Sketch, moment: Moment, stage: Stage, actor: int) -> 
     edges = (low + high) / 2 + _CUBE * np.maximum(0.53 * (high - low), 0.1)
     edges = np.concatenate([edges, edges[:, ::-1]])
     edges[:, 1] = edges[:, 0] + 0.2 * (edges[:, 1] - edges[:, 0])
-    position, rotation = (
-        moment.blend("actors", it, [actor - 1]) for it in ("position", "rotation")
-    )
+    position, rotation = (moment.of([actor], it) for it in ("position", "rotation"))
     sketch.outlines(position, rotation, edges, WHITE, 2.5)

@@ -10,7 +10,6 @@ from sandbox.documents.files import ASSETS
 from sandbox.errors import InputError
 from sandbox.render.arrays import Floats
 
-SAMPLES = 4
 _VERTEX = {"vertex": 3, "vertex_normal": 3, "vertex_paint": 4}
 _INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4, "owner": 1}
 
@@ -79,6 +78,13 @@ class Model:
         if instances is not None:
             refill(self._instances, instances)
 
+    def release(self) -> None:
+        """Free the card's memory."""
+        for array in self._arrays.values():
+            array.release()
+        for buffer in (self._vertices, self._triangles, self._instances):
+            buffer.release()
+
     def draw(self, shader: moderngl.Program) -> None:
         """Draw every instance."""
         if self._count:
@@ -91,11 +97,32 @@ class Model:
             self._arrays[shader.glo].render(instances=self._count)
 
 
+class Models(dict[str, Model]):
+    """The models of some meshes, by name."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self._context, self._meshes = context, dict[str, Floats]()
+
+    def load(self, meshes: dict[str, Floats]) -> None:
+        """Have these meshes on the card, and no others."""
+        if meshes is self._meshes:
+            return
+        old = dict(self)
+        self.clear()
+        for name, mesh in meshes.items():
+            self[name] = (
+                old.pop(name) if self._meshes.get(name) is mesh else Model(self._context, mesh)
+            )
+        for model in old.values():
+            model.release()
+        self._meshes = meshes
+
+
 class Target:
     """A multisampled picture, and the texture that it is resolved to."""
 
-    def __init__(self, context: moderngl.Context, size: tuple[int, int]) -> None:
-        samples = min(SAMPLES, context.max_samples)
+    def __init__(self, context: moderngl.Context, size: tuple[int, int], samples: int) -> None:
+        self.samples, samples = samples, min(samples, context.max_samples)
         self.size, self.texture = size, context.texture(size, 4)
         self.texture.swizzle = "RGB1"  # Its alpha is a mask, and the panel must not show through.
         self._colour = context.renderbuffer(size, samples=samples)

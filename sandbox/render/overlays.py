@@ -21,6 +21,7 @@ from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Moment
 from sim.parameters.declare import Params, about, quantity
 
+TREES = "Broad phase"
 MOST_VEHICLES = 24  # Whose wheels are drawn for all: the nearest.
 
 Scope: TypeAlias = Literal["all", "selection"]
@@ -153,7 +154,7 @@ _CONTACTS = (
     ),
     Overlay(
         "Sleep and islands",
-        "Awake actors that push on each other or are joined have one colour.",
+        "Awake actors that touch or are joined, and so can only sleep together, have one colour.",
         ((ORANGE, "an island"), (contacts.ASLEEP, "asleep")),
         draw_scene=contacts.draw_islands,
         has_scale=False,
@@ -178,6 +179,14 @@ _BODIES = (
         ((PURPLE, "node"),),
         draw_scene=bodies.draw_trees,
         needs=bodies.surfaces_of,
+        has_levels=True,
+    ),
+    Overlay(
+        TREES,
+        "One level of the two trees of padded bounds in which the engine looks for pairs. Frames "
+        "have it only while it is on, and a recording does not.",
+        ((GREEN, "fixed"), (ORANGE, "moving")),
+        draw_scene=bodies.draw_broad_phase,
         has_levels=True,
     ),
     Overlay(
@@ -286,5 +295,5 @@ def sketch_overlays(
 def _vehicles_in(lens: Lens, moment: Moment, stage: Stage) -> tuple[int, ...]:
     if lens.only is not None:
         return (lens.only,) if stage.vehicle(lens.only) else ()
-    rows = len(stage.actors) + np.arange(len(stage.vehicles))
-    return tuple((lens.nearest(rows, moment.frame.actors["position"], MOST_VEHICLES) + 1).tolist())
+    rows = lens.nearest(stage.vehicle_rows, moment.frame.actors["position"], MOST_VEHICLES)
+    return tuple(stage.ids[rows].tolist())

@@ -16,7 +16,6 @@ class Drivers:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._seats: dict[int, tuple[PlacedVehicle, KeyboardDriver]] = {}
-        self._served = self._seats
         self._controls: tuple[Set[Action], Levels] = frozenset(), NO_LEVELS
         # Each waits for a step, so that a tap between two steps is not lost.
         self._presses: deque[tuple[Set[Action], Levels]] = deque(maxlen=1)
@@ -27,13 +26,18 @@ class Drivers:
         return seat[1] if seat else None
 
     def take_over(self, vehicle: PlacedVehicle) -> KeyboardDriver:
-        """End a vehicle's script, and give it a fresh driver, who shifts as the last one did."""
-        self._run.end_script(vehicle.id)
+        """Give a vehicle a fresh driver, who shifts as the last one did."""
         driver = KeyboardDriver([it.params for it in train_of(self._run.cast, vehicle)[1:]])
         if last := self.of(vehicle):
             driver.manual = last.manual
         self._seats = self._seats | {vehicle.id: (vehicle, driver)}  # The worker may be reading.
         return driver
+
+    def reseat(self, player: PlacedVehicle | None) -> None:
+        """After a jump in time, seat only those whose scripts had ended by then, and a player."""
+        run = self._run
+        seated = [it for it in run.cast.vehicles if it is player or it.id in run.course.ended]
+        self._seats = {it.id: (it, self.take_over(it)) for it in seated}
 
     def hold(self, actions: Set[Action], levels: Levels) -> None:
         """Say how the controls now stand."""
@@ -52,11 +56,8 @@ class Drivers:
         if self._presses:
             tapped, flicked = self._presses.pop()
             held, levels = held | tapped, {**flicked, **levels}
-        found, seats = {}, self._seats
-        if seats is not self._served:  # The driver model must let go before a Drive can count.
-            self._served = seats
-            self._run.scene.flush_edits()
-        for vehicle, driver in seats.values():
+        found = {}
+        for vehicle, driver in self._seats.values():
             car = latest.vehicles[row_of(self._run.cast, vehicle)]
             params = latest.tuning.params_of(vehicle)
             found[vehicle.id] = (

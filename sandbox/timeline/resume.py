@@ -1,49 +1,52 @@
 """Simulates on from a stored frame, which holds channels rather than the engine's whole state."""
 
+import contextlib
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from sandbox.documents.cast import Cast, PlacedVehicle, row_of
+from sandbox.documents.changes import Roster
 from sandbox.documents.script import ANALOGUE
 from sandbox.timeline.frame import Frame, Readings
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.run import Run
-from sim import BreakJoint, Configure, Edit, Quat, SetPose, SetVelocity, Vec3
+from sim import ApplyForce, BreakJoint, Configure, Edit, Quat, SetPose, SetTarget, SetVelocity, Vec3
 from sim.maths.rotation import conjugate, normalised
 from sim.maths.vector import dot
 from sim.parameters.validation import plain
 from sim.vehicle import Commands, Drive, Restart, Start, Tune, VehicleParams, WheelParams
 from sim.vehicle.frames import knuckle, left_of
 
+_PASSING = Drive, SetTarget, ApplyForce  # These matter only to the step that follows them.
 _LOOK_BACK = 3.0  # s; longer than shifts, an autobox's latency and sticking usually take.
 
 
 def edits_to_resume(
     cast: Cast, frame: Frame, earlier: Iterable[Frame] = (), dt: float = 0.0
 ) -> list[Edit]:
-    """Return the edits that put a freshly built Run in a frame's state, and give it its tuning.
+    """Return the edits that put a Run in a frame's state, and give it its tuning.
 
+    The run may be freshly built, but must have any actors that were added to the scene.
     No frame holds the timers of a shift, an autobox or a sticking tire. They are read from
     ``earlier``, the frames before it from the latest back and ``dt`` apart, if those are given.
     """
     edits: list[Edit] = [Configure("", plain(frame.tuning.settings))]
-    for actor in cast.actors:
-        row, spec = frame.actors[actor.id - 1], actor.spec
-        place, turn = _numbers(row["position"]), _rotation(row["rotation"])
-        # Rounding must not move the ground.
-        moved = not np.allclose((*place, *turn), (*spec.position, *spec.rotation), 1e-6, 1e-6)
-        if moved:
-            edits.append(SetPose(actor.id, place, turn))
+    for actor in Roster(cast, frame.tuning.changes).actors:
+        row, spec = frame.actors[frame.rows(actor.id)], actor.spec
+        if spec.motion != "static":
+            edits.append(SetPose(actor.id, _numbers(row["position"]), _rotation(row["rotation"])))
+        elif place := frame.tuning.places.get(
+            actor.id
+        ):  # A frame's rounding would move the ground.
+            edits.append(SetPose(actor.id, *place))
         if spec.motion == "dynamic":
             edits.append(SetVelocity(actor.id, _numbers(row["velocity"]), _numbers(row["spin"])))
     past = [it.vehicles for it in earlier]
     for vehicle in cast.vehicles:
         params, row = frame.tuning.params_of(vehicle), row_of(cast, vehicle)
-        if params != vehicle.params:
+        if vehicle.id in frame.tuning.vehicles:
             edits.append(Tune(vehicle.id, "", plain(params)))
         start = _start_of(vehicle, params, frame, frame.vehicles[row], [it[row] for it in past], dt)
         edits += [Restart(vehicle.id, start), Drive(vehicle.id, commands_in(frame.vehicles[row]))]
@@ -60,18 +63,27 @@ def frames_before(
 def simulated_on(recording: Recording, step: int) -> Iterator[Frame]:
     """Yield a frame for each step from this one on, simulated with the recording's edits."""
     run, rate = Run(recording.document, scripted=False), recording.document.rate
+    edits = recording.edits()
+    coming, passing = next(edits, None), []
+    while coming and coming[0] <= step:  # They may have changed the cast, or be in force still.
+        if not isinstance(coming[1], _PASSING):
+            run.scene.apply(coming[1])
+        elif coming[0] == step:
+            passing.append(coming[1])
+        coming = next(edits, None)
     earlier = frames_before(recording.frame, recording.steps, step, rate)
     for edit in edits_to_resume(recording.cast, recording.frame(step), earlier, 1.0 / rate):
+        with contextlib.suppress(LookupError):  # It was removed just after the frame.
+            run.scene.apply(edit)
+    yield replace(run.frame(), step=step)
+    for edit in passing:
         run.scene.apply(edit)
-    begun = False
-    for at, event in recording.events():
-        if begun or (at == step and not isinstance(event, Edit)):
-            begun = True
-            run.advance(at - step - run.scene.steps)
-            if isinstance(event, Edit):
-                run.scene.apply(event)
-            else:
-                yield replace(run.frame(), step=at)
+    for at in range(step + 1, recording.steps.stop):
+        run.advance()
+        while coming and coming[0] == at:
+            run.scene.apply(coming[1])
+            coming = next(edits, None)
+        yield replace(run.frame(), step=at)
 
 
 def commands_in(car: Any) -> Commands:

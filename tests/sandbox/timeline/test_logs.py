@@ -8,7 +8,7 @@ import sim
 from sandbox import import_physx, load_vehicle
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument, load_scene
 from sandbox.errors import InputError
-from sandbox.timeline.parting import parting, partings
+from sandbox.timeline.log_parting import parting, partings
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.resume import edits_to_resume, simulated_on
 from sandbox.timeline.run import Run

@@ -38,6 +38,7 @@ def test_a_driver_drives_until_the_user_takes_over(path):
     (car,), (vehicle,), drivers = run.frame().vehicles, run.cast.vehicles, Drivers(run)
     assert car["speed"] == pytest.approx(np.sqrt(5 * 30), rel=0.02) and car["steer"] > 0
     drivers.take_over(vehicle)
+    run.end_script(vehicle.id)
     drivers.hold({"handbrake"}, {})
     run.scene.apply(Drive(vehicle.id, drivers.commands(run.frame(), vehicle)[vehicle.id]))
     run.advance()
