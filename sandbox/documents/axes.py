@@ -42,7 +42,8 @@ class Axes(Params, frozen=True):
     def directions(self, vectors: npt.ArrayLike) -> Numbers:
         """Return rows of x, y and z in our axes."""
         forward, up = _direction(self.forward), _direction(self.up)
-        return np.asarray(vectors, float) @ np.c_[np.cross(up, forward) * self.hand, up, forward]
+        ours = np.column_stack([np.cross(up, forward) * self.hand, up, forward])
+        return np.asarray(np.asarray(vectors, float) @ ours)
 
     def lengths(self, vectors: npt.ArrayLike) -> Numbers:
         """Return positions or velocities in our axes, and in metres."""

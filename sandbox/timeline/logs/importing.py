@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -143,7 +143,8 @@ class ImportedLog:
                 actors[name][:, 1] = car[name]
             actors["spin"][:, 1], actors["awake"][:, 1] = car["angular_velocity"], 1 - car["asleep"]
             for i, step in enumerate(steps):
-                yield Frame(step, "", tuning, **empty, **{it: block[it][i] for it in block})
+                tables: dict[str, Any] = empty | {it: block[it][i] for it in block}
+                yield Frame(step, "", tuning, **tables)
 
     def write(self, path: Path, progress: Callable[[], None] = lambda: None) -> None:
         """Write the recording, whole or not at all. ``progress`` is called for each frame."""

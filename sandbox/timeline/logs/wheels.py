@@ -103,7 +103,7 @@ def fill_wheel(
     hanging = (dots(normal, origin + down * made.radius - point) - reach) / facing
     implied = np.where(found, np.clip(strut.travel - hanging, 0.0, strut.travel), 0.0)
     jounce = wheel.setdefault("jounce", implied)
-    touching = (jounce > 0.0) & enabled
+    touching: Numbers = np.where(jounce > 0.0, float(enabled), 0.0)
     rate = np.gradient(jounce, dt) if len(jounce) > 1 else 0.0 * jounce
     spring = np.maximum(strut.stiffness * jounce + strut.damping * rate, 0.0)
     load = wheel.setdefault("load", spring * touching)
@@ -126,7 +126,7 @@ def fill_wheel(
     rolled = _about(left, np.cumsum(wheel["spin"]) * dt)
     wheel |= {
         "enabled": np.full(len(jounce), float(enabled)),
-        "on_ground": touching.astype(float),
+        "on_ground": touching,
         "road_found": found.astype(float),
         "road_actor": hits["actor"] * found.astype(float),
         "road_normal": normal * found[:, None],

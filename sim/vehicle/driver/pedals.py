@@ -61,7 +61,7 @@ def work_pedals(
     if params.drive == "direct":
         throttle = command_for(params.direct_drive.nonlinear, throttle, state.speed)
         controls.automatic, controls.gear_request = way > 0.0, 1 if way > 0.0 else -1
-    elif state.gear == 0:
+    elif state.gear == 0 and abs(state.speed) > feel.metre:  # At rest, revs help it away.
         throttle = 0.0
     brake = -force / braking if braking > 0.0 else 0.0
     controls.throttle = min(throttle, 1.0) * (1.0 - driver.throttle_ease)

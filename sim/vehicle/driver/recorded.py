@@ -20,6 +20,7 @@ _SHORTEST_MOVE = 0.3  # m; anything less is rocking on the springs.
 _SPACING = 0.1  # m; closer points would show rounding and body roll as bends.
 _LEAP = 4.0  # A step this many times its neighbours' was not driven.
 _STARTED = 1.0  # m/s
+_GETTING_AWAY = 0.15  # s of a stop in which the throttle was already pressed.
 _RUN_ON = 2.0  # s
 
 
@@ -46,7 +47,7 @@ def line_driven(
         for first, end in _moves(stretch, metre):
             if first or done:  # It sets off from where it stood, or turned round.
                 pieces.append(stretch[max(first - 1, done)][None] * (1.0, 1.0, 1.0, 0.0))
-                stops.append((count, (first - done) * dt))
+                stops.append((count, max((first - done) * dt - _GETTING_AWAY, 0.0)))
                 count += 1
             pieces.append(_thinned(stretch[first:end], _SPACING * metre))
             count, done = count + len(pieces[-1]), end

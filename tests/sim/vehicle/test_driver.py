@@ -270,7 +270,10 @@ def test_a_recorded_drive_is_driven_again_with_its_stops_reversing_and_reset(nam
     assert off_line(first, rows["position"][: reset + 1 : 5]).max() < 1.2
     assert first["speed"].min() == pytest.approx(rows["speed"].min(), abs=1)
     assert first["speed"].max() == pytest.approx(rows["speed"][:reset].max(), abs=1)
-    assert second["position"][-1] == pytest.approx(rows["position"][-1], abs=7)
+    assert off_line(second, rows["position"][reset + 1 :: 5]).max() < 0.5
+    there = reset + 1 + abs(rows["position"][reset + 1 :] - second["position"][-1]).sum(1).argmin()
+    assert there > len(rows) - 45  # It keeps a speed for each place, and not the time.
+    assert second["speed"][-1] == pytest.approx(rows["speed"][there], rel=0.05)
 
 
 def test_a_drive_that_never_moves_holds_the_brake():
