@@ -12,7 +12,8 @@ from sim.vehicle.frames import share_of
 from sim.vehicle.stages.gears import overall_ratio
 from sim.vehicle.state import Car
 
-_GAIN, _TRIM_GAIN = 2.5, 1.5  # 1/s and 1/s², on the error of speed.
+_GAIN, _TRIM_GAIN = 3.5, 1.5  # 1/s and 1/s², on the error of speed.
+_TRACK_GAIN = 2.5  # Less, as their steering also changes the speed.
 _MOST_SLIP = 0.15  # Lengthwise. A turn leaves less.
 _LAUNCH_SLIP = 0.25  # More wheelspin, for when the tires have nothing else to do.
 _EASE_RATE, _EASE_RETURN = 15.0, 2.0  # 1/s
@@ -28,7 +29,8 @@ def work_pedals(
     params, state, controls = car.params, car.state, controls_of(car)
     forward = state.rotation @ vec3(params.chassis.forward)
     climb = -way * dot(vec3(car.world.settings.gravity), forward)
-    wanted = planned + _GAIN * lacking + driver.pedal_trim + climb
+    urge = (_TRACK_GAIN if has_tracks(car) else _GAIN) * lacking
+    wanted = planned + urge + driver.pedal_trim + climb
     turning = min(abs(state.speed * state.yaw_rate) / feel.grip, 1.0)
     spare = math.sqrt(1.0 - 0.9 * turning * turning)
     _ease_off(car, driver, feel, way, _MOST_SLIP * spare, max(1.0 - 3.0 * turning, 0.0))

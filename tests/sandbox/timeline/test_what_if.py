@@ -130,7 +130,7 @@ def test_the_driver_keeps_to_the_line_that_the_same_steering_would_leave():
     live = Live(Run(OPEN_GROUND))
     for keys in ["forward"], ["forward"], ["left"], ["forward"], ["right"], ["forward"]:
         drive(live, 45 if keys[0] != "forward" else 100, *keys)
-    weak = Tune(live.player.id, "steering.max_angle", 0.3)
+    weak = Tune(live.player.id, "steer.angle", 0.3)
     what_if, variant = variant_of(live, 60, live.steps[-1], weak)
     open_loop = figures(what_if)["Furthest apart"][1]
     variant.follow_line(True), what_if.keep_up()
