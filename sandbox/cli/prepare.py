@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -53,13 +53,13 @@ def prepare_project(
     if (vehicle_files or inputs) and not project.clean.vehicles:
         raise InputError(f"{name}: the scene has no vehicle for --vehicle or --inputs to act on")
     if vehicle_files:
-        vehicle, home = _read_vehicle(vehicle_files)
+        vehicle, home = read_vehicle(vehicle_files)
         seats = range(copies(project.clean.vehicles[0].repeat))
         project = with_guest(project, seats, vehicle, home)
     if inputs:
         script, ignored = read_inputs(inputs)
         first, *others = project.clean.vehicles
-        entrants = replace(first, script=script), *others
+        entrants = replace(first, script=script, driver=None), *others
         project = with_clean(project, replace(project.clean, vehicles=entrants))
         if ignored:
             tell(f"{inputs}: these columns are not controls, and are ignored: {_few(ignored)}")
@@ -76,7 +76,9 @@ def _few(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _read_vehicle(names: list[str]) -> tuple[VehicleDocument, Path | None]:
+def read_vehicle(
+    names: list[str], differential: Any = "multi_wheel"
+) -> tuple[VehicleDocument, Path | None]:
     """Return a vehicle, and the file that it can be saved to."""
     if not any(name.lower().endswith(".json") for name in names):
         if len(names) > 1:
@@ -86,7 +88,7 @@ def _read_vehicle(names: list[str]) -> tuple[VehicleDocument, Path | None]:
         return load_vehicle(names[0]), locate(names[0], VEHICLES, "vehicle")
     from sandbox.documents.physx import import_physx
 
-    vehicle = import_physx(*names)
+    vehicle = import_physx(*names, differential=differential)
     tell("PhysX's JSON is only half a car. Unless --set says otherwise, the rest is assumed:")
     for assumption in vehicle.assumptions:
         tell(f"  - {assumption}")

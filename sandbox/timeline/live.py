@@ -148,7 +148,8 @@ class Live(Source):
             return f"{self.failure}. Your edits are kept: change something, rewind or reset"
         if self.paused:
             return "A driving key goes on from here" if self._awaits_key else "Paused"
-        if self.player and self.player.entrant.script and not self.driven:
+        entrant = self.player.entrant if self.player else None
+        if entrant and (entrant.script or entrant.driver) and not self.driven:
             return "Scripted demo. Press a driving key to take over"
         return ""
 

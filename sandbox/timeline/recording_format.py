@@ -35,6 +35,7 @@ MAX_RECORD_BYTES = 256 * 2**20  # Of a chunk or an attachment, once decompressed
 AnyEdit: TypeAlias = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
+    | sim.BreakJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
     | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes | Follow
     | Bring | Discard | Put | Pull | LetGo | EndScript | RewindScripts

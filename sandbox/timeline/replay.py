@@ -78,10 +78,11 @@ class Replay(Source):
             history.foresee([own.pop(0)._replace(late=False)], step)
             self._shown_edits[step] += 1
         if not matches:
-            from sandbox.timeline.resume import edits_to_resume
+            from sandbox.timeline.resume import edits_to_resume, frames_before
 
             history, self._shown_edits[step] = whole.fork(step, aside), 0
-            edits = edits_to_resume(self.cast, stored)
+            earlier = frames_before(self.frame, self.steps, step, self.document.rate)
+            edits = edits_to_resume(self.cast, stored, earlier, 1.0 / self.document.rate)
             history.foresee((Entry(step, False, it) for it in edits), step)
             history.steps = range(step, step + 1)  # Its earlier frames are not the stored ones.
             if stored.state_hash:

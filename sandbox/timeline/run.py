@@ -31,7 +31,16 @@ from sim import (
 )
 from sim.scene.results import NO_EVENTS
 from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, size_of, tree_nodes
-from sim.vehicle import Drive, LinkBrakes, Restart, Tune, add_vehicle, read_vehicles, vehicle_of
+from sim.vehicle import (
+    Drive,
+    Follow,
+    LinkBrakes,
+    Restart,
+    Tune,
+    add_vehicle,
+    read_vehicles,
+    vehicle_of,
+)
 from sim.vehicle.tape import Watched, step_with_tape
 
 
@@ -87,6 +96,8 @@ class Run:
         """Leave a vehicle's controls to someone else from now on."""
         if vehicle not in self.course.ended:
             self.scene.apply(EndScript(vehicle))
+            if any(it.id == vehicle and it.entrant.driver for it in self.cast.vehicles):
+                self.scene.apply(Follow(vehicle, None))
 
     def advance(self, steps: int = 1) -> None:
         """Take some steps. Each stretch between two cues is one call into the engine."""

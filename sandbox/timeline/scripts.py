@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.changes import Changes
+from sandbox.documents.driver import line_of
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.script import play
 from sim import Edit, Scene
 from sim.scene.core import Core
-from sim.vehicle import Drive
+from sim.vehicle import Drive, Follow
 
 
 class RewindScripts(Edit, frozen=True):
@@ -55,10 +56,12 @@ class Scripts:
         self._cues = (it for it in cues if it[0] >= step)
         self._next = next(self._cues, None)
 
-    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive]]]:
+    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive] | list[Follow]]]:
         """Yield one entrant's edits, ordered by step, entrant and place in its script."""
         entrant, (began, ended) = self._document.vehicles[number], self._course
         ids = [it.id for it in self._cast.vehicles if it.entrant is entrant and it.id not in ended]
+        if entrant.driver:
+            yield began, number, 0, [Follow(vehicle, line_of(entrant.driver)) for vehicle in ids]
         cues = play(entrant.script if ids else (), self._document.rate)
         for order, (step, commands) in enumerate(cues):
             yield began + step, number, order, [Drive(vehicle, commands) for vehicle in ids]
