@@ -67,7 +67,8 @@ class TireRig:
         for flag in ("enabled", "road_found", "on_ground"):
             wheels[flag] = True
         wheels["braked"][:half] = True
-        wheels["road_normal"], wheels["hub_rotation"] = params.chassis.up, (0.0, 0.0, 0.0, 1.0)
+        wheels["road_normal"] = wheels["upright"] = params.chassis.up
+        wheels["axle"] = left_of(params.chassis)
         rims = SPEED * np.r_[1.0 - _SWEEP, np.ones(half)]
         wheels["spin"] = np.outer(rims, [1.0 / it.radius for it in params.wheels])
 

@@ -9,7 +9,7 @@ from sim.jit.packed import Packed, gather, scatter
 from sim.jit.pipeline import Component, Pipeline, Stage, invoke, link
 from sim.jit.records import UNSTORED, Record
 from sim.jit.snapshot import Scratch, State
-from sim.jit.spans import Array, Span, clear, part_of, scratch
+from sim.jit.spans import Array, Span, clear, part_of, prefetch, raw_scratch, scratch
 from sim.jit.tables import Table, call_with_room, push, reserve, resize
 
 __all__ = [
@@ -39,7 +39,9 @@ __all__ = [
     "maximum",
     "minimum",
     "part_of",
+    "prefetch",
     "push",
+    "raw_scratch",
     "reserve",
     "resize",
     "scatter",

@@ -16,6 +16,7 @@ import zlib
 from typing import TYPE_CHECKING, Any, get_origin
 
 import msgspec
+from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
@@ -25,6 +26,7 @@ from numba.extending import (
     lower_setattr_generic,
     models,
     register_model,
+    typeof_impl,
     unbox,
 )
 
@@ -44,7 +46,11 @@ from sim.jit.layout import (
 UNSTORED = "unstored"  # A note on a parameter that only Python reads. It needs a default.
 
 
-class Record:
+class _RecordClass(type):
+    """Lets a kernel name a class of records, as ``scratch`` needs."""
+
+
+class Record(metaclass=_RecordClass):
     """Base class of records. A new record is all zeros, and its tables are empty."""
 
     def __init_subclass__(cls) -> None:
@@ -159,6 +165,11 @@ def _records(hint: Any, _: tuple[Any, ...]) -> Layout | None:
 
 
 # The rest of this file teaches the compiler the same operations.
+
+
+@typeof_impl.register(_RecordClass)
+def _type_of_class(cls: Any, _: Any) -> Any:
+    return types.TypeRef(layout_of(cls).numba_type)
 
 
 @register_model(_RecordType)

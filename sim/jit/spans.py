@@ -14,7 +14,15 @@ from numba import types
 from numba.core import cgutils, config
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from sim.jit.layout import LaidOutType, Layout, Memory, layout_of, layout_rule, offset_by
+from sim.jit.layout import (
+    CACHE_LINE,
+    LaidOutType,
+    Layout,
+    Memory,
+    layout_of,
+    layout_rule,
+    offset_by,
+)
 
 Item = TypeVar("Item")
 Length = TypeVar("Length")
@@ -73,10 +81,21 @@ def retyped(kind: type[Item], room: Span[Any]) -> Span[Item]:
 
 
 def scratch(item: type[Item], length: int) -> Span[Item]:
-    """Return zeroed values on the stack. The length is a constant. Never return the result."""
+    """Return zeroed items on the stack. The length is a constant. Never return the result."""
     hint: Any = item
     layout = layout_of(hint)
     return Span(layout, Memory(length * layout.size), 0, length)
+
+
+def raw_scratch(item: type[Item], length: int) -> Span[Item]:
+    """Return ``scratch`` without the cost of zeroing it. Read only what has been written."""
+    items = scratch(item, length)
+    items.bytes[:] = b"\xff" * len(items.bytes)  # As floats these are NaN, so that a slip shows.
+    return items
+
+
+def prefetch(items: Span[Any]) -> None:
+    """Have the processor start to fetch items that are needed soon. It changes nothing."""
 
 
 class SpanType(LaidOutType):
@@ -182,6 +201,8 @@ def _item_type(span: Any, index: Any) -> Any:
 def _scratch_type(item: Any, length: Any) -> Any:
     if not isinstance(length, types.IntegerLiteral):
         return None
+    if isinstance(item, types.TypeRef):
+        return SpanType(item.instance_type.layout)
     return SpanType(layout_of(getattr(item, "instance_class", None) or item.typing_key))
 
 
@@ -191,6 +212,8 @@ type_callable(operator.setitem)(lambda _: lambda span, i, value: _item_type(span
 type_callable(clear)(lambda _: lambda span, i: _item_type(span, i) and types.none)
 type_callable(part_of)(lambda _: lambda span, i, n: _item_type(span, i) and SpanType(span.layout))
 type_callable(scratch)(lambda _: _scratch_type)
+type_callable(raw_scratch)(lambda _: _scratch_type)
+type_callable(prefetch)(lambda _: lambda span: types.none if isinstance(span, SpanType) else None)
 
 
 @lower_builtin(len, SpanType)
@@ -230,11 +253,31 @@ def _part_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [first, count])
 
 
-@lower_builtin(scratch, types.Any, types.IntegerLiteral)
-def _scratch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+@lower_builtin(raw_scratch, types.Any, types.IntegerLiteral)
+def _raw_scratch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     item, length = signature.return_type.layout, signature.args[1].literal_value
     with builder.goto_entry_block():
         memory = builder.alloca(ir.IntType(8), item.size * length)
         memory.align = item.alignment
-    cgutils.memset(builder, memory, cgutils.intp_t(item.size * length), 0)
     return cgutils.make_anonymous_struct(builder, [memory, cgutils.intp_t(length)])
+
+
+@lower_builtin(scratch, types.Any, types.IntegerLiteral)
+def _scratch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    span = _raw_scratch(context, builder, signature, args)
+    size = signature.return_type.layout.size * signature.args[1].literal_value
+    cgutils.memset(builder, builder.extract_value(span, 0), cgutils.intp_t(size), 0)
+    return span
+
+
+@lower_builtin(prefetch, SpanType)
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind, first = signature.args[0], builder.extract_value(args[0], 0)
+    size = builder.mul(kind.length(builder, args[0]), cgutils.intp_t(kind.layout.size))
+    manner = [cgutils.int32_t(it) for it in (0, 2, 1)]  # To read, into the second cache, as data.
+    shape = ir.FunctionType(ir.VoidType(), [first.type, *(it.type for it in manner)])
+    fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    start, line = cgutils.intp_t(0), cgutils.intp_t(CACHE_LINE)
+    with cgutils.for_range_slice(builder, start, size, line) as (offset, _):
+        builder.call(fetch, [builder.gep(first, [offset]), *manner])
+    return context.get_dummy_value()

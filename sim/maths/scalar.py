@@ -40,8 +40,14 @@ def curve_at(points: Sequence[tuple[float, float]], x: float) -> float:
     """Read a curve of (x, y) points. It is level beyond both ends, and zero if empty."""
     if len(points) == 0:
         return 0.0
-    before, after, share = _bracket(points, x)
-    return points[before][1] + (points[after][1] - points[before][1]) * share
+    left, level = points[0]
+    for i in range(1, len(points) if x > left else 0):
+        right, next_level = points[i]
+        if x < right:
+            rise = next_level - level
+            return level + rise * ((x - left) / (right - left)) if rise else level
+        left, level = right, next_level
+    return level
 
 
 @inline

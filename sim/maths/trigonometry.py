@@ -13,6 +13,7 @@ _QUARTER_TURN = math.pi / 2
 # A quarter turn as a sum. The first part has 33 bits, so that its multiples are exact.
 _QUARTER_HIGH, _QUARTER_LOW = 1.5707963267341256, 6.077100506506192e-11
 _ROUNDER = 1.5 * 2**52  # Adding and subtracting this rounds to a whole number.
+_SMALL_ANGLE = 0.785  # Just short of an eighth of a turn.
 _TAN_EIGHTH_TURN = math.sqrt(2.0) - 1.0
 
 # Taylor series in x squared, highest power first.
@@ -34,18 +35,28 @@ _ARCTANGENT_BELOW = _arctangent_polynomial([1], [1])
 
 @inline
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = 0.0
-    for coefficient in coefficients:
+    total = coefficients[0]
+    for coefficient in coefficients[1:]:
         total = total * x + coefficient
     return total
 
 
-@subroutine
+@inline
 def sin_cos(angle: float) -> tuple[float, float]:
     """Return the sine and the cosine."""
+    return _small_sin_cos(angle) if abs(angle) < _SMALL_ANGLE else _any_sin_cos(angle)
+
+
+@inline
+def _small_sin_cos(x: float) -> tuple[float, float]:
+    return x * _polynomial(_SINE, x * x), _polynomial(_COSINE, x * x)
+
+
+@subroutine
+def _any_sin_cos(angle: float) -> tuple[float, float]:
     quarters = (angle * (1.0 / _QUARTER_TURN) + _ROUNDER) - _ROUNDER
     x = (angle - quarters * _QUARTER_HIGH) - quarters * _QUARTER_LOW
-    sine, cosine = x * _polynomial(_SINE, x * x), _polynomial(_COSINE, x * x)
+    sine, cosine = _small_sin_cos(x)
     quadrant = int(quarters) if abs(quarters) < _ROUNDER else 0
     if quadrant & 1:
         sine, cosine = cosine, -sine
@@ -59,6 +70,18 @@ def tan(angle: float) -> float:
     return sine / cosine
 
 
+@inline
+def _small_atan(slope: float) -> float:
+    z = slope * slope
+    return slope * _polynomial(_ARCTANGENT_ABOVE, z) / _polynomial(_ARCTANGENT_BELOW, z)
+
+
+@inline
+def atan(slope: float) -> float:
+    """Return the arctangent."""
+    return _small_atan(slope) if abs(slope) < _TAN_EIGHTH_TURN else atan2(slope, 1.0)
+
+
 @subroutine
 def atan2(y: float, x: float) -> float:
     """Return the angle of the point (x, y), from -pi to pi. The origin has angle 0."""
@@ -69,9 +92,7 @@ def atan2(y: float, x: float) -> float:
     angle = 0.0
     if short > long * _TAN_EIGHTH_TURN:
         angle, short, long = _QUARTER_TURN / 2, short - long, short + long
-    slope = short / long
-    z = slope * slope
-    angle += slope * _polynomial(_ARCTANGENT_ABOVE, z) / _polynomial(_ARCTANGENT_BELOW, z)
+    angle += _small_atan(short / long)
     if steep:
         angle = _QUARTER_TURN - angle
     if x < 0.0:

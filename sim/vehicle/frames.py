@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sim.jit import inline, part_of
+from sim.jit import inline, part_of, subroutine
 from sim.maths.rotation import Mat3, Quat, along, quat, rotation_of, turn_about
 from sim.maths.trigonometry import sin_cos
 from sim.maths.vector import Vec3, cross, dot, times, vec3
@@ -10,7 +10,7 @@ from sim.state.bodies import Body
 from sim.state.world import World
 from sim.vehicle.parameters.vehicle import Chassis
 from sim.vehicle.parameters.wheel import Suspension
-from sim.vehicle.state import Car, Fleet
+from sim.vehicle.state import Car, Fleet, Hub, Wheel
 
 
 @inline
@@ -40,20 +40,39 @@ def axle_rotation(chassis: Chassis) -> Quat:
     return rotation_of(Mat3(vec3(chassis.forward), left_of(chassis), vec3(chassis.up)))
 
 
-@inline
-def knuckle(chassis: Chassis, suspension: Suspension, yaw: float, camber: float) -> Quat:
-    """Return the rotation, in the chassis frame, of the frame that carries a wheel."""
-    rotation = quat(suspension.attachment_rotation)
+@subroutine
+def _hub_at(chassis: Chassis, suspension: Suspension, yaw: float, camber: float) -> Hub:
+    carrier = quat(suspension.attachment_rotation)
     if yaw != 0.0:
-        rotation = rotation * turn_about(vec3(chassis.up), yaw)
-    return rotation * turn_about(vec3(chassis.forward), camber) if camber != 0.0 else rotation
+        carrier = carrier * turn_about(vec3(chassis.up), yaw)
+    if camber != 0.0:
+        carrier = carrier * turn_about(vec3(chassis.forward), camber)
+    top = vec3(suspension.attachment) + carrier @ vec3(suspension.wheel_offset)
+    rotation = carrier * quat(suspension.wheel_rotation)
+    return Hub(top, rotation, rotation @ left_of(chassis), rotation @ vec3(chassis.up))
 
 
 @inline
-def wheel_centre(suspension: Suspension, carrier: Quat, jounce: float) -> Vec3:
-    """Return the centre of a wheel in the chassis frame."""
-    drop = vec3(suspension.direction) * (suspension.travel - jounce)
-    return vec3(suspension.attachment) + drop + carrier @ vec3(suspension.wheel_offset)
+def steered_hub(car: Car, wheel: Wheel, suspension: Suspension) -> Hub:
+    """Return a wheel's hub without compliance. It is worked out only when the steer has changed."""
+    if wheel.steer != wheel.hub_steer or not wheel.hub_known:
+        wheel.hub = _hub_at(car.params.chassis, suspension, wheel.steer, 0.0)
+        wheel.hub_steer, wheel.hub_known = wheel.steer, True
+    return wheel.hub
+
+
+@inline
+def complies(wheel: Wheel) -> bool:
+    """Tell whether a wheel has any toe or camber."""
+    return wheel.toe != 0.0 or wheel.camber != 0.0
+
+
+@inline
+def compliant_hub(car: Car, wheel: Wheel, suspension: Suspension) -> Hub:
+    """Return a wheel's hub with its toe and camber."""
+    if complies(wheel):
+        return _hub_at(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
+    return steered_hub(car, wheel, suspension)
 
 
 @inline

@@ -6,7 +6,7 @@ cache, and every vehicle can have its own components and substeps.
 
 from typing import NamedTuple
 
-from sim.jit import Span, inline, invoke, kernel, part_of, scratch
+from sim.jit import Span, inline, invoke, kernel, part_of, prefetch, scratch
 from sim.state.world import World
 from sim.vehicle.frames import car_at
 from sim.vehicle.parameters.sequence import MAX_DEPTH
@@ -28,6 +28,7 @@ def run_sequences(world: World, fleet: Fleet) -> None:
     loops[0] = _Loop(0, 1, world.dt)
     for i in range(len(fleet.vehicles)):
         car = car_at(world, fleet, i, world.dt)
+        _prefetch_next(fleet, i)
         slow, at, depth = abs(car.state.speed) <= car.params.slow_speed, 0, 0
         while at < car.model.instruction_count and not car.state.asleep:
             instruction, (start, rounds_left, dt) = car.model.instructions[at], loops[depth]
@@ -48,6 +49,15 @@ def run_sequences(world: World, fleet: Fleet) -> None:
             else:
                 depth -= 1
             at += 1
+
+
+@inline
+def _prefetch_next(fleet: Fleet, index: int) -> None:
+    if index + 1 < len(fleet.vehicles) and not fleet.vehicles[index + 1].asleep:
+        state = fleet.vehicles[index + 1]
+        count = len(fleet.models[state.model].params.wheels)
+        prefetch(part_of(fleet.vehicles, index + 1, 1))
+        prefetch(part_of(fleet.wheels, state.first_wheel, count))
 
 
 @inline

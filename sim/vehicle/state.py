@@ -21,16 +21,13 @@ class Written(Record):
     value: float
 
 
-class Traction(Record):
-    """If corrected, the force along a tire is ``force + rate * (rim speed gained)``."""
+class Hub(NamedTuple):
+    """How a wheel is held, in the chassis frame and without its spin."""
 
-    force: float
-    rate: float
-    limit: float  # Of its size.
-    model_force: float  # The two that the tire's model gave.
-    model_lateral_force: float
-    own: float  # The speed that it takes its patch to gain per unit of force, lengthwise.
-    lateral_own: float
+    top: Vec3  # Its centre at full compression.
+    rotation: Quat
+    axle: Vec3  # To the left.
+    upright: Vec3
 
 
 class Wheel(Record):
@@ -51,6 +48,10 @@ class Wheel(Record):
     speed_weight: Annotated[float, about("", "PhysX only: its weight in the clutch's speed.")]
     leader: Int32  # The wheel to whose speed this one's is tied; or itself.
     speed_ratio: float  # To the leader's speed.
+
+    hub_known: bool
+    hub_steer: float  # The angle for which the hub was last worked out.
+    hub: Hub  # Without compliance. Read it through ``steered_hub``.
 
     road_found: Annotated[bool, about("", "Whether the road query hit.")]
     road_distance: Annotated[
@@ -83,7 +84,8 @@ class Wheel(Record):
     bar_force: Annotated[float, about("N", "What anti-roll bars add to the spring.")]
     load: Annotated[float, about("N", "The suspension's force along the road's normal.")]
     down: Vec3  # The direction of droop.
-    hub_rotation: Quat  # In the chassis frame, without spin.
+    axle: Vec3  # The wheel's own left and up, with its compliance.
+    upright: Vec3
     patch_arm: Vec3  # From the centre of mass to the bottom of the tire.
     spring_arm: Vec3  # To where the suspension's force acts.
     tire_arm: Vec3  # To where the tire's force acts.
@@ -94,6 +96,8 @@ class Wheel(Record):
     lateral_speed: Annotated[float, about("m/s", "Over the road, to the tire's left.")]
     longitudinal_slip: Annotated[float, about("", "Rim speed less road speed, as a ratio.")]
     slip_angle: Annotated[float, about("rad", "Between the tire and its path.")]
+    drift_angle: float  # That angle as it was measured, before any component changed it.
+    drift: float  # Its tangent.
     lean: Annotated[float, about("rad", "Camber against the road, with body roll.")]
     filtered_load: float
     cornering_stiffness: Annotated[
@@ -109,7 +113,6 @@ class Wheel(Record):
     longitudinal_creep: float  # m; how far a crawling tire has slipped from where it took hold.
     lateral_creep: float
     hold: Annotated[float, about("", "Corrected only: 1 at a standstill, and 0 beyond a crawl.")]
-    traction: Traction
     longitudinal_force: Annotated[float, about("N", "The tire's force along itself.")]
     lateral_force: Annotated[float, about("N", "The tire's force to its left.")]
     aligning_moment: Annotated[float, about("N m", "For force feedback. It is not applied.")]

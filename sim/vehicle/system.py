@@ -161,7 +161,7 @@ class VehicleSystem(System):
                 wheels[i].enabled, wheels[i].jounce_known = i in enabled, False
                 wheels[i].spin = speed / wheel.radius if i in enabled else 0.0
                 wheels[i].tire_force = ZERO
-            wheels[i].leader, wheels[i].speed_ratio = i, 1.0
+            wheels[i].leader, wheels[i].speed_ratio, wheels[i].hub_known = i, 1.0, False
 
     def _resize_memory(self, index: int, old: int, new: int) -> None:
         """Replace a vehicle's words by zeros."""

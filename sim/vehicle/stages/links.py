@@ -3,9 +3,7 @@
 Each passes an impulse from one side to the other, so none can make momentum or energy.
 """
 
-from typing import NamedTuple
-
-from sim.jit import Span, inline, maximum, minimum, scratch, subroutine
+from sim.jit import Record, Span, inline, maximum, minimum, scratch, subroutine
 from sim.maths.scalar import clamp
 from sim.vehicle.parameters.drive import SlipLimit
 from sim.vehicle.stages.engine import engine_damping, fire_engine
@@ -17,33 +15,29 @@ _MOST_SWEEPS = 60
 _SETTLED = 1e-6  # A sweep that changes the impulses by less than this share is the last.
 
 
-class Shaft(NamedTuple):
-    """A wheel, or a track: inertia * speed = momentum + links' impulses - way * friction."""
+class Shaft(Record):
+    """A wheel, or a track: inertia * speed = momentum + given - way * friction."""
 
     inertia: float  # With what its damping and its tire add in a substep.
     momentum: float
     friction: float  # The greatest impulse of its brakes.
     gearing: float  # Its impulse per unit of the clutch's; and likewise the clutch's speed.
     way: float  # The sign of its speed. At 0, any brakes hold it.
+    mobility: float  # 1 / inertia, or 0 while they do.
+    given: float  # The impulse of the links.
 
 
 @inline
-def _mobility(shaft: Shaft) -> float:
-    is_held = shaft.inertia == 0.0 or (shaft.friction > 0.0 and shaft.way == 0.0)
-    return 0.0 if is_held else 1.0 / shaft.inertia
+def _speed(shaft: Shaft) -> float:
+    return (shaft.momentum + shaft.given - shaft.way * shaft.friction) * shaft.mobility
 
 
 @inline
-def _speed(shaft: Shaft, given: float) -> float:
-    return (shaft.momentum + given - shaft.way * shaft.friction) * _mobility(shaft)
-
-
-@subroutine
-def solve_links(car: Car, shafts: Span[Shaft], given: Span[float]) -> tuple[float, float]:
+def solve_links(car: Car, shafts: Span[Shaft]) -> tuple[float, float]:
     """Set the impulse ``given`` to each shaft. Return the engine's new speed, and its work."""
     params, state, differential = car.params, car.state, car.params.differential
     for i in range(len(shafts)):
-        given[i], car.wheels[i].drive_torque = 0.0, car.wheels[i].direct_torque
+        car.wheels[i].drive_torque = car.wheels[i].direct_torque
     if params.drive != "engine":
         return 0.0, 0.0
     inertia = params.engine.inertia + car.dt * engine_damping(car)
@@ -51,8 +45,8 @@ def solve_links(car: Car, shafts: Span[Shaft], given: Span[float]) -> tuple[floa
     limited = differential.type == "four_wheel" and differential.rate > 0.0
     clutch, limits = 0.0, scratch(float, _SLIP_LIMITS)
     for _ in range(_MOST_SWEEPS if limited else 1):
-        change = _limit_slip(car, shafts, given, limits) if limited else 0.0
-        before, clutch = clutch, _pass_through_clutch(car, shafts, given, clutch, inertia, momentum)
+        change = _limit_slip(car, shafts, limits) if limited else 0.0
+        before, clutch = clutch, _pass_through_clutch(car, shafts, clutch, inertia, momentum)
         size = abs(clutch) + abs(limits[0]) + abs(limits[1]) + abs(limits[2])
         if change + abs(clutch - before) <= _SETTLED * size:
             break
@@ -62,16 +56,16 @@ def solve_links(car: Car, shafts: Span[Shaft], given: Span[float]) -> tuple[floa
     state.clutch_slip, ratio = speed, overall_ratio(params.gearbox, state.gear)
     for i in range(len(shafts)):
         wheel = car.wheels[i]
-        state.clutch_slip -= shafts[i].gearing * _speed(shafts[i], given[i])
+        state.clutch_slip -= shafts[i].gearing * _speed(shafts[i])
         wheel.drive_torque += (
-            given[i] if limited else ratio * wheel.torque_share * clutch
+            shafts[i].given if limited else ratio * wheel.torque_share * clutch
         ) / car.dt
     return speed, maximum(state.engine_torque, 0.0) * speed * car.dt
 
 
 @inline
 def _pass_through_clutch(
-    car: Car, shafts: Span[Shaft], given: Span[float], old: float, inertia: float, momentum: float
+    car: Car, shafts: Span[Shaft], old: float, inertia: float, momentum: float
 ) -> float:
     """Solve impulse = h K (engine speed - gearbox speed), and return that impulse.
 
@@ -80,11 +74,12 @@ def _pass_through_clutch(
     engine, gearbox_speed, mobility = car.params.engine, 0.0, 0.0
     for i in range(len(shafts)):
         shaft = shafts[i]
-        gearbox_speed += shaft.gearing * _speed(shaft, given[i] - shaft.gearing * old)
-        mobility += shaft.gearing * shaft.gearing * _mobility(shaft)
+        gearbox_speed += shaft.gearing * _speed(shaft)
+        mobility += shaft.gearing * shaft.gearing * shaft.mobility
+    gearbox_speed -= mobility * old
     grip = car.dt * clutch_engagement(car) * car.params.clutch.strength
     impulse = (
-        grip * (momentum / inertia - gearbox_speed) / (1.0 + grip * (mobility + 1.0 / inertia))
+        grip * (momentum - gearbox_speed * inertia) / (inertia + grip * (mobility * inertia + 1.0))
     )
     speed = (momentum - impulse) / inertia
     if not engine.idle_speed <= speed <= engine.max_speed:
@@ -93,12 +88,12 @@ def _pass_through_clutch(
     creep = car.dt * car.params.clutch.creep * engine.peak_torque if engine.idle_speed else 0.0
     impulse = minimum(impulse, maximum(momentum - inertia * engine.idle_speed, creep))
     for i in range(len(shafts)):
-        given[i] += shafts[i].gearing * (impulse - old)
+        shafts[i].given += shafts[i].gearing * (impulse - old)
     return impulse
 
 
 @subroutine
-def _limit_slip(car: Car, shafts: Span[Shaft], given: Span[float], limits: Span[float]) -> float:
+def _limit_slip(car: Car, shafts: Span[Shaft], limits: Span[float]) -> float:
     """Visit the three limits, and return how much their impulses changed."""
     differential, change = car.params.differential, 0.0
     (a, b), (c, d) = differential.front_wheels, differential.rear_wheels
@@ -111,7 +106,7 @@ def _limit_slip(car: Car, shafts: Span[Shaft], given: Span[float], limits: Span[
         )
         before, limits[k] = (
             limits[k],
-            _hold_together(car, shafts, given, limit, firsts, seconds, limits[k]),
+            _hold_together(car, shafts, limit, firsts, seconds, limits[k]),
         )
         change += abs(limits[k] - before)
     return change
@@ -121,7 +116,6 @@ def _limit_slip(car: Car, shafts: Span[Shaft], given: Span[float], limits: Span[
 def _hold_together(
     car: Car,
     shafts: Span[Shaft],
-    given: Span[float],
     limit: SlipLimit,
     firsts: tuple[int, int],
     seconds: tuple[int, int],
@@ -134,9 +128,9 @@ def _hold_together(
     difference, total, mobility = 0.0, 0.0, 0.0
     for k in range(2):
         first, second = firsts[k], seconds[k]
-        difference += _speed(shafts[first], given[first]) - _speed(shafts[second], given[second])
+        difference += _speed(shafts[first]) - _speed(shafts[second])
         total += car.wheels[first].spin + car.wheels[second].spin
-        mobility += _mobility(shafts[first]) + _mobility(shafts[second])
+        mobility += shafts[first].mobility + shafts[second].mobility
     mobility *= 2.0 if firsts[0] == firsts[1] else 1.0
     if limit.bias < 1.0 or mobility == 0.0:
         return old
@@ -146,6 +140,6 @@ def _hold_together(
     )
     impulse = (free - clamp(free, -allowed, allowed)) / mobility
     for k in range(2):
-        given[firsts[k]] -= impulse - old
-        given[seconds[k]] += impulse - old
+        shafts[firsts[k]].given -= impulse - old
+        shafts[seconds[k]].given += impulse - old
     return impulse

@@ -1,10 +1,10 @@
 """Moves the working copy of the chassis, and poses the wheels on it."""
 
 from sim.jit import inline, kernel
-from sim.maths.rotation import Quat, along, axes_of, normalised, quat, turn_about
+from sim.maths.rotation import Quat, along, axes_of, normalised, turn_about
 from sim.maths.trigonometry import without_whole_turns
 from sim.maths.vector import ZERO, times, vec3
-from sim.vehicle.frames import knuckle, left_of, wheel_centre
+from sim.vehicle.frames import compliant_hub, left_of
 from sim.vehicle.state import Car
 
 
@@ -39,13 +39,7 @@ def roll_wheels(car: Car) -> None:
 @inline
 def pose_wheel(car: Car, index: int, jounce: float) -> None:
     """Set a wheel's centre and rotation in the chassis frame."""
-    wheel, chassis, suspension = (
-        car.wheels[index],
-        car.params.chassis,
-        car.params.wheels[index].suspension,
-    )
-    carrier = knuckle(chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
-    wheel.centre = wheel_centre(suspension, carrier, jounce)
-    wheel.rotation = (
-        carrier * quat(suspension.wheel_rotation) * turn_about(left_of(chassis), wheel.angle)
-    )
+    wheel, suspension = car.wheels[index], car.params.wheels[index].suspension
+    hub = compliant_hub(car, wheel, suspension)
+    wheel.centre = hub.top + vec3(suspension.direction) * (suspension.travel - jounce)
+    wheel.rotation = hub.rotation * turn_about(left_of(car.params.chassis), wheel.angle)

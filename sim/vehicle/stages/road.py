@@ -5,11 +5,11 @@ from sim.collision.queries import run_query
 from sim.geometry.convex import whole
 from sim.geometry.distance import gap_between
 from sim.jit import inline, kernel, subroutine
-from sim.maths.rotation import Transform, quat
+from sim.maths.rotation import Transform
 from sim.maths.vector import ZERO, Vec3, cross, dot, unit, vec3
 from sim.state.queries import QueryState
 from sim.state.settings import Material
-from sim.vehicle.frames import axle_rotation, is_corrected, knuckle, steepest_cosine, wheel_centre
+from sim.vehicle.frames import axle_rotation, is_corrected, steepest_cosine, steered_hub
 from sim.vehicle.parameters.wheel import Tire, WheelParams
 from sim.vehicle.state import Car, Wheel
 
@@ -57,16 +57,14 @@ def _look_down(car: Car, wheel: Wheel, params: WheelParams) -> None:
     query.with_fixed, query.with_dynamic, query.with_triggers = True, model.surfaces == "all", False
     query.pre_filter, query.post_filter = car.model.pre_filter, car.model.post_filter
     query.direction = state.rotation @ vec3(strut.direction)
-    carrier = knuckle(car.params.chassis, strut, wheel.steer, 0.0)
-    top = state.position + state.rotation @ wheel_centre(strut, carrier, strut.travel)
+    hub = steered_hub(car, wheel, strut)
+    top = state.position + state.rotation @ hub.top
     top -= wheel.road_velocity * state.elapsed  # The road still stands where the step began.
 
     found, drop = False, 0.0
     if model.query == "sweep":
-        turn = state.rotation * carrier * quat(strut.wheel_rotation)
-        drop = _sweep_wheel(
-            car, query, params, Transform(top, turn * axle_rotation(car.params.chassis))
-        )
+        turn = state.rotation * hub.rotation * axle_rotation(car.params.chassis)
+        drop = _sweep_wheel(car, query, params, Transform(top, turn))
         found = _is_road(car, query)
     if model.query == "raycast" or (query.nearest.actor and not found):
         drop = _cast_ray(car, query, params, top)

@@ -1,10 +1,10 @@
 """What each tire meets: its slip, its grip, and whether it is slow enough to stick."""
 
 from sim.jit import inline, kernel, maximum, minimum, sqrt
-from sim.maths.rotation import Mat3, along, axes_of, conjugate, quat, turn_about
+from sim.maths.rotation import quat, turn_about
 from sim.maths.scalar import curve_at
-from sim.maths.trigonometry import asin, atan2
-from sim.maths.vector import ZERO, cross, dot, flattened, unit, vec3
+from sim.maths.trigonometry import atan
+from sim.maths.vector import ZERO, cross, dot, unit
 from sim.vehicle.frames import is_corrected, left_of
 from sim.vehicle.parameters.vehicle import TireModel
 from sim.vehicle.parameters.wheel import Tire, WheelParams
@@ -16,25 +16,25 @@ from sim.vehicle.state import Car, Wheel
 @kernel
 def measure_slip(car: Car) -> None:
     """Find each tire's directions, speeds, slips, grip and sticking."""
-    state, model, corrected = car.state, car.params.tire_model, is_corrected(car)
-    axes, going, stopping = axes_of(state.rotation), state.towed, False
+    # Short loops let the processor work on the divisions of several wheels at once.
     for i in range(len(car.wheels)):
+        _orient(car, car.wheels[i], car.params.wheels[i])
+    for i in range(len(car.wheels)):
+        _take_load(car.wheels[i], car.params.wheels[i].tire)
+    for i in range(len(car.wheels)):
+        _slip(car, car.wheels[i], car.params.wheels[i])
+    for i in range(len(car.wheels)):
+        _measure_angles(car, car.wheels[i])
+    going, stopping = car.state.towed, False
+    for i in range(0 if is_corrected(car) else len(car.wheels)):
         going |= car.wheels[i].driven
         stopping |= car.wheels[i].braked
     for i in range(len(car.wheels)):
-        wheel, params = car.wheels[i], car.params.wheels[i]
-        _orient(car, axes, wheel, params)
-        # Friction only ever takes energy away if slip is measured where the force acts.
-        arm = wheel.tire_arm if corrected else wheel.patch_arm
-        velocity = state.velocity + cross(state.angular_velocity, arm) - wheel.road_velocity
-        wheel.longitudinal_speed = dot(velocity, wheel.ahead)
-        wheel.lateral_speed = dot(velocity, wheel.leftward)
-        _take_load(wheel, params.tire)
-        _slip(car, wheel, params)
-        if corrected:
+        wheel = car.wheels[i]
+        if is_corrected(car):
             wheel.sticks_lengthwise = wheel.sticks_sideways = False
         else:
-            _stick(wheel, params, model, going, stopping, car.dt)
+            _stick(wheel, car.params.wheels[i], car.params.tire_model, going, stopping, car.dt)
 
 
 @inline
@@ -46,27 +46,34 @@ def _take_load(wheel: Wheel, tire: Tire) -> None:
 
 
 @inline
-def _orient(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
-    chassis, normal, legacy = (
-        car.params.chassis,
-        wheel.road_normal,
-        car.params.tire_model.slip == "legacy",
-    )
-    if not (wheel.road_found if legacy else wheel.on_ground):
-        wheel.ahead, wheel.leftward, wheel.lean = ZERO, ZERO, 0.0
-        return
-    left = left_of(chassis)
-    if legacy:  # The unsteered axle gives the directions, which then turn in the road's plane.
-        suspension = params.suspension
-        axle = axes @ (
-            quat(suspension.attachment_rotation) * quat(suspension.wheel_rotation) @ left
-        )
-        wheel.ahead = turn_about(normal, wheel.steer) @ unit(cross(axle, normal))
+def _meets_road(car: Car, wheel: Wheel) -> bool:
+    return wheel.road_found if car.params.tire_model.slip == "legacy" else wheel.on_ground
+
+
+@inline
+def _orient(car: Car, wheel: Wheel, params: WheelParams) -> None:
+    """Find the tire's two directions in the road, and its speeds along them."""
+    state, normal, strut = car.state, wheel.road_normal, params.suspension
+    if not _meets_road(car, wheel):
+        ahead = ZERO
+    elif car.params.tire_model.slip == "legacy":  # The unsteered axle's, turned in the road.
+        mounting = quat(strut.attachment_rotation) * quat(strut.wheel_rotation)
+        axle = state.rotation @ (mounting @ left_of(car.params.chassis))
+        ahead = turn_about(normal, wheel.steer) @ unit(cross(axle, normal))
     else:
-        wheel.ahead = unit(cross(axes @ (wheel.hub_rotation @ left), normal))
-    wheel.leftward = cross(normal, wheel.ahead)
-    normal_in_wheel = conjugate(wheel.hub_rotation) @ along(axes, normal)
-    wheel.lean = asin(dot(unit(flattened(normal_in_wheel, vec3(chassis.forward))), left))
+        ahead = unit(cross(wheel.axle, normal))
+    # Friction only ever takes energy away if slip is measured where the force acts.
+    arm, leftward = wheel.tire_arm if is_corrected(car) else wheel.patch_arm, cross(normal, ahead)
+    velocity = state.velocity + cross(state.angular_velocity, arm) - wheel.road_velocity
+    wheel.ahead, wheel.leftward = ahead, leftward
+    wheel.longitudinal_speed, wheel.lateral_speed = dot(velocity, ahead), dot(velocity, leftward)
+
+
+@inline
+def _measure_angles(car: Car, wheel: Wheel) -> None:
+    tilt, squareness = dot(wheel.road_normal, wheel.axle), dot(wheel.road_normal, wheel.upright)
+    wheel.lean = atan(tilt / maximum(abs(squareness), 1e-100)) if _meets_road(car, wheel) else 0.0
+    wheel.slip_angle = wheel.drift_angle = atan(wheel.drift)
 
 
 @inline
@@ -84,13 +91,11 @@ def _slip(car: Car, wheel: Wheel, params: WheelParams) -> None:
     if is_corrected(car):
         ahead, leftward = holding_speeds(car, wheel, params, scale, lateral_scale)
         lengthwise, sideways = lengthwise - ahead, sideways + leftward
-    slip = wheel.longitudinal_slip = lengthwise / scale
-    wheel.slip_angle = atan2(sideways, lateral_scale)
+    slip, drift = lengthwise / scale, sideways / lateral_scale
     friction = wheel.road_friction * curve_at(tire.friction_vs_slip, abs(slip))
-    wheel.grip = friction * wheel.filtered_load
+    wheel.longitudinal_slip, wheel.drift, wheel.grip = slip, drift, friction * wheel.filtered_load
 
     if is_corrected(car):  # Any tire's force per slip is at most its stiffness, and grip / slip.
-        drift = sideways / lateral_scale
         sliding = wheel.grip / maximum(sqrt(slip * slip + drift * drift), 1e-12)
         wheel.longitudinal_rate = minimum(tire.longitudinal_stiffness, sliding) / scale
         wheel.lateral_rate = minimum(wheel.cornering_stiffness, sliding) / lateral_scale

@@ -3,8 +3,8 @@
 from sim.jit import inline, kernel, maximum, sqrt
 from sim.maths.rotation import Mat3, along, axes_of, quat
 from sim.maths.scalar import clamp, curve_at, path_at, side
-from sim.maths.vector import Vec3, dot, flattened, unit, vec3
-from sim.vehicle.frames import is_corrected, knuckle, left_of, push_chassis, wheel_centre
+from sim.maths.vector import ZERO, Vec3, dot, flattened, unit, vec3
+from sim.vehicle.frames import compliant_hub, complies, is_corrected, push_chassis, steered_hub
 from sim.vehicle.parameters.wheel import Suspension, WheelParams
 from sim.vehicle.stages.springs import (
     MOST_LEVERAGE,
@@ -26,10 +26,11 @@ def compress_suspension(car: Car) -> None:
         _set_down(car, axes, car.wheels[i], car.params.wheels[i])
         grounded += car.wheels[i].on_ground
     twist_bars(car)
+    for i in range(len(car.wheels)):
+        _comply(car, axes, car.wheels[i], car.params.wheels[i])
     outer_impulse, outer_angular_impulse = state.impulse, state.angular_impulse
     for i in range(len(car.wheels)):
         wheel, suspension = car.wheels[i], car.params.wheels[i].suspension
-        _comply(car, axes, wheel, car.params.wheels[i])
         wheel.load = 0.0
         if wheel.on_ground and is_corrected(car):
             wheel.load = corrected_load(car, axes, wheel, suspension, grounded)
@@ -45,14 +46,13 @@ def compress_suspension(car: Car) -> None:
 @inline
 def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     suspension = params.suspension
-    carrier = knuckle(car.params.chassis, suspension, wheel.steer, 0.0)
-    top = axes @ wheel_centre(suspension, carrier, suspension.travel)
-    wheel.down = axes @ vec3(suspension.direction)
-    wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
+    hub = steered_hub(car, wheel, suspension)
+    top, wheel.down = axes @ hub.top, axes @ vec3(suspension.direction)
+    wheel.axle, wheel.upright = axes @ hub.axle, axes @ hub.upright
 
     jounce, wheel.separation = 0.0, suspension.travel
     if wheel.road_found and wheel.enabled:
-        clearance = _clearance(car, axes, wheel, params, top)
+        clearance = _clearance(car, wheel, params, top)
         jounce, wheel.separation = _settle(wheel, suspension, clearance)
         cosine = -dot(wheel.road_normal, wheel.down)
         if is_corrected(car) and cosine * MOST_LEVERAGE < 1.0 and jounce > wheel.jounce:
@@ -65,7 +65,7 @@ def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
 
 
 @inline
-def _clearance(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
+def _clearance(car: Car, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
     """Return the height of the fully drooped wheel's lowest point over the road."""
     normal = wheel.road_normal
     drooped = car.state.position + top + wheel.down * params.suspension.travel
@@ -76,7 +76,7 @@ def _clearance(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams, top: Vec
         return height - wheel.hub_height
     if car.params.suspension_model.jounce == "ray":
         return height - params.radius * abs(dot(normal, wheel.down))
-    tilt = dot(normal, axes @ (wheel.hub_rotation @ left_of(car.params.chassis)))
+    tilt = dot(normal, wheel.axle)
     return (
         height
         - params.radius * sqrt(maximum(1.0 - tilt * tilt, 0.0))
@@ -121,33 +121,36 @@ def _set_jounce(
 @inline
 def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     """Read the four compliance graphs."""
-    suspension = params.suspension
+    suspension, corrected = params.suspension, is_corrected(car)
     share, attachment = wheel.jounce / suspension.travel, vec3(suspension.attachment)
-    from_contact, contact = car.params.suspension_model.force_origin == "contact", attachment
-    if from_contact or is_corrected(car):
-        contact = along(axes, _contact_arm(car, axes, wheel, params))
-    origin = contact if from_contact else attachment
+    from_contact = car.params.suspension_model.force_origin == "contact"
+    arm = _contact_arm(car, wheel, params) if from_contact or corrected else ZERO
+    contact = along(axes, arm)
     wheel.toe, wheel.camber = curve_at(suspension.toe, share), curve_at(suspension.camber, share)
-    if wheel.toe != 0.0 or wheel.camber != 0.0:
-        carrier = knuckle(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
-        wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
-    turn = quat(suspension.attachment_rotation)
-    wheel.spring_point = origin + turn @ path_at(suspension.force_point, share)
-    if is_corrected(car):  # Higher up the strut, the spring would prop up a car that ought to tip.
-        hub = contact if from_contact else along(axes, wheel.patch_arm)
-        wheel.spring_point = contact + flattened(
-            wheel.spring_point - hub, vec3(suspension.direction)
-        )
-    wheel.tire_point = origin + turn @ path_at(suspension.tire_force_point, share)
-    wheel.spring_arm, wheel.tire_arm = axes @ wheel.spring_point, axes @ wheel.tire_point
+    if complies(wheel):
+        hub = compliant_hub(car, wheel, suspension)
+        wheel.axle, wheel.upright = axes @ hub.axle, axes @ hub.upright
+    if from_contact and len(suspension.force_point) + len(suspension.tire_force_point) == 0:
+        wheel.spring_point = wheel.tire_point = contact
+        wheel.spring_arm = wheel.tire_arm = arm
+        return
+
+    origin, turn = contact if from_contact else attachment, quat(suspension.attachment_rotation)
+    spring_point = origin + turn @ path_at(suspension.force_point, share)
+    if corrected:  # Higher up the strut, the spring would prop up a car that ought to tip.
+        foot = contact if from_contact else along(axes, wheel.patch_arm)
+        spring_point = contact + flattened(spring_point - foot, vec3(suspension.direction))
+    tire_point = origin + turn @ path_at(suspension.tire_force_point, share)
+    wheel.spring_point, wheel.tire_point = spring_point, tire_point
+    wheel.spring_arm, wheel.tire_arm = axes @ spring_point, axes @ tire_point
 
 
 @inline
-def _contact_arm(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> Vec3:
+def _contact_arm(car: Car, wheel: Wheel, params: WheelParams) -> Vec3:
     """Return where the shape that was set down touches the road, from the centre of mass."""
     if not wheel.on_ground or car.params.suspension_model.jounce == "ray":
         return wheel.patch_arm
-    axle = axes @ (wheel.hub_rotation @ left_of(car.params.chassis))
-    radial = unit(flattened(wheel.road_normal, axle))
-    shoulder = clamp(dot(wheel.road_normal, axle) / _FULL_LEAN, -1.0, 1.0) * params.half_width
+    axle, tilt = wheel.axle, dot(wheel.road_normal, wheel.axle)
+    radial = unit(wheel.road_normal - axle * tilt)
+    shoulder = clamp(tilt * (1.0 / _FULL_LEAN), -1.0, 1.0) * params.half_width
     return wheel.patch_arm - (wheel.down + radial) * params.radius - axle * shoulder

@@ -37,9 +37,10 @@ def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float, float]:
         return 0.0, 0.0, 0.0
     lengthwise, sideways = tire.longitudinal_stiffness, wheel.cornering_stiffness
     slip = _significant(wheel.longitudinal_slip)
-    drift = tan(
-        _significant(wheel.slip_angle) + _significant(wheel.lean) * tire.camber_stiffness / sideways
-    )
+    angle = _significant(wheel.slip_angle)
+    if tire.camber_stiffness:
+        angle += _significant(wheel.lean) * tire.camber_stiffness / sideways
+    drift = wheel.drift if angle == wheel.drift_angle else tan(angle)
     if slip == 0.0 and drift == 0.0:
         return 0.0, 0.0, 0.0
 
@@ -50,6 +51,6 @@ def _brush_force(wheel: Wheel, tire: Tire) -> tuple[float, float, float]:
         ratio = sideways / lengthwise
         drift *= 0.5 * (1.0 + ratio - (1.0 - ratio) * sin_cos(0.5 * demand)[1])
     scale = wheel.grip / sqrt(slip * slip + drift * drift)
-    force, adhering = scale * saturate(demand), maximum(1.0 - demand / 3.0, 0.0)
+    force, adhering = scale * saturate(demand), maximum(1.0 - demand * (1.0 / 3.0), 0.0)
     moment = drift * scale * demand * adhering * adhering * adhering * tire.trail
     return slip * force, -drift * force, moment

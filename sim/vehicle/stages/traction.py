@@ -7,79 +7,110 @@ times lighter as there are tires on the ground, so that together they cannot ove
 only while forces change, so it is repeated until they stand, which at speed they do at once.
 """
 
-from sim.jit import inline, maximum, sqrt
+from sim.jit import Record, Span, inline, maximum, sqrt
 from sim.maths.rotation import Mat3, along, axes_of
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, cross, dot, times, vec3
 from sim.state.solver import Motion
-from sim.vehicle.frames import mobility_of
 from sim.vehicle.stages.reactions import gives_way, road_mobility
 from sim.vehicle.state import Car, Wheel
 
 _SETTLED = 0.02  # Of a tire's force, or at the least of a thousandth of its grip.
 
 
+class _Pull(Record):
+    """What holds, throughout a substep, for one of a tire's two directions."""
+
+    lever: Vec3  # In the chassis frame.
+    asked: float  # The force that the tire's model gave.
+    own: float  # The speed that it takes its patch to gain per unit of force.
+    give: float  # That, and what its road gains.
+    turning: float  # The speed that it gains because it turns with the car.
+
+
+class Traction(Record):
+    """The force along a tire is ``force + rate * (rim speed gained)``."""
+
+    force: float
+    rate: float
+    limit: float  # Of its size.
+    spin: float  # Of its wheel, as the substep would end.
+    ahead: _Pull
+    leftward: _Pull
+
+
 @inline
-def begin_tractions(car: Car) -> None:
-    """Note what the models ask for. The first guess is the force of the last substep."""
-    axes, body, gripping = axes_of(car.state.rotation), car.world.bodies[car.state.body], 0
+def begin_tractions(car: Car, tractions: Span[Traction]) -> Motion:
+    """Note what the models ask for. The first guess is the force of the last substep.
+
+    Return the force of all else on the chassis, and its moment in the chassis frame.
+    """
+    state, axes, time = car.state, axes_of(car.state.rotation), 0.0
     for i in range(len(car.wheels)):
-        gripping += car.wheels[i].grip > 0.0
+        time += car.dt if car.wheels[i].grip > 0.0 else 0.0
     for i in range(len(car.wheels)):
-        wheel, traction = car.wheels[i], car.wheels[i].traction
-        traction.model_force, traction.model_lateral_force = (
-            wheel.longitudinal_force,
-            wheel.lateral_force,
-        )
-        traction.own = mobility_of(body, axes, wheel.tire_arm, wheel.ahead) * gripping * car.dt
-        traction.lateral_own = (
-            mobility_of(body, axes, wheel.tire_arm, wheel.leftward) * gripping * car.dt
-        )
+        wheel, ahead, leftward = car.wheels[i], tractions[i].ahead, tractions[i].leftward
+        _begin_pull(car, axes, time, wheel, ahead, wheel.ahead)
+        _begin_pull(car, axes, time, wheel, leftward, wheel.leftward)
+        turn = dot(state.angular_velocity, wheel.road_normal) * car.dt
+        travel = state.velocity - wheel.road_velocity
+        ahead.turning = turn * dot(travel, wheel.leftward)
+        leftward.turning = -turn * dot(travel, wheel.ahead)
+        ahead.asked, leftward.asked = wheel.longitudinal_force, wheel.lateral_force
         last = wheel.tire_force if wheel.grip > 0.0 else ZERO
-        wheel.longitudinal_force, wheel.lateral_force = (
-            dot(last, wheel.ahead),
-            dot(last, wheel.leftward),
-        )
+        wheel.longitudinal_force = dot(last, wheel.ahead)
+        wheel.lateral_force = dot(last, wheel.leftward)
+    rate = 1.0 / car.dt
+    return Motion(state.impulse * rate, along(axes, state.angular_impulse) * rate)
 
 
 @inline
-def settle_tires(car: Car) -> bool:
+def _begin_pull(
+    car: Car, axes: Mat3, time: float, wheel: Wheel, pull: _Pull, direction: Vec3
+) -> None:
+    body, lever = car.world.bodies[car.state.body], along(axes, cross(wheel.tire_arm, direction))
+    own = (body.inverse_mass + dot(lever, times(lever, body.inverse_inertia))) * time
+    pull.lever, pull.own, pull.give = lever, own, own
+    if gives_way(car, wheel):
+        pull.give += road_mobility(car, wheel, direction) * car.dt
+
+
+@inline
+def settle_tires(car: Car, tractions: Span[Traction], others: Motion) -> bool:
     """Renew each lateral force, and give each lengthwise one as a function of the wheel's spin.
 
     Tell whether the lateral ones stand.
     """
-    axes, stands = axes_of(car.state.rotation), True
-    outlook = _outlook(car, axes)
+    (force, moment), stands = others, True
     for i in range(len(car.wheels)):
-        wheel, traction = car.wheels[i], car.wheels[i].traction
-        asked, last, own = traction.model_lateral_force, wheel.lateral_force, traction.lateral_own
-        force, _ = _foreseen(
-            car, outlook, wheel, wheel.leftward, asked, wheel.lateral_rate, own, last
-        )
-        limit = _room_beside(wheel.grip, traction.model_force, asked)
-        wheel.lateral_force = clamp(force, -limit, limit)
-        stands &= _stands(wheel, wheel.lateral_force, last, wheel.lateral_rate * own)
+        wheel = car.wheels[i]
+        force += wheel.ahead * wheel.longitudinal_force
+        moment += tractions[i].ahead.lever * wheel.longitudinal_force
 
-    outlook = _outlook(car, axes)
+    outlook = _outlook(car, tractions, force, moment)
     for i in range(len(car.wheels)):
-        wheel, traction = car.wheels[i], car.wheels[i].traction
-        asked, last, own = traction.model_force, wheel.longitudinal_force, traction.own
-        traction.force, traction.rate = _foreseen(
-            car, outlook, wheel, wheel.ahead, asked, wheel.longitudinal_rate, own, last
-        )
-        traction.limit = _room_beside(wheel.grip, wheel.lateral_force, asked)
+        wheel, pull = car.wheels[i], tractions[i].leftward
+        last, rate = wheel.lateral_force, wheel.lateral_rate
+        foreseen, _ = _foreseen(outlook, wheel, pull, wheel.leftward, rate, last)
+        limit = _room_beside(wheel.grip, tractions[i].ahead.asked, pull.asked)
+        wheel.lateral_force = clamp(foreseen, -limit, limit)
+        stands &= _stands(wheel, wheel.lateral_force, last, rate * pull.own)
+
+    outlook = _outlook(car, tractions, force, moment)
+    for i in range(len(car.wheels)):
+        wheel, traction = car.wheels[i], tractions[i]
+        pull, last, rate = traction.ahead, wheel.longitudinal_force, wheel.longitudinal_rate
+        traction.force, traction.rate = _foreseen(outlook, wheel, pull, wheel.ahead, rate, last)
+        traction.limit = _room_beside(wheel.grip, wheel.lateral_force, pull.asked)
     return stands
 
 
 @inline
-def take_force(wheel: Wheel, force: float) -> bool:
+def take_force(wheel: Wheel, traction: Traction, force: float) -> bool:
     """Renew a tire's lengthwise force, and tell whether it stands."""
-    traction = wheel.traction
-    last, wheel.longitudinal_force = (
-        wheel.longitudinal_force,
-        clamp(force, -traction.limit, traction.limit),
-    )
-    return _stands(wheel, wheel.longitudinal_force, last, wheel.longitudinal_rate * traction.own)
+    last, force = wheel.longitudinal_force, clamp(force, -traction.limit, traction.limit)
+    wheel.longitudinal_force = force
+    return _stands(wheel, force, last, wheel.longitudinal_rate * traction.ahead.own)
 
 
 @inline
@@ -94,40 +125,26 @@ def _room_beside(grip: float, other: float, own: float) -> float:
 
 
 @inline
-def _outlook(car: Car, axes: Mat3) -> Motion:
-    """Return what the chassis would gain over the substep by the forces as they stand."""
-    state, body = car.state, car.world.bodies[car.state.body]
-    impulse, twist = state.impulse, state.angular_impulse
+def _outlook(car: Car, tractions: Span[Traction], force: Vec3, moment: Vec3) -> Motion:
+    """Add the lateral forces as they stand, and return what the chassis would gain by them all."""
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
-        push = (
-            wheel.ahead * wheel.longitudinal_force + wheel.leftward * wheel.lateral_force
-        ) * car.dt
-        impulse, twist = impulse + push, twist + cross(wheel.tire_arm, push)
-    linear = impulse * body.inverse_mass + vec3(car.world.settings.gravity) * car.dt
-    return Motion(linear, axes @ times(along(axes, twist), body.inverse_inertia))
+        force += wheel.leftward * wheel.lateral_force
+        moment += tractions[i].leftward.lever * wheel.lateral_force
+    body, gravity = car.world.bodies[car.state.body], vec3(car.world.settings.gravity)
+    return Motion(
+        force * (body.inverse_mass * car.dt) + gravity * car.dt,
+        times(moment, body.inverse_inertia * car.dt),
+    )
 
 
 @inline
 def _foreseen(
-    car: Car,
-    outlook: Motion,
-    wheel: Wheel,
-    direction: Vec3,
-    asked: float,
-    rate: float,
-    own: float,
-    last: float,
+    outlook: Motion, wheel: Wheel, pull: _Pull, direction: Vec3, rate: float, last: float
 ) -> tuple[float, float]:
     """Solve F = asked - rate (gain + own (F - last) + road F), and return F with its new rate."""
     if wheel.grip <= 0.0:
         return 0.0, 0.0
-    state, normal = car.state, wheel.road_normal
-    turning = normal * (
-        dot(state.angular_velocity, normal) * car.dt
-    )  # The tire turns with the car.
-    linear = outlook.linear - cross(turning, state.velocity - wheel.road_velocity)
-    gain = dot(linear + cross(outlook.angular, wheel.tire_arm), direction)
-    road = road_mobility(car, wheel, direction) * car.dt if gives_way(car, wheel) else 0.0
-    share = 1.0 / (1.0 + rate * (own + road))
-    return (asked - rate * (gain - own * last)) * share, rate * share
+    gain = dot(outlook.linear, direction) + dot(outlook.angular, pull.lever) + pull.turning
+    share = 1.0 / (1.0 + rate * pull.give)
+    return (pull.asked - rate * (gain - pull.own * last)) * share, rate * share

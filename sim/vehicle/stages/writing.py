@@ -9,7 +9,7 @@ from sim.maths.scalar import sign
 from sim.maths.vector import ZERO, Vec3, cross, dot, length, times, vec3
 from sim.state.solver import BodyRow
 from sim.state.world import World
-from sim.vehicle.frames import axle_rotation, car_at, is_corrected, steepest_cosine
+from sim.vehicle.frames import axle_rotation, car_at, compliant_hub, is_corrected, steepest_cosine
 from sim.vehicle.stages.reactions import gives_way, push_road, road_lever
 from sim.vehicle.state import Car, Fleet, Wheel
 
@@ -87,7 +87,8 @@ def _pose_wheel_shapes(car: Car) -> None:
     for i in range(len(car.wheels)):
         wheel, shape = car.wheels[i], shapes[row]
         if wheel.enabled:
-            shape.local_pose = Transform(wheel.centre, wheel.hub_rotation * lying)
+            hub = compliant_hub(car, wheel, car.params.wheels[i].suspension)
+            shape.local_pose = Transform(wheel.centre, hub.rotation * lying)
             shape.swing_radius = length(wheel.centre) + length(shape.solid.half_extents)
             follow_body(shape, body)
             shape.tread.cosine, shape.tread.down = cosine, wheel.down
