@@ -68,7 +68,7 @@ class TireRig:
             wheels[flag] = True
         wheels["braked"][:half] = True
         wheels["road_normal"] = wheels["upright"] = params.chassis.up
-        wheels["axle"] = left_of(params.chassis)
+        wheels["axle"], wheels["heading"] = left_of(params.chassis), params.chassis.forward
         rims = SPEED * np.r_[1.0 - _SWEEP, np.ones(half)]
         wheels["spin"] = np.outer(rims, [1.0 / it.radius for it in params.wheels])
 

@@ -11,8 +11,10 @@ import copy
 import inspect
 import operator
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
+from llvmlite import binding
 from numba import njit, types
 from numba.core import config
 from numba.core.codegen import JITCodeLibrary
@@ -117,6 +119,19 @@ def _resolve_once(function: Any, context: Any, args: Any, kwargs: Any) -> Any:
     return signature
 
 
+@cache
+def _tuned(codegen: Any) -> Any:
+    """Return a code generator that optimises for loops over a few records.
+
+    Vectorising or unrolling those only bloats them, and LLVM unrolls far when it knows that the
+    processor is an AMD. Like operations on a vector's parts are packed instead, to the same bits.
+    """
+    tuned, target = copy.copy(codegen), binding.Target.from_triple(binding.get_process_triple())
+    tuned._tm = target.create_target_machine(features=codegen._tm_features, jit=True)
+    tuned._pass_builder = partial(tuned._pass_builder, loop_vectorize=False, slp_vectorize=True)
+    return tuned
+
+
 class KernelCompiler(Compiler):
     """Compiles a kernel and its subroutines. Numba runs one at a time, under its own lock."""
 
@@ -124,6 +139,8 @@ class KernelCompiler(Compiler):
         while _undeclared:
             _declare(_undeclared.pop())
         super().__init__(*args, **kwargs)
+        self.state.library = JITCodeLibrary(_tuned(self.state.targetctx.codegen()), "kernel")
+        self.state.library.enable_object_caching()
 
     def compile_extra(self, func: Any) -> Any:
         """Compile with ``_resolve_once``, which only saves time."""

@@ -86,6 +86,7 @@ class Wheel(Record):
     down: Vec3  # The direction of droop.
     axle: Vec3  # The wheel's own left and up, with its compliance.
     upright: Vec3
+    heading: Vec3  # The line in which its plane cuts the road's.
     patch_arm: Vec3  # From the centre of mass to the bottom of the tire.
     spring_arm: Vec3  # To where the suspension's force acts.
     tire_arm: Vec3  # To where the tire's force acts.

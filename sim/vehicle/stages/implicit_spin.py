@@ -9,7 +9,7 @@ from sim.maths.scalar import clamp, sign
 from sim.vehicle.parameters.drive import MAX_WHEELS
 from sim.vehicle.stages.gears import overall_ratio
 from sim.vehicle.stages.links import Shaft, solve_links
-from sim.vehicle.stages.traction import Traction, begin_tractions, settle_tires, take_force
+from sim.vehicle.stages.traction import Traction, begin_tractions, gripped, settle_tires, take_force
 from sim.vehicle.state import Car
 
 _MOST_PASSES = 10
@@ -87,8 +87,9 @@ def _mend_guess(car: Car, tractions: Span[Traction], shafts: Span[Shaft]) -> boo
     mended = False
     for i in range(len(shafts)):
         traction, shaft, force = tractions[i], shafts[i], _tire_force(car, i, tractions[i])
-        if abs(force) > traction.limit:
-            traction.force, traction.rate, mended = sign(force) * traction.limit, 0.0, True
+        most = gripped(car.wheels[i], traction, force)
+        if abs(force) > abs(most):
+            traction.force, traction.rate, mended = most, 0.0, True
         if shaft.friction > 0.0 and sign(traction.spin) != shaft.way:
             # Try holding before turning back.
             shaft.way, mended = 0.0 if shaft.way else sign(traction.spin), True

@@ -61,7 +61,7 @@ def _orient(car: Car, wheel: Wheel, params: WheelParams) -> None:
         axle = state.rotation @ (mounting @ left_of(car.params.chassis))
         ahead = turn_about(normal, wheel.steer) @ unit(cross(axle, normal))
     else:
-        ahead = unit(cross(wheel.axle, normal))
+        ahead = wheel.heading
     # Friction only ever takes energy away if slip is measured where the force acts.
     arm, leftward = wheel.tire_arm if is_corrected(car) else wheel.patch_arm, cross(normal, ahead)
     velocity = state.velocity + cross(state.angular_velocity, arm) - wheel.road_velocity
@@ -91,14 +91,15 @@ def _slip(car: Car, wheel: Wheel, params: WheelParams) -> None:
     if is_corrected(car):
         ahead, leftward = holding_speeds(car, wheel, params, scale, lateral_scale)
         lengthwise, sideways = lengthwise - ahead, sideways + leftward
-    slip, drift = lengthwise / scale, sideways / lateral_scale
+    per_speed, per_lateral_speed = 1.0 / scale, 1.0 / lateral_scale
+    slip, drift = lengthwise * per_speed, sideways * per_lateral_speed
     friction = wheel.road_friction * curve_at(tire.friction_vs_slip, abs(slip))
     wheel.longitudinal_slip, wheel.drift, wheel.grip = slip, drift, friction * wheel.filtered_load
 
     if is_corrected(car):  # Any tire's force per slip is at most its stiffness, and grip / slip.
         sliding = wheel.grip / maximum(sqrt(slip * slip + drift * drift), 1e-12)
-        wheel.longitudinal_rate = minimum(tire.longitudinal_stiffness, sliding) / scale
-        wheel.lateral_rate = minimum(wheel.cornering_stiffness, sliding) / lateral_scale
+        wheel.longitudinal_rate = minimum(tire.longitudinal_stiffness, sliding) * per_speed
+        wheel.lateral_rate = minimum(wheel.cornering_stiffness, sliding) * per_lateral_speed
 
 
 @inline

@@ -106,8 +106,8 @@ def corrected_load(
     wheel.jounce_rate = sinking * leverage
 
     mobility = mobility_of(car.world.bodies[state.body], axes, wheel.spring_arm, normal) * grounded
-    damping = minimum(
-        suspension.damping * leverage * leverage, _MOST_STOPPING / (mobility * car.dt)
-    )
+    damping = suspension.damping * leverage * leverage
+    if damping * mobility * car.dt > _MOST_STOPPING:
+        damping = _MOST_STOPPING / (mobility * car.dt)
     spring = _spring_force(car, wheel, suspension) + wheel.bar_force
     return maximum(spring * leverage + damping * sinking, 0.0)

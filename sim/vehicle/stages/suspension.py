@@ -1,9 +1,9 @@
 """Sets each wheel down on its road, and pushes the chassis with its spring."""
 
-from sim.jit import inline, kernel, maximum, sqrt
+from sim.jit import inline, kernel, maximum
 from sim.maths.rotation import Mat3, along, axes_of, quat
 from sim.maths.scalar import clamp, curve_at, path_at, side
-from sim.maths.vector import ZERO, Vec3, dot, flattened, unit, vec3
+from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, unit, vec3
 from sim.vehicle.frames import compliant_hub, complies, is_corrected, push_chassis, steered_hub
 from sim.vehicle.parameters.wheel import Suspension, WheelParams
 from sim.vehicle.stages.springs import (
@@ -13,7 +13,7 @@ from sim.vehicle.stages.springs import (
     twist_bars,
     twist_chassis,
 )
-from sim.vehicle.state import Car, Wheel
+from sim.vehicle.state import Car, Hub, Wheel
 
 _FULL_LEAN = 0.1  # The sine of the lean at which a tire stands on its shoulder.
 
@@ -22,6 +22,10 @@ _FULL_LEAN = 0.1  # The sine of the lean at which a tire stands on its shoulder.
 def compress_suspension(car: Car) -> None:
     """Find each wheel's jounce, then its compliance and its load."""
     state, axes, grounded = car.state, axes_of(car.state.rotation), 0
+    # Short loops let the processor work on the divisions of several wheels at once.
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
+        _aim(wheel, axes, steered_hub(car, wheel, car.params.wheels[i].suspension))
     for i in range(len(car.wheels)):
         _set_down(car, axes, car.wheels[i], car.params.wheels[i])
         grounded += car.wheels[i].on_ground
@@ -44,11 +48,16 @@ def compress_suspension(car: Car) -> None:
 
 
 @inline
+def _aim(wheel: Wheel, axes: Mat3, hub: Hub) -> None:
+    axle = axes @ hub.axle
+    wheel.axle, wheel.upright = axle, axes @ hub.upright
+    wheel.heading = unit(cross(axle, wheel.road_normal))
+
+
+@inline
 def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     suspension = params.suspension
-    hub = steered_hub(car, wheel, suspension)
-    top, wheel.down = axes @ hub.top, axes @ vec3(suspension.direction)
-    wheel.axle, wheel.upright = axes @ hub.axle, axes @ hub.upright
+    top, wheel.down = axes @ wheel.hub.top, axes @ vec3(suspension.direction)
 
     jounce, wheel.separation = 0.0, suspension.travel
     if wheel.road_found and wheel.enabled:
@@ -76,12 +85,8 @@ def _clearance(car: Car, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
         return height - wheel.hub_height
     if car.params.suspension_model.jounce == "ray":
         return height - params.radius * abs(dot(normal, wheel.down))
-    tilt = dot(normal, wheel.axle)
-    return (
-        height
-        - params.radius * sqrt(maximum(1.0 - tilt * tilt, 0.0))
-        - params.half_width * abs(tilt)
-    )
+    rim = dot(normal, cross(wheel.heading, wheel.axle))
+    return height - params.radius * rim - params.half_width * abs(dot(normal, wheel.axle))
 
 
 @inline
@@ -128,8 +133,7 @@ def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     contact = along(axes, arm)
     wheel.toe, wheel.camber = curve_at(suspension.toe, share), curve_at(suspension.camber, share)
     if complies(wheel):
-        hub = compliant_hub(car, wheel, suspension)
-        wheel.axle, wheel.upright = axes @ hub.axle, axes @ hub.upright
+        _aim(wheel, axes, compliant_hub(car, wheel, suspension))
     if from_contact and len(suspension.force_point) + len(suspension.tire_force_point) == 0:
         wheel.spring_point = wheel.tire_point = contact
         wheel.spring_arm = wheel.tire_arm = arm
@@ -151,6 +155,6 @@ def _contact_arm(car: Car, wheel: Wheel, params: WheelParams) -> Vec3:
     if not wheel.on_ground or car.params.suspension_model.jounce == "ray":
         return wheel.patch_arm
     axle, tilt = wheel.axle, dot(wheel.road_normal, wheel.axle)
-    radial = unit(wheel.road_normal - axle * tilt)
+    radial = cross(wheel.heading, axle)
     shoulder = clamp(tilt * (1.0 / _FULL_LEAN), -1.0, 1.0) * params.half_width
     return wheel.patch_arm - (wheel.down + radial) * params.radius - axle * shoulder

@@ -33,7 +33,6 @@ class Traction(Record):
 
     force: float
     rate: float
-    limit: float  # Of its size.
     spin: float  # Of its wheel, as the substep would end.
     ahead: _Pull
     leftward: _Pull
@@ -92,8 +91,7 @@ def settle_tires(car: Car, tractions: Span[Traction], others: Motion) -> bool:
         wheel, pull = car.wheels[i], tractions[i].leftward
         last, rate = wheel.lateral_force, wheel.lateral_rate
         foreseen, _ = _foreseen(outlook, wheel, pull, wheel.leftward, rate, last)
-        limit = _room_beside(wheel.grip, tractions[i].ahead.asked, pull.asked)
-        wheel.lateral_force = clamp(foreseen, -limit, limit)
+        wheel.lateral_force = _within_grip(foreseen, wheel, pull, tractions[i].ahead.asked)
         stands &= _stands(wheel, wheel.lateral_force, last, rate * pull.own)
 
     outlook = _outlook(car, tractions, force, moment)
@@ -101,14 +99,19 @@ def settle_tires(car: Car, tractions: Span[Traction], others: Motion) -> bool:
         wheel, traction = car.wheels[i], tractions[i]
         pull, last, rate = traction.ahead, wheel.longitudinal_force, wheel.longitudinal_rate
         traction.force, traction.rate = _foreseen(outlook, wheel, pull, wheel.ahead, rate, last)
-        traction.limit = _room_beside(wheel.grip, wheel.lateral_force, pull.asked)
     return stands
+
+
+@inline
+def gripped(wheel: Wheel, traction: Traction, force: float) -> float:
+    """Return as much of a lengthwise force as a tire can give."""
+    return _within_grip(force, wheel, traction.ahead, wheel.lateral_force)
 
 
 @inline
 def take_force(wheel: Wheel, traction: Traction, force: float) -> bool:
     """Renew a tire's lengthwise force, and tell whether it stands."""
-    last, force = wheel.longitudinal_force, clamp(force, -traction.limit, traction.limit)
+    last, force = wheel.longitudinal_force, gripped(wheel, traction, force)
     wheel.longitudinal_force = force
     return _stands(wheel, force, last, wheel.longitudinal_rate * traction.ahead.own)
 
@@ -119,9 +122,13 @@ def _stands(wheel: Wheel, force: float, last: float, feedback: float) -> bool:
 
 
 @inline
-def _room_beside(grip: float, other: float, own: float) -> float:
-    """Return what the circle of grip leaves for one force, which is no less than it has."""
-    return maximum(sqrt(maximum(grip * grip - other * other, 0.0)), abs(own))
+def _within_grip(force: float, wheel: Wheel, pull: _Pull, other: float) -> float:
+    """Cut a force to what the circle of grip leaves beside the other, or to what was asked."""
+    room = wheel.grip * wheel.grip - other * other
+    if force * force <= room:
+        return force
+    limit = maximum(sqrt(maximum(room, 0.0)), abs(pull.asked))
+    return clamp(force, -limit, limit)
 
 
 @inline
