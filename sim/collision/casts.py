@@ -10,7 +10,7 @@ from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangl
 from sim.jit import inline, subroutine
 from sim.maths.rotation import conjugate, relative, to_local
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, unit
-from sim.state.bodies import Bounds, Collider
+from sim.state.bodies import Bounds, Collider, Solid
 from sim.state.world import World
 
 
@@ -23,24 +23,37 @@ class Impact(NamedTuple):
     triangle: int  # A row of the library, or -1.
 
 
-@subroutine
+@inline
+def is_point(solid: Solid) -> bool:
+    """Tell whether a solid has no size, so that its cast is a ray."""
+    return solid.radius == 0.0 and solid.half_extents == ZERO
+
+
+@inline
 def cast_at_shape(
     world: World, moving: Convex, direction: Vec3, reach: float, shape: Collider
 ) -> Impact:
     """Move a solid in a unit direction. One that is a mere point takes the quicker way of a ray."""
-    is_ray = moving.solid.radius == 0.0 and moving.solid.half_extents == ZERO
-    solid, ray = shape.solid, Ray(moving.pose.position, direction)
+    kind, ray = shape.solid.kind, Ray(moving.pose.position, direction)
+    if is_point(moving.solid) and (kind == "plane" or kind == "box" or kind == "rounded"):
+        distance, normal = cast_at_solid(ray, shape.solid, shape.pose)
+        if distance > reach:
+            return Impact(MISS, ZERO, ZERO, -1)
+        return Impact(distance, ray.origin + direction * distance, normal, -1)
+    return _cast_by_search(world, moving, direction, reach, shape)
+
+
+@subroutine
+def _cast_by_search(
+    world: World, moving: Convex, direction: Vec3, reach: float, shape: Collider
+) -> Impact:
+    is_ray, solid, ray = is_point(moving.solid), shape.solid, Ray(moving.pose.position, direction)
     if solid.kind == "mesh":
         return (
             _ray_at_mesh(world, ray, reach, shape)
             if is_ray
             else _sweep_at_mesh(moving, direction, reach, shape)
         )
-    if is_ray and (solid.kind == "plane" or solid.kind == "box" or solid.kind == "rounded"):
-        distance, normal = cast_at_solid(ray, solid, shape.pose)
-        if distance > reach:
-            return Impact(MISS, ZERO, ZERO, -1)
-        return Impact(distance, ray.origin + direction * distance, normal, -1)
     distance, normal, position = sweep_quickly(
         moving, direction, reach, whole(world.library, solid, shape.pose)
     )

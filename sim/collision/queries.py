@@ -1,12 +1,12 @@
 """Rays, sweeps and overlaps against the whole scene."""
 
-from sim.collision.casts import cast_at_shape
+from sim.collision.casts import cast_at_shape, is_point
 from sim.geometry.bounds import bounds_of
 from sim.geometry.convex import whole
 from sim.geometry.rays import MISS, beam_of, meets_bounds
 from sim.geometry.tree import after_subtree
 from sim.jit import Table, inline, invoke, push, subroutine
-from sim.state.bodies import Tree
+from sim.state.bodies import Bounds, Tree
 from sim.state.queries import Candidate, QueryState
 from sim.state.world import World
 
@@ -36,7 +36,10 @@ def _search(world: World, tree: Tree, query: QueryState, found: Table[Candidate]
     nodes, node = tree.nodes, tree.root
     if not node:
         return
-    beam = beam_of(bounds_of(query.solid, query.pose), query.direction)
+    bounds = Bounds(query.pose.position, query.pose.position)
+    if not is_point(query.solid):
+        bounds = bounds_of(query.solid, query.pose)
+    beam = beam_of(bounds, query.direction)
     while node:
         shape, met = nodes[node].item, meets_bounds(beam, _reach(query), nodes[node].bounds)
         if met and shape:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from sim.jit import inline, maximum, minimum, sqrt, subroutine
-from sim.maths.rotation import Transform, conjugate, to_local
+from sim.maths.rotation import NO_TURN, Transform, conjugate, to_local
 from sim.maths.scalar import clamp, side
 from sim.maths.vector import (
     Y_AXIS,
@@ -33,20 +33,24 @@ class Ray(NamedTuple):
     direction: Vec3
 
 
-@subroutine
+@inline
 def cast_at_solid(ray: Ray, solid: Solid, pose: Transform) -> tuple[float, Vec3]:
     """Return the distance to a plane, a box or a rounded solid, or MISS, and its normal there.
 
     A ray that starts inside has a distance of 0, and a normal that opposes it.
     """
-    local = Ray(to_local(pose, ray.origin), conjugate(pose.rotation) @ ray.direction)
+    local, is_turned = Ray(ray.origin - pose.position, ray.direction), pose.rotation != NO_TURN
+    if is_turned:
+        local = Ray(to_local(pose, ray.origin), conjugate(pose.rotation) @ ray.direction)
     if solid.kind == "plane":
         distance, normal = _cast_at_plane(local), Y_AXIS
     elif solid.kind == "box":
         distance, normal = _cast_at_box(local, solid.half_extents)
     else:
         distance, normal = _cast_at_capsule(local, solid.radius, solid.half_extents.y)
-    return (0.0, -ray.direction) if distance <= 0.0 else (distance, pose.rotation @ normal)
+    if distance <= 0.0:
+        return 0.0, -ray.direction
+    return distance, pose.rotation @ normal if is_turned else normal + ZERO  # Never -0.
 
 
 class Beam(NamedTuple):

@@ -12,7 +12,9 @@ A ``msgspec.Struct`` of parameters may be a field too. Python stores and reads i
 immutable value, and kernels read its fields in place, apart from those marked ``UNSTORED``.
 """
 
+import contextlib
 import zlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, get_origin
 
 import msgspec
@@ -195,14 +197,31 @@ class _RecordFields(AttributeTemplate):
         return field and field.layout.numba_type
 
 
+@contextlib.contextmanager
+def _touching(builder: Any, record_type: Any, name: str) -> Iterator[None]:
+    """Promise the optimiser that what is emitted here overlaps no other field of any record.
+
+    It can then keep one field in a register while another is stored.
+    """
+    block, describe, zero = builder.block, builder.module.add_metadata, cgutils.intp_t(0)
+    first = len(block.instructions)
+    yield
+    field = describe([f"{record_type.name}.{name}", describe(["fields"]), zero])
+    for instruction in block.instructions[first:]:
+        if instruction.opname in ("load", "store"):
+            instruction.set_metadata("tbaa", describe([field, field, zero]))
+
+
 @lower_getattr_generic(_RecordType)
 def _get_field(context: Any, builder: Any, record_type: Any, record: Any, name: str) -> Any:
     offset, layout, _ = record_type.layout.fields[name]
-    return layout.load(context, builder, offset_by(builder, record, offset))
+    with _touching(builder, record_type, name):
+        return layout.load(context, builder, offset_by(builder, record, offset))
 
 
 @lower_setattr_generic(_RecordType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     record_type, source = signature.args
     offset, layout, _ = record_type.layout.fields[name]
-    layout.store(context, builder, offset_by(builder, args[0], offset), source, args[1])
+    with _touching(builder, record_type, name):
+        layout.store(context, builder, offset_by(builder, args[0], offset), source, args[1])

@@ -71,8 +71,9 @@ def _gather_shafts(car: Car, tractions: Span[Traction], shafts: Span[Shaft]) -> 
 @inline
 def _braked_speed(shaft: Shaft) -> float:
     """Let the brakes take what momentum they can, and no more."""
-    momentum = shaft.momentum + shaft.given
-    return (momentum - clamp(momentum, -shaft.friction, shaft.friction)) / shaft.inertia
+    momentum, mobility = shaft.momentum + shaft.given, shaft.mobility
+    momentum -= clamp(momentum, -shaft.friction, shaft.friction)
+    return momentum * mobility if mobility else momentum / shaft.inertia
 
 
 @inline

@@ -51,7 +51,9 @@ def solve_links(car: Car, shafts: Span[Shaft]) -> tuple[float, float]:
         if change + abs(clutch - before) <= _SETTLED * size:
             break
 
-    speed = clamp((momentum - clutch) / inertia, params.engine.idle_speed, params.engine.max_speed)
+    speed = clamp(
+        (momentum - clutch) * (1.0 / inertia), params.engine.idle_speed, params.engine.max_speed
+    )
     state.engine_torque += (inertia * speed + clutch - momentum) / car.dt  # Idling, or the limiter.
     state.clutch_slip, ratio = speed, overall_ratio(params.gearbox, state.gear)
     for i in range(len(shafts)):
@@ -59,7 +61,7 @@ def solve_links(car: Car, shafts: Span[Shaft]) -> tuple[float, float]:
         state.clutch_slip -= shafts[i].gearing * _speed(shafts[i])
         wheel.drive_torque += (
             shafts[i].given if limited else ratio * wheel.torque_share * clutch
-        ) / car.dt
+        ) * (1.0 / car.dt)
     return speed, maximum(state.engine_torque, 0.0) * speed * car.dt
 
 
@@ -81,7 +83,7 @@ def _pass_through_clutch(
     impulse = (
         grip * (momentum - gearbox_speed * inertia) / (inertia + grip * (mobility * inertia + 1.0))
     )
-    speed = (momentum - impulse) / inertia
+    speed = (momentum - impulse) * (1.0 / inertia)
     if not engine.idle_speed <= speed <= engine.max_speed:
         speed = clamp(speed, engine.idle_speed, engine.max_speed)
         impulse = grip * (speed - gearbox_speed) / (1.0 + grip * mobility)

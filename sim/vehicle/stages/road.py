@@ -5,7 +5,7 @@ from sim.collision.queries import run_query
 from sim.geometry.convex import whole
 from sim.geometry.distance import gap_between
 from sim.jit import inline, kernel, subroutine
-from sim.maths.rotation import Transform
+from sim.maths.rotation import Mat3, Transform, axes_of
 from sim.maths.vector import ZERO, Vec3, cross, dot, unit, vec3
 from sim.state.queries import QueryState
 from sim.state.settings import Material
@@ -20,12 +20,13 @@ _LONGER_RAY = 4.0  # In wheel sizes. A tilted wheel touches long before a ray al
 @kernel
 def find_road(car: Car) -> None:
     """Give each wheel a plane for the whole step."""
+    axes = axes_of(car.state.rotation)
     for i in range(len(car.wheels)):
         wheel, params = car.wheels[i], car.params.wheels[i]
         if car.params.suspension_model.query == "given":
             wheel.road_actor, wheel.road_body, wheel.hub_height = 0, 0, params.radius
         elif wheel.enabled:
-            _look_down(car, wheel, params)
+            _look_down(car, axes, wheel, params)
         else:
             _forget_road(wheel)
 
@@ -41,11 +42,11 @@ def follow_edges(car: Car) -> None:
             wheel, params = car.wheels[i], car.params.wheels[i]
             rising = dot(wheel.road_normal, wheel.road_velocity - car.state.velocity)
             if abs(rising) * car.state.elapsed > _TRUSTED_RISE * params.radius:
-                _look_down(car, wheel, params)
+                _look_down(car, axes_of(car.state.rotation), wheel, params)
 
 
-@subroutine
-def _look_down(car: Car, wheel: Wheel, params: WheelParams) -> None:
+@inline
+def _look_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     """Look from where a wheel would be at full compression, steered but without toe."""
     state, model, query, strut = (
         car.state,
@@ -56,9 +57,9 @@ def _look_down(car: Car, wheel: Wheel, params: WheelParams) -> None:
     query.hits, query.mask, query.ignored_actor = "closest", model.mask, state.id
     query.with_fixed, query.with_dynamic, query.with_triggers = True, model.surfaces == "all", False
     query.pre_filter, query.post_filter = car.model.pre_filter, car.model.post_filter
-    query.direction = state.rotation @ vec3(strut.direction)
+    query.direction = axes @ vec3(strut.direction)
     hub = steered_hub(car, wheel, strut)
-    top = state.position + state.rotation @ hub.top
+    top = state.position + axes @ hub.top
     top -= wheel.road_velocity * state.elapsed  # The road still stands where the step began.
 
     found, drop = False, 0.0

@@ -42,7 +42,7 @@ def _take_load(wheel: Wheel, tire: Tire) -> None:
     share = curve_at(tire.load_filter, wheel.load / tire.rest_load) if wheel.on_ground else 0.0
     wheel.filtered_load, wheel.cornering_stiffness = share * tire.rest_load, tire.lateral_stiffness
     if tire.lateral_saturation > 0.0:
-        wheel.cornering_stiffness *= saturate(3.0 * share / tire.lateral_saturation)
+        wheel.cornering_stiffness *= saturate(share * (3.0 / tire.lateral_saturation))
 
 
 @inline

@@ -40,6 +40,8 @@ def compress_suspension(car: Car) -> None:
             wheel.load = corrected_load(car, axes, wheel, suspension, grounded)
         elif wheel.on_ground:
             wheel.load = physx_load(car, wheel, suspension, outer_impulse, outer_angular_impulse)
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
         wheel.spring_force = wheel.road_normal * wheel.load
         wheel.road_impulse += wheel.spring_force * car.dt
         push_chassis(car, wheel.spring_force, wheel.spring_arm)
@@ -97,7 +99,7 @@ def _settle(wheel: Wheel, suspension: Suspension, clearance: float) -> tuple[flo
         return 0.0, clearance
     if slope == 0.0:
         return (wheel.jounce if wheel.jounce_known else suspension.travel), clearance
-    needed = clearance / slope
+    needed = clearance * (1.0 / slope)
     jounce = clamp(needed, 0.0, suspension.travel)
     return jounce, 0.0 if jounce == needed else clearance - jounce * slope
 
@@ -106,7 +108,7 @@ def _settle(wheel: Wheel, suspension: Suspension, clearance: float) -> tuple[flo
 def _set_jounce(
     wheel: Wheel, params: WheelParams, jounce: float, limited: bool, gravity: Vec3, dt: float
 ) -> None:
-    rate = (jounce - wheel.jounce) / dt if wheel.jounce_known else 0.0
+    rate = (jounce - wheel.jounce) * (1.0 / dt) if wheel.jounce_known else 0.0
     if limited and rate < 0.0:
         # How fast the spring can push the wheel out. Its damper may stop it, but not pull it in.
         sprung = dt * params.suspension.stiffness * wheel.jounce / params.mass - wheel.jounce_rate
