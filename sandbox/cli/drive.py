@@ -1,5 +1,6 @@
 """``jounce drive``, which is also plain ``jounce``."""
 
+import gc
 from pathlib import Path
 
 from sandbox.cli import options
@@ -15,6 +16,7 @@ def drive(
     _: options.Plugins = None,
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
+    gc.disable()  # What is imported lasts, so collecting would only slow the start.
     import sim
     from sandbox.cli.prepare import prepare_scene, tell
     from sandbox.cli.screens import open_window, picture_scene
@@ -28,13 +30,20 @@ def drive(
     document = prepare_scene(scene, vehicle, inputs, overrides)
 
     def load(progress: Progress) -> Live:
+        _collect_from_now_on()
         sim.precompile(progress)
         run = Run(document)
         return Live(run, Recorder(record, run) if record else None)
 
     if not open_window(document.name, pixels, load):
+        _collect_from_now_on()
         out = Path(f"jounce-{Path(scene).stem}.png")
         tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
         picture_scene(document, document.preview_time, pixels, out, record)
     if record:
         tell(f"Recorded to {record}. To watch it: jounce replay {record}")
+
+
+def _collect_from_now_on() -> None:
+    gc.freeze()  # This also shortens every later pause.
+    gc.enable()

@@ -7,19 +7,17 @@
 All of them stay ordinary Python when Python calls them.
 """
 
-import copy
 import inspect
 import operator
 from collections.abc import Callable
-from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
-from llvmlite import binding
 from numba import njit, types
 from numba.core import config
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
+
+from sim.jit.libraries import KernelLibrary, SubroutineLibrary
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -58,28 +56,10 @@ class _Implementation(NamedTuple):
 _undeclared: list[_Implementation] = []
 
 
-class _DeferredLibrary(JITCodeLibrary):
-    """A subroutine's code, which is only ever linked into kernels and is optimised with them.
-
-    Numba would optimise it and make machine code of it, with all that it calls, at every level.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        return 0
-
-
 class _SubroutineCompiler(Compiler):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        codegen = copy.copy(self.state.targetctx.codegen())
-        codegen.set_env = lambda *_: None  # It would write into machine code that is not there.
-        self.state.library = _DeferredLibrary(codegen, "subroutine")
+        self.state.library = SubroutineLibrary(self.state.targetctx.codegen())
 
 
 def _declare(implementation: _Implementation) -> None:
@@ -119,19 +99,6 @@ def _resolve_once(function: Any, context: Any, args: Any, kwargs: Any) -> Any:
     return signature
 
 
-@cache
-def _tuned(codegen: Any) -> Any:
-    """Return a code generator that optimises for loops over a few records.
-
-    Vectorising or unrolling those only bloats them, and LLVM unrolls far when it knows that the
-    processor is an AMD. Like operations on a vector's parts are packed instead, to the same bits.
-    """
-    tuned, target = copy.copy(codegen), binding.Target.from_triple(binding.get_process_triple())
-    tuned._tm = target.create_target_machine(features=codegen._tm_features, jit=True)
-    tuned._pass_builder = partial(tuned._pass_builder, loop_vectorize=False, slp_vectorize=True)
-    return tuned
-
-
 class KernelCompiler(Compiler):
     """Compiles a kernel and its subroutines. Numba runs one at a time, under its own lock."""
 
@@ -139,8 +106,7 @@ class KernelCompiler(Compiler):
         while _undeclared:
             _declare(_undeclared.pop())
         super().__init__(*args, **kwargs)
-        self.state.library = JITCodeLibrary(_tuned(self.state.targetctx.codegen()), "kernel")
-        self.state.library.enable_object_caching()
+        self.state.library = KernelLibrary(self.state.targetctx.codegen())
 
     def compile_extra(self, func: Any) -> Any:
         """Compile with ``_resolve_once``, which only saves time."""
