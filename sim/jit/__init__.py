@@ -2,7 +2,7 @@
 
 from sim.jit import choices as choices  # Importing it adds its layout rule.
 from sim.jit.compiler import inline, subroutine, value_type
-from sim.jit.kernels import kernel
+from sim.jit.kernels import hot_kernel, kernel
 from sim.jit.lanes import WIDTH, Lanes, Real, maximum, minimum, sqrt, where
 from sim.jit.layout import Float32, Int32
 from sim.jit.packed import Packed, gather, scatter
@@ -32,6 +32,7 @@ __all__ = [
     "call_with_room",
     "clear",
     "gather",
+    "hot_kernel",
     "inline",
     "invoke",
     "kernel",

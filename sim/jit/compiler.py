@@ -102,11 +102,13 @@ def _resolve_once(function: Any, context: Any, args: Any, kwargs: Any) -> Any:
 class KernelCompiler(Compiler):
     """Compiles a kernel and its subroutines. Numba runs one at a time, under its own lock."""
 
+    packs = False
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         while _undeclared:
             _declare(_undeclared.pop())
         super().__init__(*args, **kwargs)
-        self.state.library = KernelLibrary(self.state.targetctx.codegen())
+        self.state.library = KernelLibrary(self.state.targetctx.codegen(), self.packs)
 
     def compile_extra(self, func: Any) -> Any:
         """Compile with ``_resolve_once``, which only saves time."""
@@ -116,6 +118,12 @@ class KernelCompiler(Compiler):
             return super().compile_extra(func)
         finally:
             function_type.get_call_type = previous
+
+
+class PackingCompiler(KernelCompiler):
+    """Also joins like operations on a vector's parts into one instruction."""
+
+    packs = True
 
 
 def subroutine(function: Function) -> Function:

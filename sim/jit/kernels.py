@@ -12,7 +12,7 @@ from typing import Any, cast, get_args, get_origin, get_type_hints
 from numba import njit, types
 
 from sim.jit.cache import KernelCache
-from sim.jit.compiler import JIT_ENABLED, OPTIONS, Function, KernelCompiler
+from sim.jit.compiler import JIT_ENABLED, OPTIONS, Function, KernelCompiler, PackingCompiler
 from sim.jit.layout import field_hints, is_subclass, layout_of
 from sim.jit.spans import Span, SpanType
 
@@ -32,9 +32,9 @@ def _argument_type(hint: Any) -> Any:
 class Kernel:
     """A function that is compiled, or loaded from the cache, on first use."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], compiler: type = KernelCompiler) -> None:
         functools.update_wrapper(self, function)
-        self.function = function
+        self.function, self._compiler = function, compiler
         self.name = f"{function.__module__}:{function.__qualname__}"
         self._cache = KernelCache(function)
 
@@ -59,7 +59,7 @@ class Kernel:
     def _compiled(self) -> Any:
         if not JIT_ENABLED:
             return self.function
-        dispatcher: Any = njit(nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(self.function)
+        dispatcher: Any = njit(nogil=True, pipeline_class=self._compiler, **OPTIONS)(self.function)
         dispatcher._cache = self._cache
         dispatcher.compile(self._signature)
         dispatcher.disable_compile()
@@ -87,6 +87,15 @@ class Kernel:
 def kernel(function: Function) -> Function:
     """Make ``function`` an entry point for Python and for pipelines."""
     _kernels.append(Kernel(function))
+    return cast("Function", _kernels[-1])
+
+
+def hot_kernel(function: Function) -> Function:
+    """Make a kernel whose vector maths is about a tenth faster, with the same bits.
+
+    It is for the engine's own hottest stages, as LLVM aborts on some code that is packed.
+    """
+    _kernels.append(Kernel(function, PackingCompiler))
     return cast("Function", _kernels[-1])
 
 

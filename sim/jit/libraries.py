@@ -5,7 +5,10 @@ from functools import cache, partial
 from typing import Any
 
 from llvmlite import binding, ir
+from numba.core import config
 from numba.core.codegen import JITCodeLibrary
+
+_PROVEN_TARGET, _PROVEN_FEATURES = "x86_64-unknown-linux-gnu", "+avx2"
 
 
 class SubroutineLibrary(JITCodeLibrary):
@@ -34,8 +37,8 @@ class KernelLibrary(JITCodeLibrary):
 
     _final_module: Any
 
-    def __init__(self, codegen: Any) -> None:
-        super().__init__(_tuned(codegen), "kernel")
+    def __init__(self, codegen: Any, packs: bool) -> None:
+        super().__init__(_tuned(codegen, packs), "kernel")
         self.enable_object_caching()
 
     def _optimize_final_module(self) -> None:
@@ -56,13 +59,19 @@ class KernelLibrary(JITCodeLibrary):
 
 
 @cache
-def _tuned(codegen: Any) -> Any:
+def _tuned(codegen: Any, packs: bool) -> Any:
     """Return a code generator that optimises for loops over a few records.
 
     Vectorising or unrolling those only bloats them, and LLVM unrolls far when it knows that the
-    processor is an AMD. Packing like operations (SLP) is a little faster, but makes LLVM 22 abort.
+    processor is an AMD. Its packing of like operations (SLP) aborts the process on some code, so
+    that is only ever given just what the tests have seen it take, for just the same processor.
     """
-    tuned, target = copy.copy(codegen), binding.Target.from_triple(binding.get_process_triple())
-    tuned._tm = target.create_target_machine(features=codegen._tm_features, jit=True)
-    tuned._pass_builder = partial(tuned._pass_builder, loop_vectorize=False, slp_vectorize=False)
+    triple, features = binding.get_process_triple(), codegen._tm_features
+    packs &= triple == _PROVEN_TARGET and _PROVEN_FEATURES in features.split(",")
+    packs &= not vars(config)["BOUNDSCHECK"]
+    tuned, target = copy.copy(codegen), binding.Target.from_triple(triple)
+    tuned._tm = target.create_target_machine(
+        features=_PROVEN_FEATURES if packs else features, jit=True
+    )
+    tuned._pass_builder = partial(tuned._pass_builder, loop_vectorize=False, slp_vectorize=packs)
     return tuned

@@ -1,6 +1,6 @@
 """Advances the spin of the engine and the wheels, and applies the tires' forces."""
 
-from sim.jit import kernel
+from sim.jit import hot_kernel
 from sim.vehicle.frames import is_corrected, push_chassis
 from sim.vehicle.stages.explicit_spin import spin_explicitly
 from sim.vehicle.stages.gears import advance_shift
@@ -9,7 +9,7 @@ from sim.vehicle.stages.reactions import move_roads
 from sim.vehicle.state import Car
 
 
-@kernel
+@hot_kernel
 def spin_drivetrain(car: Car) -> None:
     """Take a substep. If corrected, each tire's force becomes the one that it has at the end."""
     advance_shift(car)

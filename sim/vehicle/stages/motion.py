@@ -1,6 +1,6 @@
 """Moves the working copy of the chassis, and poses the wheels on it."""
 
-from sim.jit import inline, kernel
+from sim.jit import hot_kernel, inline
 from sim.maths.rotation import Quat, along, axes_of, normalised, turn_about
 from sim.maths.trigonometry import without_whole_turns
 from sim.maths.vector import ZERO, times, vec3
@@ -8,7 +8,7 @@ from sim.vehicle.frames import compliant_hub, left_of
 from sim.vehicle.state import Car
 
 
-@kernel
+@hot_kernel
 def move_chassis(car: Car) -> None:
     """Take a semi-implicit Euler step under gravity and the impulses that components added."""
     state, body = car.state, car.world.bodies[car.state.body]
@@ -22,7 +22,7 @@ def move_chassis(car: Car) -> None:
     state.elapsed += car.dt
 
 
-@kernel
+@hot_kernel
 def roll_wheels(car: Car) -> None:
     """Turn each wheel. A slow, free one is shown rolling with the road, which hides its jitter."""
     blend_speed = car.params.tire_model.blend_speed

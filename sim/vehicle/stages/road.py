@@ -4,7 +4,7 @@ from sim.collision.materials import material_of
 from sim.collision.queries import run_query
 from sim.geometry.convex import whole
 from sim.geometry.distance import gap_between
-from sim.jit import inline, kernel, subroutine
+from sim.jit import hot_kernel, inline, kernel, subroutine
 from sim.maths.rotation import Mat3, Transform, axes_of
 from sim.maths.vector import ZERO, Vec3, cross, dot, unit, vec3
 from sim.state.queries import QueryState
@@ -17,7 +17,7 @@ _TRUSTED_RISE = 0.03  # In radii; how far a swept plane may rise or fall under i
 _LONGER_RAY = 4.0  # In wheel sizes. A tilted wheel touches long before a ray along its strut does.
 
 
-@kernel
+@hot_kernel
 def find_road(car: Car) -> None:
     """Give each wheel a plane for the whole step."""
     axes = axes_of(car.state.rotation)

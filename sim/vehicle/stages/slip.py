@@ -1,6 +1,6 @@
 """What each tire meets: its slip, its grip, and whether it is slow enough to stick."""
 
-from sim.jit import inline, kernel, maximum, minimum, sqrt
+from sim.jit import hot_kernel, inline, maximum, minimum, sqrt
 from sim.maths.rotation import quat, turn_about
 from sim.maths.scalar import curve_at
 from sim.maths.trigonometry import atan
@@ -13,7 +13,7 @@ from sim.vehicle.stages.tires import saturate
 from sim.vehicle.state import Car, Wheel
 
 
-@kernel
+@hot_kernel
 def measure_slip(car: Car) -> None:
     """Find each tire's directions, speeds, slips, grip and sticking."""
     # Short loops let the processor work on the divisions of several wheels at once.

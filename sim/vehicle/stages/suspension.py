@@ -1,6 +1,6 @@
 """Sets each wheel down on its road, and pushes the chassis with its spring."""
 
-from sim.jit import inline, kernel, maximum
+from sim.jit import hot_kernel, inline, maximum
 from sim.maths.rotation import Mat3, along, axes_of, quat
 from sim.maths.scalar import clamp, curve_at, path_at, side
 from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, unit, vec3
@@ -18,7 +18,7 @@ from sim.vehicle.state import Car, Hub, Wheel
 _FULL_LEAN = 0.1  # The sine of the lean at which a tire stands on its shoulder.
 
 
-@kernel
+@hot_kernel
 def compress_suspension(car: Car) -> None:
     """Find each wheel's jounce, then its compliance and its load."""
     state, axes, grounded = car.state, axes_of(car.state.rotation), 0

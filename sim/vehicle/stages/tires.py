@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sim.jit import inline, kernel, maximum, minimum, raw_scratch, sqrt
+from sim.jit import hot_kernel, inline, maximum, minimum, raw_scratch, sqrt
 from sim.maths.trigonometry import sin_cos, tan
 from sim.vehicle.parameters.drive import MAX_WHEELS
 from sim.vehicle.parameters.wheel import Tire
@@ -18,7 +18,7 @@ class _Demand(NamedTuple):
     size: float  # The force that the two stiffnesses alone would give, over the grip.
 
 
-@kernel
+@hot_kernel
 def find_tire_forces(car: Car) -> None:
     """Set each tire's two forces, which ``spin_drivetrain`` then applies."""
     count, demands = len(car.wheels), raw_scratch(_Demand, MAX_WHEELS)

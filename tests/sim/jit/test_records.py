@@ -17,7 +17,9 @@ from sim.jit import (
     call_with_room,
     kernel,
     part_of,
+    prefetch,
     push,
+    raw_scratch,
     scratch,
 )
 from sim.jit.layout import layout_of
@@ -134,6 +136,23 @@ def test_a_row_follows_its_table_as_that_grows():
     root.items.make_room(10_000)
     row.small = 7
     assert root.items[0].small == 7
+
+
+@kernel
+def pass_through_the_stack(root: Root, one: int, other: int) -> float:
+    prefetch(root.items)
+    zeroed, raw = scratch(Item, 2), raw_scratch(Item, 2)
+    raw[one].small = 3
+    raw[other].small = zeroed[one].small + 4
+    root.items[one].small = raw[one].small
+    root.items[other] = root.items[0]
+    return root.items[one].small + root.items[one].pose.position.x
+
+
+@pytest.mark.parametrize(("one", "other", "expected"), [(1, 0, 3), (1, 1, 42), (0, 0, 5)])
+def test_records_on_the_stack_and_rows_that_turn_out_to_be_the_same(one, other, expected):
+    assert pass_through_the_stack(filled_root(), one, other) == expected
+    assert pass_through_the_stack.function(filled_root(), one, other) == expected
 
 
 def test_state_ignores_capacity_scratch_and_dead_rows():

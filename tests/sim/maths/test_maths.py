@@ -19,7 +19,7 @@ from sim.maths.rotation import (
     turned,
 )
 from sim.maths.scalar import curve_at, path_at
-from sim.maths.trigonometry import asin, atan2, sin_cos, tan, without_whole_turns
+from sim.maths.trigonometry import asin, atan, atan2, sin_cos, tan, without_whole_turns
 from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec3
 from tests.helpers import random_direction, random_rotation
 from tests.places import ROOT
@@ -42,6 +42,11 @@ def test_sine_and_cosine_agree_with_the_c_library(angle):
 @given(angles.filter(bool), angles.filter(bool))
 def test_arctangent_agrees_with_the_c_library(y, x):
     assert atan2(y, x) == pytest.approx(math.atan2(y, x), rel=1e-15, abs=1e-300)
+
+
+@given(st.floats(-1, 1) | angles)
+def test_arctangent_of_a_slope_agrees_with_the_c_library(slope):
+    assert atan(slope) == pytest.approx(math.atan(slope), rel=1e-15, abs=1e-300)
 
 
 @given(st.floats(-1, 1))
