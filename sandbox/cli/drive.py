@@ -1,6 +1,7 @@
 """``jounce drive``, which is also plain ``jounce``."""
 
 import gc
+import itertools
 from pathlib import Path
 
 from sandbox.cli import options
@@ -13,12 +14,13 @@ def drive(
     inputs: options.Inputs = None,
     overrides: options.Overrides = None,
     size: options.Size = None,
+    force: options.Force = False,
     _: options.Plugins = None,
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
     gc.disable()  # What is imported lasts, so collecting would only slow the start.
     import sim
-    from sandbox.cli.prepare import prepare_scene, tell
+    from sandbox.cli.prepare import prepare_project, tell
     from sandbox.cli.screens import open_window, picture_scene
     from sandbox.timeline.live import Live
     from sandbox.timeline.recorder import Recorder
@@ -26,8 +28,9 @@ def drive(
     from sim.jit.pool import Progress
 
     pixels = options.parsed_size(size)
-    options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())])
-    document = prepare_scene(scene, vehicle, inputs, overrides)
+    options.refuse_overwriting([record], [scene, inputs, *(vehicle or ())], force)
+    project = prepare_project(scene, vehicle, inputs, overrides)
+    document = project.clean
 
     def load(progress: Progress) -> Live:
         _collect_from_now_on()
@@ -35,9 +38,11 @@ def drive(
         run = Run(document)
         return Live(run, Recorder(record, run) if record else None)
 
-    if not open_window(document.name, pixels, load):
+    if not open_window(pixels, load, project):
         _collect_from_now_on()
-        out = Path(f"jounce-{Path(scene).stem}.png")
+        numbers = itertools.chain([""], (f"-{it}" for it in itertools.count(2)))
+        names = (Path(f"jounce-{Path(scene).stem}{number}.png") for number in numbers)
+        out = next(name for name in names if force or not name.exists())
         tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
         picture_scene(document, document.preview_time, pixels, out, record)
     if record:

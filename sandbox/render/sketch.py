@@ -3,12 +3,15 @@
 import math
 from collections import defaultdict
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from sandbox.documents.cast import Cast
 from sandbox.render import meshes
 from sandbox.render.arrays import Floats, Rgb, compose, from_up, lengths, rotate, unit
+from sandbox.timeline.frame import Moment
 
 SHAFT_RADIUS, HEAD_RADIUS, HEAD_LENGTH = 0.02, 0.062, 0.18
 STAIN_LIFT = 0.004
@@ -35,20 +38,36 @@ def stain_mesh() -> Floats:
     return np.asarray(box[box[:, 4] > 0.5])
 
 
+class Apparition(NamedTuple):
+    """A moment of another run, to be drawn in one colour wherever it differs."""
+
+    owner: object
+    cast: Cast
+    moment: Moment
+    colour: Rgb
+
+
 class Sketch:
     """Every method takes arrays, with a row for each thing to draw."""
 
     def __init__(self) -> None:
         self._lines: list[Floats] = [np.zeros((0, 10), np.float32)]
+        self._trails: list[Floats] = []
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
         self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
         self.selected = 0  # The id of the actor that glows.
+        self.ghosts: list[Apparition] = []
 
     def lines(self, starts: Floats, ends: Floats, colours: npt.ArrayLike, width: float) -> None:
         """Add lines whose width is in points of the screen."""
         rows = np.empty((len(starts), 10), np.float32)
         rows[:, :3], rows[:, 3:6], rows[:, 6:9], rows[:, 9] = starts, ends, colours, width
         self._lines.append(rows)
+
+    def trails(self, starts: Floats, ends: Floats, colour: Rgb, width: float) -> None:
+        """Add lines that, unlike the others, do not show through what is in front of them."""
+        self.lines(starts, ends, colour, width)
+        self._trails.append(self._lines.pop())
 
     def outlines(
         self, positions: Floats, rotations: Floats, lines: Floats, colour: Rgb, width: float
@@ -112,8 +131,13 @@ class Sketch:
         )
 
     def line_rows(self) -> Floats:
-        """Return every line, as start, end, colour and width."""
-        return np.concatenate(self._lines)
+        """Return every line, as start, end, colour and width. The trails come last."""
+        return np.concatenate(self._lines + self._trails)
+
+    @property
+    def trail_count(self) -> int:
+        """How many of those are trails."""
+        return sum(map(len, self._trails))
 
     def marker_instances(self) -> dict[str, Floats]:
         """Return every instance of a marker, by mesh."""

@@ -6,11 +6,17 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from sandbox.documents.scene_file import CameraMode
+from sandbox.timeline.live import Live
+from sandbox.ui import time_travel
 from sandbox.ui.bindings import Bindable
 from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
+from sandbox.ui.files import Files
+from sandbox.ui.handiwork import delete_selection
+from sandbox.ui.tools.kit import TOOLS, Listing
 
 Key = imgui.Key
+_CTRL = Key.mod_ctrl.value
 
 MOUSE_HELP = (("Mouse", "Drag to look, scroll to zoom"), ("Click", "Select; twice to inspect"))
 
@@ -20,7 +26,6 @@ class Command(NamedTuple):
 
     menu: str
     label: str
-    key_name: str
     chord: int  # Until it is rebound; 0 for none.
     run: Callable[[Desk], None]
     applies: Callable[[Desk], bool] = lambda _: True
@@ -53,12 +58,33 @@ def _camera_command(mode: CameraMode, label: str, digit: int) -> Command:
     return Command(
         "Camera",
         label,
-        str(digit),
         Key._0.value + digit,
         lambda it: it.camera.choose(mode),
         lambda it: mode in it.camera.modes,
         in_help=False,
     )
+
+
+def _tool_command(tool: Listing) -> Command:
+    return Command(
+        "Tools",
+        f"{tool.name} tool",
+        tool.key.value,
+        lambda it: setattr(it, "tool", tool.name),
+        lambda it: it.source.editable or not tool.edits,
+        in_help=False,
+    )
+
+
+TOOL_COMMANDS = {it.name: _tool_command(it) for it in TOOLS}
+DELETE = Command(
+    "Tools",
+    "Delete the selection",
+    Key.delete.value,
+    delete_selection,
+    lambda it: it.source.editable and it.stage.has(it.selected),
+    in_help=False,
+)
 
 
 def _toggle_keys(desk: Desk) -> None:
@@ -69,15 +95,50 @@ def _open_palette(desk: Desk) -> None:
     desk.wants_palette = True
 
 
-def _quit(desk: Desk) -> None:
-    desk.quitting = True
+def _file_command(
+    label: str,
+    chord: int,
+    run: Callable[[Files], None],
+    applies: Callable[[Desk], bool] = lambda _: True,
+) -> Command:
+    def attempt(desk: Desk) -> None:
+        desk.prompts.attempt(lambda: run(desk.files))
+
+    return Command("File", label, chord, attempt, applies, in_help=False)
+
+
+def _time_command(label: str, chord: int, run: Callable[[Desk], None]) -> Command:
+    return Command("Time", label, chord, run, in_help=False)
+
+
+def _has_player(desk: Desk) -> bool:
+    return desk.player is not None
 
 
 COMMANDS = (
+    _file_command("Open", _CTRL | Key.o.value, Files.browse),
+    _file_command("Save", _CTRL | Key.s.value, lambda it: it.saver.save()),
+    _file_command(
+        "Save the scene as",
+        _CTRL | Key.mod_shift.value | Key.s.value,
+        lambda it: it.saver.save_as(),
+    ),
+    _file_command("Save the vehicle", 0, lambda it: it.saver.save_vehicle(), _has_player),
+    _file_command("Save the vehicle as", 0, lambda it: it.saver.save_vehicle_as(), _has_player),
+    Command(
+        "File",
+        "Save what just happened",
+        Key.f9.value,
+        time_travel.save_past,
+        lambda it: isinstance(it.source, Live),
+        in_help=False,
+    ),
+    Command("File", "Compare with a recording", 0, time_travel.compare_with_recording),
+    _file_command("Revert", 0, Files.revert, lambda it: bool(it.files.project.copies)),
+    _file_command("Quit", _CTRL | Key.q.value, Files.quit),
     Command(
         "Scene",
         "Reset the car",
-        "R",
         Key.r.value,
         lambda it: it.source.reset(False),
         _can_drive,
@@ -86,54 +147,67 @@ COMMANDS = (
     Command(
         "Scene",
         "Reset everything",
-        "Backspace",
         Key.backspace.value,
         lambda it: it.source.reset(True),
         lambda it: it.source.editable,
     ),
     Command(
-        "Scene",
+        "Time",
         "Pause or play",
-        "P",
         Key.p.value,
         lambda it: it.source.toggle_pause(),
         pad=("start",),
     ),
     Command(
-        "Scene",
+        "Time",
         "A step back",
-        ",",
         Key.comma.value,
-        lambda it: it.source.seek(it.frame.step - 1),
+        lambda it: it.source.seek(it.source.cursor - 1),
         in_help=False,
     ),
     Command(
-        "Scene",
+        "Time",
         "A step on",
-        ".",
         Key.period.value,
-        lambda it: it.source.step_on(it.frame.step),
+        lambda it: it.source.step_on(it.source.cursor),
         in_help=False,
     ),
     Command(
-        "Scene",
+        "Time",
         "Slower",
-        "-",
         Key.minus.value,
         lambda it: it.source.change_speed(-1),
         in_help=False,
     ),
-    Command(
-        "Scene", "Faster", "=", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False
+    Command("Time", "Faster", Key.equal.value, lambda it: it.source.change_speed(1), in_help=False),
+    Command("Time", "Real time", Key._0.value, lambda it: it.source.change_speed(0), in_help=False),
+    _time_command("To the start", Key.home.value, lambda it: it.source.seek(0)),
+    _time_command("To the end, or the present", Key.end.value, time_travel.go_to_end),
+    _time_command("Bookmark this step", Key.b.value, time_travel.toggle_bookmark),
+    _time_command("To the bookmark before", Key.page_up.value, lambda it: time_travel.jump(it, -1)),
+    _time_command("To the next bookmark", Key.page_down.value, lambda it: time_travel.jump(it, 1)),
+    _time_command(
+        "Begin the stretch here", Key.left_bracket.value, lambda it: time_travel.mark_end(it, True)
     ),
-    Command(
-        "Scene", "Real time", "0", Key._0.value, lambda it: it.source.change_speed(0), in_help=False
+    _time_command(
+        "End the stretch here", Key.right_bracket.value, lambda it: time_travel.mark_end(it, False)
     ),
-    Command("Scene", "Quit", "Ctrl+Q", Key.mod_ctrl.value | Key.q.value, _quit, in_help=False),
+    _time_command(
+        "Unmark the stretch", Key.backslash.value, lambda it: setattr(it.source, "marked", None)
+    ),
+    _time_command("Loop", Key.l.value, lambda it: it.source.toggle_loop()),
+    Command(
+        "Time",
+        "Take over",
+        Key.enter.value,
+        time_travel.take_over,
+        lambda it: not it.source.editable,
+    ),
+    _time_command("What if", Key.f2.value, time_travel.ask_what_if),
+    _time_command("Bookmarks and branches", 0, lambda it: it.wanted_panels.append("History")),
     Command(
         "Edit",
         "Undo",
-        "Ctrl+Z",
         Key.mod_ctrl.value | Key.z.value,
         lambda it: it.tuner.undo(),
         lambda it: it.tuner.can_undo,
@@ -142,7 +216,6 @@ COMMANDS = (
     Command(
         "Edit",
         "Redo",
-        "Ctrl+Y",
         Key.mod_ctrl.value | Key.y.value,
         lambda it: it.tuner.redo(),
         lambda it: it.tuner.can_redo,
@@ -152,7 +225,6 @@ COMMANDS = (
     Command(
         "Drive",
         "Set it on its wheels",
-        "Shift+R",
         Key.mod_shift.value | Key.r.value,
         lambda it: it.source.set_upright(),
         _can_drive,
@@ -161,7 +233,6 @@ COMMANDS = (
     Command(
         "Drive",
         "Manual or automatic gears",
-        "M",
         Key.m.value,
         lambda it: it.source.toggle_manual(),
         _can_drive,
@@ -171,7 +242,6 @@ COMMANDS = (
     Command(
         "Drive",
         "Next vehicle",
-        "V",
         Key.v.value,
         lambda it: _switch_vehicle(it, 1),
         _has_other_vehicles,
@@ -180,31 +250,32 @@ COMMANDS = (
     Command(
         "Drive",
         "Previous vehicle",
-        "Shift+V",
         Key.mod_shift.value | Key.v.value,
         lambda it: _switch_vehicle(it, -1),
         _has_other_vehicles,
         in_help=False,
         pad=("dpleft",),
     ),
-    Command("Drive", "Keys and gamepad", "", 0, lambda it: it.wanted_panels.append("Controls")),
-    Command("Camera", "Next camera", "C", Key.c.value, lambda it: it.camera.cycle(), pad=("y",)),
+    Command("Drive", "Keys and gamepad", 0, lambda it: it.wanted_panels.append("Controls")),
+    *TOOL_COMMANDS.values(),
+    DELETE,
+    Command("Camera", "Next camera", Key.c.value, lambda it: it.camera.cycle(), pad=("y",)),
     _camera_command("chase", "Chase camera", 1),
     _camera_command("bonnet", "Bonnet camera", 2),
     _camera_command("wheel", "Wheel camera, or the next wheel", 3),
     _camera_command("top", "Top camera", 4),
     _camera_command("orbit", "Orbit camera", 5),
     _camera_command("free", "Free camera", 6),
-    Command("View", "Show or hide the keys", "H", Key.h.value, _toggle_keys),
+    Command("View", "Show or hide the keys", Key.h.value, _toggle_keys),
     Command(
         "View",
         "Command palette",
-        "Ctrl+P",
         Key.mod_ctrl.value | Key.p.value,
         _open_palette,
         in_help=False,
     ),
-    Command("View", "Help", "F1", Key.f1.value, lambda it: it.wanted_panels.append("Help")),
+    Command("View", "Size and quality", 0, lambda it: it.wanted_panels.append("Display")),
+    Command("View", "Help", Key.f1.value, lambda it: it.wanted_panels.append("Help")),
 )
 
 
@@ -221,6 +292,8 @@ def read_keys(desk: Desk) -> None:
     buttons, bindings = controls.pads.take_presses(), controls.bindings
     if controls.listening:
         controls.listen(buttons, bindables())
+        return
+    if desk.files.blocked:
         return
     typing = imgui.get_io().want_text_input
     for command in COMMANDS:
