@@ -51,9 +51,10 @@ def solve_links(car: Car, shafts: Span[Shaft]) -> tuple[float, float]:
         if change + abs(clutch - before) <= _SETTLED * size:
             break
 
-    speed = clamp(
-        (momentum - clutch) * (1.0 / inertia), params.engine.idle_speed, params.engine.max_speed
-    )
+    idle = params.engine.idle_speed
+    speed = clamp((momentum - clutch) * (1.0 / inertia), idle, params.engine.max_speed)
+    if clutch >= momentum - inertia * idle:  # Components ask whether it idles, so round exactly.
+        speed = idle
     state.engine_torque += (inertia * speed + clutch - momentum) / car.dt  # Idling, or the limiter.
     state.clutch_slip, ratio = speed, overall_ratio(params.gearbox, state.gear)
     for i in range(len(shafts)):

@@ -150,4 +150,4 @@ def test_traction_control_does_not_chatter_at_a_crawl(name):
     car.drive(throttle=1)
     cuts = watch(scene, 120, lambda: car.read_component("traction_control")["cut"])[50:]
     assert cuts.mean() > 0.1
-    assert abs(np.diff(cuts)).mean() < 0.03
+    assert abs(np.diff(cuts)).mean() < 0.01
