@@ -1,5 +1,6 @@
 """``jounce drive``, which is also plain ``jounce``."""
 
+import gc
 import itertools
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def drive(
     _: options.Plugins = None,
 ) -> None:
     """Open the sandbox. With no display, render the scene to a PNG instead."""
+    gc.disable()  # What is imported lasts, so collecting would only slow the start.
     import sim
     from sandbox.cli.prepare import prepare_project, tell
     from sandbox.cli.screens import open_window, picture_scene
@@ -31,11 +33,13 @@ def drive(
     document = project.clean
 
     def load(progress: Progress) -> Live:
+        _collect_from_now_on()
         sim.precompile(progress)
         run = Run(document)
         return Live(run, Recorder(record, run) if record else None)
 
     if not open_window(pixels, load, project):
+        _collect_from_now_on()
         numbers = itertools.chain([""], (f"-{it}" for it in itertools.count(2)))
         names = (Path(f"jounce-{Path(scene).stem}{number}.png") for number in numbers)
         out = next(name for name in names if force or not name.exists())
@@ -43,3 +47,8 @@ def drive(
         picture_scene(document, document.preview_time, pixels, out, record)
     if record:
         tell(f"Recorded to {record}. To watch it: jounce replay {record}")
+
+
+def _collect_from_now_on() -> None:
+    gc.freeze()  # This also shortens every later pause.
+    gc.enable()

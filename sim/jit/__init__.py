@@ -2,14 +2,14 @@
 
 from sim.jit import choices as choices  # Importing it adds its layout rule.
 from sim.jit.compiler import inline, subroutine, value_type
-from sim.jit.kernels import kernel
+from sim.jit.kernels import hot_kernel, kernel
 from sim.jit.lanes import WIDTH, Lanes, Real, maximum, minimum, sqrt, where
 from sim.jit.layout import Float32, Int32
 from sim.jit.packed import Packed, gather, scatter
 from sim.jit.pipeline import Component, Pipeline, Stage, invoke, link
 from sim.jit.records import UNSTORED, Record
 from sim.jit.snapshot import Scratch, State
-from sim.jit.spans import Array, Span, clear, part_of, scratch
+from sim.jit.spans import Array, Span, clear, part_of, prefetch, raw_scratch, scratch
 from sim.jit.tables import Table, call_with_room, push, reserve, resize
 
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "call_with_room",
     "clear",
     "gather",
+    "hot_kernel",
     "inline",
     "invoke",
     "kernel",
@@ -39,7 +40,9 @@ __all__ = [
     "maximum",
     "minimum",
     "part_of",
+    "prefetch",
     "push",
+    "raw_scratch",
     "reserve",
     "resize",
     "scatter",

@@ -7,7 +7,6 @@
 All of them stay ordinary Python when Python calls them.
 """
 
-import copy
 import inspect
 import operator
 from collections.abc import Callable
@@ -15,9 +14,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from numba import njit, types
 from numba.core import config
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
+
+from sim.jit.libraries import KernelLibrary, SubroutineLibrary
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -56,28 +56,10 @@ class _Implementation(NamedTuple):
 _undeclared: list[_Implementation] = []
 
 
-class _DeferredLibrary(JITCodeLibrary):
-    """A subroutine's code, which is only ever linked into kernels and is optimised with them.
-
-    Numba would optimise it and make machine code of it, with all that it calls, at every level.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        return 0
-
-
 class _SubroutineCompiler(Compiler):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        codegen = copy.copy(self.state.targetctx.codegen())
-        codegen.set_env = lambda *_: None  # It would write into machine code that is not there.
-        self.state.library = _DeferredLibrary(codegen, "subroutine")
+        self.state.library = SubroutineLibrary(self.state.targetctx.codegen())
 
 
 def _declare(implementation: _Implementation) -> None:
@@ -120,10 +102,13 @@ def _resolve_once(function: Any, context: Any, args: Any, kwargs: Any) -> Any:
 class KernelCompiler(Compiler):
     """Compiles a kernel and its subroutines. Numba runs one at a time, under its own lock."""
 
+    packs = False
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         while _undeclared:
             _declare(_undeclared.pop())
         super().__init__(*args, **kwargs)
+        self.state.library = KernelLibrary(self.state.targetctx.codegen(), self.packs)
 
     def compile_extra(self, func: Any) -> Any:
         """Compile with ``_resolve_once``, which only saves time."""
@@ -133,6 +118,12 @@ class KernelCompiler(Compiler):
             return super().compile_extra(func)
         finally:
             function_type.get_call_type = previous
+
+
+class PackingCompiler(KernelCompiler):
+    """Also joins like operations on a vector's parts into one instruction."""
+
+    packs = True
 
 
 def subroutine(function: Function) -> Function:

@@ -1,10 +1,10 @@
 """Sets each wheel down on its road, and pushes the chassis with its spring."""
 
-from sim.jit import inline, kernel, maximum, sqrt
+from sim.jit import hot_kernel, inline, maximum
 from sim.maths.rotation import Mat3, along, axes_of, quat
 from sim.maths.scalar import clamp, curve_at, path_at, side
-from sim.maths.vector import Vec3, dot, flattened, unit, vec3
-from sim.vehicle.frames import is_corrected, knuckle, left_of, push_chassis, wheel_centre
+from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, unit, vec3
+from sim.vehicle.frames import compliant_hub, complies, is_corrected, push_chassis, steered_hub
 from sim.vehicle.parameters.wheel import Suspension, WheelParams
 from sim.vehicle.stages.springs import (
     MOST_LEVERAGE,
@@ -13,28 +13,35 @@ from sim.vehicle.stages.springs import (
     twist_bars,
     twist_chassis,
 )
-from sim.vehicle.state import Car, Wheel
+from sim.vehicle.state import Car, Hub, Wheel
 
 _FULL_LEAN = 0.1  # The sine of the lean at which a tire stands on its shoulder.
 
 
-@kernel
+@hot_kernel
 def compress_suspension(car: Car) -> None:
     """Find each wheel's jounce, then its compliance and its load."""
     state, axes, grounded = car.state, axes_of(car.state.rotation), 0
+    # Short loops let the processor work on the divisions of several wheels at once.
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
+        _aim(wheel, axes, steered_hub(car, wheel, car.params.wheels[i].suspension))
     for i in range(len(car.wheels)):
         _set_down(car, axes, car.wheels[i], car.params.wheels[i])
         grounded += car.wheels[i].on_ground
     twist_bars(car)
+    for i in range(len(car.wheels)):
+        _comply(car, axes, car.wheels[i], car.params.wheels[i])
     outer_impulse, outer_angular_impulse = state.impulse, state.angular_impulse
     for i in range(len(car.wheels)):
         wheel, suspension = car.wheels[i], car.params.wheels[i].suspension
-        _comply(car, axes, wheel, car.params.wheels[i])
         wheel.load = 0.0
         if wheel.on_ground and is_corrected(car):
             wheel.load = corrected_load(car, axes, wheel, suspension, grounded)
         elif wheel.on_ground:
             wheel.load = physx_load(car, wheel, suspension, outer_impulse, outer_angular_impulse)
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
         wheel.spring_force = wheel.road_normal * wheel.load
         wheel.road_impulse += wheel.spring_force * car.dt
         push_chassis(car, wheel.spring_force, wheel.spring_arm)
@@ -43,16 +50,20 @@ def compress_suspension(car: Car) -> None:
 
 
 @inline
+def _aim(wheel: Wheel, axes: Mat3, hub: Hub) -> None:
+    axle = axes @ hub.axle
+    wheel.axle, wheel.upright = axle, axes @ hub.upright
+    wheel.heading = unit(cross(axle, wheel.road_normal))
+
+
+@inline
 def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     suspension = params.suspension
-    carrier = knuckle(car.params.chassis, suspension, wheel.steer, 0.0)
-    top = axes @ wheel_centre(suspension, carrier, suspension.travel)
-    wheel.down = axes @ vec3(suspension.direction)
-    wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
+    top, wheel.down = axes @ wheel.hub.top, axes @ vec3(suspension.direction)
 
     jounce, wheel.separation = 0.0, suspension.travel
     if wheel.road_found and wheel.enabled:
-        clearance = _clearance(car, axes, wheel, params, top)
+        clearance = _clearance(car, wheel, params, top)
         jounce, wheel.separation = _settle(wheel, suspension, clearance)
         cosine = -dot(wheel.road_normal, wheel.down)
         if is_corrected(car) and cosine * MOST_LEVERAGE < 1.0 and jounce > wheel.jounce:
@@ -65,7 +76,7 @@ def _set_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
 
 
 @inline
-def _clearance(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
+def _clearance(car: Car, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
     """Return the height of the fully drooped wheel's lowest point over the road."""
     normal = wheel.road_normal
     drooped = car.state.position + top + wheel.down * params.suspension.travel
@@ -76,12 +87,8 @@ def _clearance(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams, top: Vec
         return height - wheel.hub_height
     if car.params.suspension_model.jounce == "ray":
         return height - params.radius * abs(dot(normal, wheel.down))
-    tilt = dot(normal, axes @ (wheel.hub_rotation @ left_of(car.params.chassis)))
-    return (
-        height
-        - params.radius * sqrt(maximum(1.0 - tilt * tilt, 0.0))
-        - params.half_width * abs(tilt)
-    )
+    rim = dot(normal, cross(wheel.heading, wheel.axle))
+    return height - params.radius * rim - params.half_width * abs(dot(normal, wheel.axle))
 
 
 @inline
@@ -92,7 +99,7 @@ def _settle(wheel: Wheel, suspension: Suspension, clearance: float) -> tuple[flo
         return 0.0, clearance
     if slope == 0.0:
         return (wheel.jounce if wheel.jounce_known else suspension.travel), clearance
-    needed = clearance / slope
+    needed = clearance * (1.0 / slope)
     jounce = clamp(needed, 0.0, suspension.travel)
     return jounce, 0.0 if jounce == needed else clearance - jounce * slope
 
@@ -101,7 +108,7 @@ def _settle(wheel: Wheel, suspension: Suspension, clearance: float) -> tuple[flo
 def _set_jounce(
     wheel: Wheel, params: WheelParams, jounce: float, limited: bool, gravity: Vec3, dt: float
 ) -> None:
-    rate = (jounce - wheel.jounce) / dt if wheel.jounce_known else 0.0
+    rate = (jounce - wheel.jounce) * (1.0 / dt) if wheel.jounce_known else 0.0
     if limited and rate < 0.0:
         # How fast the spring can push the wheel out. Its damper may stop it, but not pull it in.
         sprung = dt * params.suspension.stiffness * wheel.jounce / params.mass - wheel.jounce_rate
@@ -121,33 +128,35 @@ def _set_jounce(
 @inline
 def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     """Read the four compliance graphs."""
-    suspension = params.suspension
+    suspension, corrected = params.suspension, is_corrected(car)
     share, attachment = wheel.jounce / suspension.travel, vec3(suspension.attachment)
-    from_contact, contact = car.params.suspension_model.force_origin == "contact", attachment
-    if from_contact or is_corrected(car):
-        contact = along(axes, _contact_arm(car, axes, wheel, params))
-    origin = contact if from_contact else attachment
+    from_contact = car.params.suspension_model.force_origin == "contact"
+    arm = _contact_arm(car, wheel, params) if from_contact or corrected else ZERO
+    contact = along(axes, arm)
     wheel.toe, wheel.camber = curve_at(suspension.toe, share), curve_at(suspension.camber, share)
-    if wheel.toe != 0.0 or wheel.camber != 0.0:
-        carrier = knuckle(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
-        wheel.hub_rotation = carrier * quat(suspension.wheel_rotation)
-    turn = quat(suspension.attachment_rotation)
-    wheel.spring_point = origin + turn @ path_at(suspension.force_point, share)
-    if is_corrected(car):  # Higher up the strut, the spring would prop up a car that ought to tip.
-        hub = contact if from_contact else along(axes, wheel.patch_arm)
-        wheel.spring_point = contact + flattened(
-            wheel.spring_point - hub, vec3(suspension.direction)
-        )
-    wheel.tire_point = origin + turn @ path_at(suspension.tire_force_point, share)
-    wheel.spring_arm, wheel.tire_arm = axes @ wheel.spring_point, axes @ wheel.tire_point
+    if complies(wheel):
+        _aim(wheel, axes, compliant_hub(car, wheel, suspension))
+    if from_contact and len(suspension.force_point) + len(suspension.tire_force_point) == 0:
+        wheel.spring_point = wheel.tire_point = contact
+        wheel.spring_arm = wheel.tire_arm = arm
+        return
+
+    origin, turn = contact if from_contact else attachment, quat(suspension.attachment_rotation)
+    spring_point = origin + turn @ path_at(suspension.force_point, share)
+    if corrected:  # Higher up the strut, the spring would prop up a car that ought to tip.
+        foot = contact if from_contact else along(axes, wheel.patch_arm)
+        spring_point = contact + flattened(spring_point - foot, vec3(suspension.direction))
+    tire_point = origin + turn @ path_at(suspension.tire_force_point, share)
+    wheel.spring_point, wheel.tire_point = spring_point, tire_point
+    wheel.spring_arm, wheel.tire_arm = axes @ spring_point, axes @ tire_point
 
 
 @inline
-def _contact_arm(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> Vec3:
+def _contact_arm(car: Car, wheel: Wheel, params: WheelParams) -> Vec3:
     """Return where the shape that was set down touches the road, from the centre of mass."""
     if not wheel.on_ground or car.params.suspension_model.jounce == "ray":
         return wheel.patch_arm
-    axle = axes @ (wheel.hub_rotation @ left_of(car.params.chassis))
-    radial = unit(flattened(wheel.road_normal, axle))
-    shoulder = clamp(dot(wheel.road_normal, axle) / _FULL_LEAN, -1.0, 1.0) * params.half_width
+    axle, tilt = wheel.axle, dot(wheel.road_normal, wheel.axle)
+    radial = cross(wheel.heading, axle)
+    shoulder = clamp(tilt * (1.0 / _FULL_LEAN), -1.0, 1.0) * params.half_width
     return wheel.patch_arm - (wheel.down + radial) * params.radius - axle * shoulder
