@@ -11,6 +11,7 @@ from sandbox.timeline.past.edit_log import BLOCK, Entry
 from sandbox.timeline.past.errands import Job
 from sandbox.timeline.past.history import History
 from sandbox.timeline.recording import Recording
+from sandbox.timeline.resume import edits_to_resume, frames_before
 from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 
@@ -78,8 +79,6 @@ class Replay(Source):
             history.foresee([own.pop(0)._replace(late=False)], step)
             self._shown_edits[step] += 1
         if not matches:
-            from sandbox.timeline.resume import edits_to_resume, frames_before
-
             history, self._shown_edits[step] = whole.fork(step, aside), 0
             earlier = frames_before(self.frame, self.steps, step, self.document.rate)
             edits = edits_to_resume(self.cast, stored, earlier, 1.0 / self.document.rate)

@@ -17,7 +17,7 @@ from sim.maths.rotation import conjugate, normalised
 from sim.maths.vector import dot
 from sim.parameters.validation import plain
 from sim.vehicle import Commands, Drive, Restart, Start, Tune, VehicleParams, WheelParams
-from sim.vehicle.frames import knuckle, left_of
+from sim.vehicle.frames import hub_at, left_of
 
 _PASSING = Drive, SetTarget, ApplyForce  # These matter only to the step that follows them.
 _LOOK_BACK = 3.0  # s; longer than shifts, an autobox's latency and sticking usually take.
@@ -148,7 +148,7 @@ def _start_of(
 def _angle(params: VehicleParams, made: WheelParams, wheel: Any) -> float:
     """Return how far a wheel has rolled, from its rotation."""
     yaw, strut = float(wheel["steer"] + wheel["toe"]), made.suspension
-    hub = knuckle(params.chassis, strut, yaw, float(wheel["camber"])) * Quat(*strut.wheel_rotation)
+    hub = hub_at(params.chassis, strut, yaw, float(wheel["camber"])).rotation
     *axis, cosine = conjugate(hub) * Quat(*wheel["rotation"].tolist())
     return math.remainder(
         2.0 * math.atan2(dot(Vec3(*axis), left_of(params.chassis)), cosine), math.tau

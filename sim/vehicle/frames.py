@@ -41,7 +41,8 @@ def axle_rotation(chassis: Chassis) -> Quat:
 
 
 @subroutine
-def _hub_at(chassis: Chassis, suspension: Suspension, yaw: float, camber: float) -> Hub:
+def hub_at(chassis: Chassis, suspension: Suspension, yaw: float, camber: float) -> Hub:
+    """Return how a wheel is carried, in the chassis frame, at some yaw and camber."""
     carrier = quat(suspension.attachment_rotation)
     if yaw != 0.0:
         carrier = carrier * turn_about(vec3(chassis.up), yaw)
@@ -56,7 +57,7 @@ def _hub_at(chassis: Chassis, suspension: Suspension, yaw: float, camber: float)
 def steered_hub(car: Car, wheel: Wheel, suspension: Suspension) -> Hub:
     """Return a wheel's hub without compliance. It is worked out only when the steer has changed."""
     if wheel.steer != wheel.hub_steer or not wheel.hub_known:
-        wheel.hub = _hub_at(car.params.chassis, suspension, wheel.steer, 0.0)
+        wheel.hub = hub_at(car.params.chassis, suspension, wheel.steer, 0.0)
         wheel.hub_steer, wheel.hub_known = wheel.steer, True
     return wheel.hub
 
@@ -71,7 +72,7 @@ def complies(wheel: Wheel) -> bool:
 def compliant_hub(car: Car, wheel: Wheel, suspension: Suspension) -> Hub:
     """Return a wheel's hub with its toe and camber."""
     if complies(wheel):
-        return _hub_at(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
+        return hub_at(car.params.chassis, suspension, wheel.steer + wheel.toe, wheel.camber)
     return steered_hub(car, wheel, suspension)
 
 
