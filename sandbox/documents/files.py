@@ -59,7 +59,14 @@ def read_text(path: Path, keep_mark: bool = False, limit: int = MAX_TEXT_BYTES) 
         contents = file.read(limit + 1)
         if len(contents) > limit:
             raise InputError(f"{path}: it is larger than the limit of {limit >> 20} MB")
+        refuse_pointer(path, contents)
         return contents.decode("utf-8" if keep_mark else "utf-8-sig")
+
+
+def refuse_pointer(path: Path, head: bytes) -> None:
+    """Refuse a file that begins as those do which Git LFS leaves in place of the real ones."""
+    if head[:26].removeprefix(b"\xef\xbb\xbf").startswith(b"version https://git-lfs"):
+        raise InputError(f"{path}: this is a Git LFS pointer, not the file; run git lfs pull")
 
 
 @contextlib.contextmanager

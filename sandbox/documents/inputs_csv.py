@@ -1,14 +1,14 @@
 """``--inputs FILE.csv``: a script as a table, with a ``time`` column and one for each control."""
 
-import csv
 import difflib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.documents.files import blaming, read_text
+from sandbox.documents.files import blaming
 from sandbox.documents.script import ANALOGUE, MAX_CUES, Cue
+from sandbox.documents.tables import Table, name_and_unit, plain_number, read_table
 from sandbox.errors import InputError
 from sim.parameters.validation import validated
 
@@ -20,8 +20,7 @@ _GEAR_WORDS: dict[str, int | str] = {
     **dict.fromkeys(("reverse", "r"), -1),
 }
 _UNITS = {"time": {"": 1.0, "s": 1.0, "ms": 1e-3}, "control": {"": 1.0, "-": 1.0, "%": 0.01}}
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 50
+NO_TIME = "no header names a time column, as in: time,throttle,brake,steer"
 
 
 class Inputs(NamedTuple):
@@ -39,41 +38,29 @@ class _Column(NamedTuple):
 
 def read_inputs(path: Path) -> Inputs:
     """Read a table of inputs. Each value holds until the next; an empty cell changes nothing."""
-    lines = read_text(path).splitlines()
-    if len(lines) > MAX_CUES:
-        raise InputError(f"{path}: it has more than the limit of {MAX_CUES:,} rows")
-    try:
-        start, separator, header = find_header(path, lines)
-        columns = _columns_of(path, header)
-        script = tuple(_cues(path, lines, start + 1, separator, columns, len(header)))
-    except csv.Error as error:
-        raise InputError(f"{path}: this is not a CSV table: {error}") from None
+    table = read_table(path, names_time, NO_TIME, most_rows=MAX_CUES)
+    header, columns = table.header, _columns_of(path, table.header)
+    script = tuple(_cues(table, columns))
     if not script:
         raise InputError(f"{path}: there are no rows under the header")
     used = {column.place for column in columns}
     return Inputs(script, [cell for place, cell in enumerate(header) if cell and place not in used])
 
 
-def name_and_unit(heading: str) -> tuple[str, str]:
-    """Split a heading such as ``Time (ms)``."""
-    name, *unit = (part.strip() for part in re.split(r"[\[\]()]", heading.lower()))
-    name = re.sub(r"[\s-]+", "_", name)
-    return _OTHER_NAMES.get(name, name), unit[0] if unit else ""
+def control_and_unit(heading: str) -> tuple[str, str]:
+    """Return the standard name and the unit in a heading such as ``Steering (%)``."""
+    name, unit = name_and_unit(heading)
+    return _OTHER_NAMES.get(name, name), unit
 
 
-def find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """Return the first line that names a time column: its index, its separator and its cells."""
-    for number, line in enumerate(lines[:_MOST_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-            if len(cells) > 1 and "time" in (name_and_unit(cell)[0] for cell in cells):
-                return number, separator, cells
-    raise InputError(f"{path}: no header names a time column, as in: time,throttle,brake,steer")
+def names_time(header: list[str]) -> bool:
+    """Tell whether a row has a heading for time."""
+    return any(control_and_unit(cell)[0] == "time" for cell in header)
 
 
 def _columns_of(path: Path, header: list[str]) -> list[_Column]:
     columns: dict[str, _Column] = {}
-    headings = [name_and_unit(cell) for cell in header]
+    headings = [control_and_unit(cell) for cell in header]
     absent = [name for name in _COLUMNS if name not in dict(headings)]
     for place, (name, unit) in enumerate(headings):
         units = _UNITS["time" if name == "time" else "control"]
@@ -91,27 +78,10 @@ def _columns_of(path: Path, header: list[str]) -> list[_Column]:
     return list(columns.values())
 
 
-def table_rows(
-    path: Path, lines: list[str], start: int, separator: str, width: int
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield the line number and at least ``width`` cells of each row that holds anything."""
-    rows = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-    for row in rows:
-        cells, number = [cell.strip() for cell in row], start + rows.line_num
-        if not any(cells) or re.match(r"#(?![A-Z/0]+[!?A]$)", cells[0]):
-            continue  # A comment, unlike a spreadsheet's error such as #DIV/0!
-        if any(cells[width:]):
-            reason = f"it has {len(cells)} values, but the header has {width}"
-            raise InputError(f"{path}, line {number}: {reason}")
-        yield number, cells + [""] * (width - len(cells))
-
-
-def _cues(
-    path: Path, lines: list[str], start: int, separator: str, columns: list[_Column], width: int
-) -> Iterator[Cue]:
+def _cues(table: Table, columns: list[_Column]) -> Iterator[Cue]:
     latest = 0.0
-    for number, cells in table_rows(path, lines, start, separator, width):
-        source = f"{path}, line {number}"
+    for number, cells in table.rows():
+        source = f"{table.path}, line {number}"
         values = {
             it.name: _value_of(source, it, cells[it.place]) for it in columns if cells[it.place]
         }
@@ -130,7 +100,7 @@ def _value_of(source: str, column: _Column, cell: str) -> Any:
     if column.name == "time" and scale != 1.0 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
         raise InputError(f"{source}: time: {cell!r} could mean thousands or a fraction")
     try:
-        number = float(cell.removesuffix("%").replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        number = plain_number(cell.removesuffix("%"))
     except ValueError:
         words = ", auto, N or R" if column.name == "gear" else ""
         raise InputError(f"{source}: {column.name}: {cell!r} is not a number{words}") from None

@@ -1,6 +1,5 @@
 """Reads the CSV log of a vehicle in a game, which ``docs/game-logs.md`` describes."""
 
-import csv
 import difflib
 import math
 import re
@@ -11,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.documents.axes import Numbers
-from sandbox.documents.files import read_text
-from sandbox.documents.inputs_csv import find_header, name_and_unit, table_rows
+from sandbox.documents.inputs_csv import NO_TIME, control_and_unit, names_time
 from sandbox.documents.script import ANALOGUE
+from sandbox.documents.tables import peek_table, plain_number, read_table
 from sandbox.errors import InputError
 from sim.parameters.declare import LARGEST
 
@@ -82,33 +81,24 @@ class _Column(NamedTuple):
 
 def is_log(path: Path) -> bool:
     """Tell whether a file begins as a table with a column of time."""
-    with path.open("rb") as file:
-        head = file.read(2**16).decode("utf-8-sig", "replace").replace("\0", "")
-    try:
-        return bool(find_header(path, head.lstrip("\ufffd").splitlines()))
-    except (InputError, csv.Error):
-        return False
+    return peek_table(path, names_time) is not None
 
 
 def read_log(path: Path, scale: float = 1.0) -> Log:
     """Read a log. A heading that names a unit of length is brought to ``scale`` to the metre."""
-    lines = read_text(path, limit=MAX_LOG_BYTES).splitlines()
+    file = read_table(path, names_time, NO_TIME, MAX_LOG_BYTES, most_rows=MAX_LOG_BYTES // 16)
     values, numbers = array("d"), []
-    try:
-        start, separator, header = find_header(path, lines)
-        columns, ignored = _columns_of(path, header, scale)
-        places = [it.place for it in columns]
-        for number, cells in table_rows(path, lines, start + 1, separator, len(header)):
-            try:
-                row = [float(cells[place]) for place in places]
-            except ValueError:
-                row = [math.nan]
-            if not math.isfinite(sum(row)):
-                row = [_value_of(f"{path}, line {number}", it, cells[it.place]) for it in columns]
-            values.extend(row)
-            numbers.append(number)
-    except csv.Error as error:
-        raise InputError(f"{path}: this is not a CSV table: {error}") from None
+    columns, ignored = _columns_of(path, file.header, scale)
+    places = [it.place for it in columns]
+    for number, cells in file.rows():
+        try:
+            row = [float(cells[place]) for place in places]
+        except ValueError:
+            row = [math.nan]
+        if not math.isfinite(sum(row)):
+            row = [_value_of(f"{path}, line {number}", it, cells[it.place]) for it in columns]
+        values.extend(row)
+        numbers.append(number)
     table = np.array(values).reshape(-1, len(columns)) * [it.factor for it in columns]
     found = {it.name: table[:, i] for i, it in enumerate(columns)}
     log = Log(path, found.pop("time"), numbers, found, ignored)
@@ -120,7 +110,7 @@ def read_log(path: Path, scale: float = 1.0) -> Log:
 
 
 def _standard_name(heading: str) -> tuple[str, str]:
-    name, unit = name_and_unit(heading)
+    name, unit = control_and_unit(heading)
     name = name.replace(".", "_")
     for letter, longer in _LONG_NAMES.items():
         if match := re.fullmatch(rf"(?:{letter}|{longer})_?([xyzw])", name):
@@ -169,7 +159,7 @@ def _value_of(source: str, column: _Column, cell: str) -> float:
         return words.get(cell.lower(), math.nan)
     share = 0.01 / column.factor if cell.endswith("%") else 1.0
     try:
-        number = float(cell.removesuffix("%").replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        number = plain_number(cell.removesuffix("%"))
     except ValueError:
         raise InputError(f"{source}: {column.name}: {cell[:40]!r} is not a number") from None
     if not math.isfinite(number):
