@@ -16,6 +16,8 @@ class Kind(NamedTuple):
     what: str
     recognises: str  # Takes the first file's path.
     imports: str  # Takes the ``Request``.
+    takes: tuple[str, ...] = ()  # The options that apply, as in "--set". Any other is refused.
+    writes: str = ".toml"  # How the output's name must end.
 
 
 KINDS = (
@@ -23,6 +25,12 @@ KINDS = (
         "a game's CSV log, whose header names time, px, py, pz, qx, qy, qz and qw",
         "sandbox.documents.log_csv:is_log",
         "sandbox.cli.import_log:import_log",
+        (
+            *("--vehicle", "--differential", "--frame", "--scale", "--mesh", "--mesh-frame"),
+            *("--mesh-scale", "--rate", "--inputs", "--neutral-gear", "--positive-steer"),
+            *("--centre-of-mass", "--set"),
+        ),
+        ".mcap",
     ),
 )
 
@@ -33,7 +41,7 @@ class Request(NamedTuple):
     files: list[Path]
     output: Path
     vehicle: list[str] | None
-    differential: str
+    differential: str | None
     frame: str | None
     scale: float | None
     mesh: Path | None
@@ -56,13 +64,14 @@ _MESH = "By default the log's, or for glTF its own."
 
 
 def import_files(
+    context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="What to import.")],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="What to write.")],
     vehicle: options.Vehicle = None,
     differential: Annotated[
-        Literal["multi_wheel", "four_wheel", "tank"],
+        Literal["multi_wheel", "four_wheel", "tank"] | None,
         typer.Option("--differential", help="Which block of PhysX's EngineDrive.json to use."),
-    ] = "multi_wheel",
+    ] = None,
     frame: Annotated[str | None, _option("--frame", "FORWARD,UP", _FRAME)] = None,
     scale: Annotated[
         float | None, _option("--scale", "N", "Its units in a metre. By default, the vehicle's.")
@@ -94,7 +103,6 @@ def import_files(
     from sandbox.documents.files import blaming
 
     given = locals()
-    options.refuse_overwriting([output], [*files, *(vehicle or ()), mesh, inputs], force)
     with blaming(files[0]):
         with files[0].open("rb") as file:
             if file.read(23) == b"version https://git-lfs":
@@ -103,4 +111,11 @@ def import_files(
     if not kind:
         known = "; or ".join(it.what for it in KINDS)
         raise InputError(f"{files[0]}: this is nothing that can be imported, which is {known}")
+    options.refuse_others(
+        context, ("--output", "--force", "--plugin", *kind.takes), f"{files[0]}, {kind.what}"
+    )
+    if output.suffix.lower() != kind.writes:
+        raise InputError(f"{output}: to import {files[0]}, end the name in {kind.writes}")
+    named = [it for name, it in given.items() if name != "output" and isinstance(it, str | Path)]
+    options.refuse_overwriting([output], [*files, *(vehicle or ()), *named], force, documents=True)
     pkgutil.resolve_name(kind.imports)(Request(*(given[name] for name in Request._fields)))

@@ -33,8 +33,6 @@ def import_log(request: Request) -> None:
         raise InputError(f"{others[0]}: import one log; its car goes after --vehicle")
     if not request.vehicle:
         raise InputError(f"{path}: a log needs its car, as in --vehicle Base.json EngineDrive.json")
-    if request.output.suffix.lower() != ".mcap":
-        raise InputError(f"{request.output}: a log becomes a recording, so end the name in .mcap")
     vehicle, conventions = _conventions(request, request.vehicle)
     log, level = read_log(path, conventions.axes.scale), _level(request, conventions.axes)
     script, unused = read_inputs(request.inputs) if request.inputs else ((), [])
@@ -53,7 +51,7 @@ def import_log(request: Request) -> None:
 def _conventions(request: Request, names: list[str]) -> tuple[VehicleDocument, Conventions]:
     """PhysX's files are the game's own, so they also say how the game measures and counts."""
     vehicle, from_physx = (
-        read_vehicle(names, request.differential)[0],
+        read_vehicle(names, request.differential or "multi_wheel")[0],
         names[0].lower().endswith(".json"),
     )
     scale = length_scale_of(*map(Path, names)) if from_physx else 1.0

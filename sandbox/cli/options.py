@@ -116,12 +116,25 @@ def step_of(recording: "Recording", seconds: float, option: str) -> int:
     return step
 
 
+def refuse_others(context: typer.Context, allowed: Iterable[str], subject: str) -> None:
+    """Refuse any option on the command line that is not ``allowed``, rather than ignore it."""
+    for option in context.command.params:
+        source = context.get_parameter_source(option.name or "")
+        given = option.param_type_name == "option" and source and source.name == "COMMANDLINE"
+        if given and not {*option.opts} & {*allowed}:
+            raise InputError(f"{option.opts[-1]} does not apply to {subject}")
+
+
 def refuse_overwriting(
-    outputs: Iterable[Path | None], inputs: list[str | Path | None], force: bool = False
+    outputs: Iterable[Path | None],
+    inputs: list[str | Path | None],
+    force: bool = False,
+    documents: bool = False,
 ) -> None:
     """Refuse an output that would replace a file unasked.
 
-    Even by ``force`` it cannot be an input, another output, or some scene or vehicle.
+    Even by ``force`` it cannot be an input, another output or, unless the command's job is to
+    write such ``documents``, some scene or vehicle.
     """
     taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
     for output in filter(None, outputs):
@@ -129,7 +142,7 @@ def refuse_overwriting(
             raise InputError(
                 f"{output}: this command already uses that file; name another for output"
             )
-        if output.suffix.lower() in (".toml", ".json", ".py") and output.exists():
+        if not documents and output.suffix.lower() in (".toml", ".json", ".py") and output.exists():
             raise InputError(
                 f"{output}: this is not a name for output, and the file is left as it is"
             )
