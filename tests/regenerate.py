@@ -1,33 +1,43 @@
-"""python -m tests.regenerate: rewrite the reference page, the screenshot and the references."""
+"""python -m tests.regenerate [PART...]: rewrite the reference, tour, scenes and overlays."""
+
+import sys
 
 import sim
 from sandbox.ui.headless import Headless
-from tests.places import ROOT
+from tests import tour
 from tests.reference import REFERENCE_PAGE, reference_text
-from tests.screenshots.pictures import (
-    FOLDER,
-    OVERLAY_PICTURES,
-    PICTURES,
-    SIZE,
-    overlay_path,
-    overlay_pictures,
-    source_of,
-)
-
-README_PICTURE = ("playground", 8.2, "camera.yaw=212", "camera.distance=6.8", "camera.pitch=12")
+from tests.screenshots import pictures
 
 
-def save(picture, size, path):
-    with Headless(source_of(*picture), size) as screen:
-        screen.image().save(path, optimize=True)
-    print(f"Wrote {path.relative_to(ROOT)}")
+def write_reference():
+    REFERENCE_PAGE.write_text(reference_text(), encoding="utf-8")
 
+
+def write_tour():
+    for picture in tour.PICTURES:
+        picture(tour.SIZE).save(tour.path_of(picture), quality=90)
+
+
+def write_scenes():
+    for name, picture in pictures.PICTURES.items():
+        with Headless(pictures.source_of(*picture), pictures.SIZE) as screen:
+            screen.image().save(pictures.FOLDER / f"{name}.png", optimize=True)
+
+
+def write_overlays():
+    for name in pictures.OVERLAY_PICTURES:
+        pictures.overlay_pictures(name)[0].save(pictures.overlay_path(name), optimize=True)
+
+
+PARTS = {
+    "reference": write_reference,
+    "tour": write_tour,
+    "scenes": write_scenes,
+    "overlays": write_overlays,
+}
 
 if __name__ == "__main__":
     sim.precompile()
-    REFERENCE_PAGE.write_text(reference_text(), encoding="utf-8")
-    save(README_PICTURE, (1600, 900), ROOT / "docs" / "sandbox.png")
-    for name, picture in PICTURES.items():
-        save(picture, SIZE, FOLDER / f"{name}.png")
-    for name in OVERLAY_PICTURES:
-        overlay_pictures(name)[0].save(overlay_path(name), optimize=True)
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
+        print(f"Wrote the {part}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sandbox.documents.files import SCENES, bundled_names
 from sandbox.documents.overrides import overridden
 from sandbox.documents.preferences import Preferences
 from sandbox.documents.scene_file import load_scene
@@ -21,10 +22,9 @@ STRONG, MOST_PIXELS = 48, 25
 PICTURES = {  # The scene, the time, and overrides.
     "cornering": ("playground", 8.2, "camera.yaw=215", "camera.distance=6.2"),
     "start": ("playground", 0.5),
-    "machines": ("machines", 2.6),
-    "terrain": ("terrain", 3.5),
-    "pyramid": ("pyramid", 0.5),
+    **{name: (name, load_scene(name).preview_time) for name in bundled_names(SCENES)},
 }
+del PICTURES["playground"]  # The first two are of it.
 
 
 _CORNERING = ("playground", 8.2, "camera.yaw=215", "camera.distance=5.5")
@@ -58,6 +58,15 @@ OVERLAY_PICTURES = {  # Each has one overlay alone, for all, most through see-th
     "Joint limits": ("ragdolls", 0.1, "camera.distance=5", "camera.target=[0, 4.8, -0.5]"),
     "Triggers": _MACHINES,
     "Probes": _MACHINES,
+    "Driving lines": (
+        "skid_pad",
+        3.0,
+        "vehicles.0.script=[]",
+        "vehicles.0.position=[0, 0, 0]",
+        "vehicles.0.driver={points=[[0,0,0],[15,0,15],[30,0,0],[15,0,-15]],closed=true,speeds=[8]}",
+        "camera.distance=25",
+        "camera.pitch=35",
+    ),
 }
 
 

@@ -188,7 +188,7 @@ def test_the_window_outlives_a_blow_up_and_backspace_goes_on(hands):
     hands.click("solver.type=pgs")
     assert (hands.desk.frame.step, "(ball)" in source.status) == (240, True)
     hands.press("backspace")
-    assert (hands.desk.frame.step > 240, source.status) == (True, "")
+    assert (0 < hands.desk.frame.step < 9, source.status) == (True, "")
     assert hands.desk.frame.tuning.settings.solver.type == "pgs"
 
 
