@@ -41,13 +41,6 @@ class KernelLibrary(JITCodeLibrary):
         super().__init__(_tuned(codegen, packs), "kernel")
         self.enable_object_caching()
 
-    def _optimize_final_module(self) -> None:
-        """Hide the subroutines first, which lets LLVM drop or change their arguments."""
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr:
-                function.linkage = "internal"
-        super()._optimize_final_module()
-
     def _get_module_for_linking(self) -> Any:
         """Return only the entry points' names. Numba caches this, and parses it at every start."""
         names = ir.Module()
