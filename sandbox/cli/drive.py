@@ -1,7 +1,6 @@
 """``jounce drive``, which is also plain ``jounce``."""
 
 import gc
-import itertools
 from pathlib import Path
 
 from sandbox.cli import options
@@ -22,6 +21,7 @@ def drive(
     import sim
     from sandbox.cli.prepare import prepare_project, tell
     from sandbox.cli.screens import open_window, picture_scene
+    from sandbox.documents.files import unused
     from sandbox.timeline.live import Live
     from sandbox.timeline.recorder import Recorder
     from sandbox.timeline.run import Run
@@ -40,9 +40,8 @@ def drive(
 
     if not open_window(pixels, load, project):
         _collect_from_now_on()
-        numbers = itertools.chain([""], (f"-{it}" for it in itertools.count(2)))
-        names = (Path(f"jounce-{Path(scene).stem}{number}.png") for number in numbers)
-        out = next(name for name in names if force or not name.exists())
+        out = Path(f"jounce-{Path(scene).stem}.png")
+        out = out if force else unused(out)
         tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
         picture_scene(document, document.preview_time, pixels, out, record)
     if record:

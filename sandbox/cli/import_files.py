@@ -32,6 +32,18 @@ KINDS = (
         ),
         ".mcap",
     ),
+    Kind(
+        "a Magic Formula .tir file",
+        "sandbox.documents.parts.tir_file:is_tir",
+        "sandbox.cli.import_parts:import_tire",
+        ("--into", "--tire-model", "--axle", "--set"),
+    ),
+    Kind(  # Most tables could be one, so it comes last.
+        "an engine's curve, as a dyno's CSV or a .lut",
+        "sandbox.documents.parts.dyno:is_curve",
+        "sandbox.cli.import_parts:import_curve",
+        ("--into", "--rpm-column", "--torque-column", "--torque-unit", "--set"),
+    ),
 )
 
 
@@ -52,7 +64,13 @@ class Request(NamedTuple):
     neutral_gear: int | None
     positive_steer: str | None
     centre_of_mass: str | None
+    into: str | None
     overrides: list[str] | None
+    rpm_column: int | None
+    torque_column: int | None
+    torque_unit: str | None
+    tire_model: Literal["magic_formula", "physx"] | None
+    axles: list[int] | None
 
 
 def _option(name: str, metavar: str, meaning: str) -> object:
@@ -95,19 +113,37 @@ def import_files(
     centre_of_mass: Annotated[
         str | None, _option("--centre-of-mass", "X,Y,Z", "From the point whose pose is logged.")
     ] = None,
+    into: Annotated[str | None, _option("--into", "VEHICLE", "The vehicle to change.")] = None,
     overrides: options.Overrides = None,
+    rpm_column: Annotated[
+        int | None, _option("--rpm-column", "N", "A curve's column of speed, from 1.")
+    ] = None,
+    torque_column: Annotated[
+        int | None, _option("--torque-column", "N", "Its column of torque or power, from 1.")
+    ] = None,
+    torque_unit: Annotated[
+        str | None, _option("--torque-unit", "UNIT", "Nm, lb-ft, kgf-m, hp, PS, kW or W.")
+    ] = None,
+    tire_model: Annotated[
+        Literal["magic_formula", "physx"] | None,
+        _option("--tire-model", "magic_formula|physx", "Which is to follow a .tir file."),
+    ] = None,
+    axles: Annotated[
+        list[int] | None,
+        _option("--axle", "N", "Fit a tire to this axle, from 0. May be repeated."),
+    ] = None,
     force: options.Force = False,
     _: options.Plugins = None,
 ) -> None:
     """Turn a game's CSV log into a recording."""
-    from sandbox.documents.files import blaming
+    from sandbox.documents.files import blaming, refuse_pointer
 
     given = locals()
     with blaming(files[0]):
         with files[0].open("rb") as file:
-            if file.read(23) == b"version https://git-lfs":
-                raise InputError(f"{files[0]}: this is a Git LFS pointer; run git lfs pull")
-        kind = next((it for it in KINDS if pkgutil.resolve_name(it.recognises)(files[0])), None)
+            refuse_pointer(files[0], file.read(64))
+        likeliest = sorted(KINDS, key=lambda it: bool(into) and "--into" not in it.takes)
+        kind = next((it for it in likeliest if pkgutil.resolve_name(it.recognises)(files[0])), None)
     if not kind:
         known = "; or ".join(it.what for it in KINDS)
         raise InputError(f"{files[0]}: this is nothing that can be imported, which is {known}")
@@ -116,6 +152,7 @@ def import_files(
     )
     if output.suffix.lower() != kind.writes:
         raise InputError(f"{output}: to import {files[0]}, end the name in {kind.writes}")
-    named = [it for name, it in given.items() if name != "output" and isinstance(it, str | Path)]
+    changed = "output", "into"  # With --force, a vehicle may be changed where it is.
+    named = [it for name, it in given.items() if name not in changed and isinstance(it, str | Path)]
     options.refuse_overwriting([output], [*files, *(vehicle or ()), *named], force, documents=True)
     pkgutil.resolve_name(kind.imports)(Request(*(given[name] for name in Request._fields)))

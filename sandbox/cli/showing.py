@@ -9,6 +9,7 @@ import sim
 from sandbox.cli.prepare import tell
 from sandbox.cli.screens import open_window, picture_source
 from sandbox.documents.describing import described
+from sandbox.documents.files import unused
 from sandbox.documents.project import Project
 from sandbox.timeline.following import fits
 from sandbox.timeline.frame import Frame
@@ -75,8 +76,9 @@ def show(
             return live
 
         if not open_window(size, load, project):
-            tell(f"There is no display, so the scene is rendered to {PICTURE} instead of a window.")
+            out = unused(PICTURE)
+            tell(f"There is no display, so the scene is rendered to {out} instead of a window.")
             with contextlib.closing(Live(run)) as live:
-                picture_source(live, size, PICTURE)
+                picture_source(live, size, out)
         scene.flush_edits()
         scene.apply(LetGo())  # The window may have closed in the middle of a drag.

@@ -1,6 +1,7 @@
 """Finds, reads and writes files, and words every failure for the user."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Iterator
 from importlib import resources
@@ -10,6 +11,8 @@ from sandbox.errors import InputError
 from sim.parameters.paths import ParameterError, unknown_name
 
 MAX_TEXT_BYTES = 32 * 2**20
+MAX_NESTING = 32
+TOO_DEEP = f"it is nested too deeply, beyond the limit of {MAX_NESTING} levels"
 
 SCENES = Path(str(resources.files("jounce_scenes")))
 ASSETS = Path(str(resources.files("jounce_assets")))
@@ -50,7 +53,7 @@ def blaming(source: object) -> Iterator[None]:
     except UnicodeError:
         raise InputError(f"{source}: this is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
-        raise InputError(f"{source}: it is nested too deeply") from None
+        raise InputError(f"{source}: {TOO_DEEP}") from None
 
 
 def read_text(path: Path, keep_mark: bool = False, limit: int = MAX_TEXT_BYTES) -> str:
@@ -69,6 +72,20 @@ def refuse_pointer(path: Path, head: bytes) -> None:
         raise InputError(f"{path}: this is a Git LFS pointer, not the file; run git lfs pull")
 
 
+def refuse_newer(path: Path, version: float, newest: int, key: str = "version") -> None:
+    """Refuse a file whose format is of a later version than is known."""
+    if version > newest:
+        raise InputError(
+            f"{path}: {key}: {version} is newer than {newest}, the newest that this Jounce reads"
+        )
+
+
+def unused(path: Path) -> Path:
+    """Return a path or, if it is taken, the first free one with -2, -3 and so on in its name."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(it for it in itertools.chain([path], numbered) if not os.path.lexists(it))
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write, which becomes ``path`` only if the block succeeds."""
@@ -79,6 +96,8 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.touch()
         try:
             yield partial
+            with partial.open("ab") as written:
+                os.fsync(written.fileno())  # Or a power cut could leave the name with no contents.
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

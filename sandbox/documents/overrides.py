@@ -1,13 +1,13 @@
 """``--set PATH=VALUE``: changes to a scene before it starts."""
 
 import contextlib
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from sandbox.documents.files import blaming
 from sandbox.documents.project import Project, with_assigned
 from sandbox.documents.scene_file import SceneDocument, with_vehicles_read
+from sandbox.documents.toml_text import toml_data
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 from sim import Settings
@@ -48,12 +48,10 @@ def project_overridden(project: Project, assignment: str) -> Project:
 
 def _value_of(source: str, text: str) -> Any:
     try:
-        return tomllib.loads(f"value = {text}")["value"]
+        return toml_data(f"value = {text}")["value"]
     except ValueError as error:
         if text.startswith(("[", "{")):
-            raise InputError(
-                f"{source}: the value is not valid TOML, which writes .5 as 0.5: {error}"
-            ) from None
+            raise InputError(f"{source}: {error}") from None
         with contextlib.suppress(ValueError):
             return float(text)
         return {"true": True, "false": False}.get(text.lower(), text)

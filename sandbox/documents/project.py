@@ -1,6 +1,5 @@
 """``Project``: which files a scene came from, and what they held."""
 
-import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from sandbox.documents.files import SCENES, VEHICLES, locate, read_text
 from sandbox.documents.scene_file import SceneDocument, load_scene
 from sandbox.documents.seats import seated, seats_of, with_seated
+from sandbox.documents.toml_text import toml_data
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 
 Stamp: TypeAlias = tuple[int, ...]  # It differs once a file has been written; empty if it is gone.
@@ -144,7 +144,7 @@ def names_of(paths: Sequence[str | Path]) -> str:
 
 def _data_of(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text.removeprefix("\ufeff"))
+        return toml_data(text)
     except ValueError:  # It is being written again, which its stamp will tell.
         return {}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from sandbox.documents.files import blaming, replacing
+from sandbox.documents.files import blaming, refuse_newer, replacing
 from sandbox.documents.project import Project, stamp_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
@@ -20,10 +20,13 @@ from sandbox.errors import InputError
 VERSION = 1
 
 
-class Unsaved(msgspec.Struct, frozen=True):
+class _Versioned(msgspec.Struct, frozen=True):
+    version: int
+
+
+class Unsaved(_Versioned, frozen=True):
     """A scene as it was in force, and the files that it came from."""
 
-    version: int
     time: float
     project: Project
     scene: SceneDocument
@@ -46,7 +49,10 @@ class Keepsake:
         """Return what is kept."""
         try:
             with blaming(self.path):
-                return msgspec.json.decode(self.path.read_bytes(), type=Unsaved)
+                contents = self.path.read_bytes()
+                version = msgspec.json.decode(contents, type=_Versioned).version
+                refuse_newer(self.path, version, VERSION)
+                return msgspec.json.decode(contents, type=Unsaved)
         except msgspec.MsgspecError as error:
             raise InputError(f"{self.path}: it cannot be read: {error}") from None
 

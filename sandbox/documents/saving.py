@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tomllib
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
@@ -13,6 +12,7 @@ from sandbox.documents.files import VEHICLES, blaming, is_bundled, locate
 from sandbox.documents.project import Copy, Homes, Project, stamp_of, tidied
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated, seats_of, units_of, with_seated
+from sandbox.documents.toml_text import toml_data
 from sandbox.documents.toml_writing import (
     Document,
     LayoutError,
@@ -121,7 +121,7 @@ class Save:
     def _spellings(self, path: str) -> list[str]:
         """Return the names by which a file now refers to vehicles."""
         copy = self._project.copies.get(path)
-        data = tomllib.loads(copy.text.removeprefix("\ufeff")) if copy else {}
+        data = toml_data(copy.text) if copy else {}
         names = (it.get("vehicle") for it in (*data.get("vehicles", ()), data.get("trailer", {})))
         return list(dict.fromkeys(it for it in names if isinstance(it, str)))
 

@@ -1,12 +1,12 @@
 """What scene and vehicle files share: TOML that begins with its format and version."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
-from sandbox.documents.files import blaming, read_text
+from sandbox.documents.files import blaming, read_text, refuse_newer
+from sandbox.documents.toml_text import toml_data
 from sandbox.errors import InputError
 from sim.parameters.declare import Params
 
@@ -20,11 +20,8 @@ Name: TypeAlias = Annotated[str, msgspec.Meta(max_length=200)]
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Return the contents of any TOML file."""
-    try:
-        with blaming(path):
-            return tomllib.loads(read_text(path))
-    except ValueError as error:
-        raise InputError(f"{path}: this is not valid TOML: {error}") from None
+    with blaming(path):
+        return toml_data(read_text(path))
 
 
 def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
@@ -36,10 +33,7 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
         raise InputError(f'{path}: format: {problem}, but this file must say format = "{kind}"')
     if type(version) is not int or version < 1:
         raise InputError(f"{path}: version: the file must give one, such as version = {newest}")
-    if version > newest:
-        raise InputError(
-            f"{path}: version: {version} is newer than {newest}, the newest that this Jounce reads"
-        )
+    refuse_newer(path, version, newest)
     return data
 
 

@@ -1,7 +1,6 @@
 """Writes scenes and vehicles as TOML: afresh, or as the least change to the text they came from."""
 
 import shutil
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,6 +13,7 @@ from sandbox.documents import scene_file, vehicle_file
 from sandbox.documents.file_data import Data, counterparts, file_data, revised
 from sandbox.documents.files import is_bundled, replacing
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.toml_text import standard_key, toml_data
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 
@@ -60,7 +60,7 @@ def revised_text(text: str, document: Document) -> str:
     )
 
     def contents(toml: str) -> Data:
-        return {key: it for key, it in tomllib.loads(toml).items() if key not in _HEADER}
+        return {key: it for key, it in toml_data(toml).items() if key not in _HEADER}
 
     body = text.removeprefix(_MARK).replace("\r\n", "\n")
     data = contents(body)
@@ -116,6 +116,7 @@ def _lines(data: Data, path: str) -> list[str]:
 
 
 def _patch_table(table: Any, old: Data, new: Data, top: bool = False) -> None:
+    spelt = {standard_key(it): it for it in table}
     for key, value in new.items():
         if key not in old and top and _holds_tables(value):
             table[key] = tomlkit.aot()
@@ -123,9 +124,9 @@ def _patch_table(table: Any, old: Data, new: Data, top: bool = False) -> None:
         elif key not in old:
             table[key] = tomlkit.value(_inline(value))
         elif old[key] != value:
-            _patch_part(table, key, old[key], value)
+            _patch_part(table, spelt[key], old[key], value)
     for key in old.keys() - new.keys():
-        del table[key]
+        del table[spelt[key]]
 
 
 def _patch_part(holder: Any, key: str | int, old: Any, new: Any) -> None:
@@ -147,7 +148,11 @@ def _rebuilt(table: Any, old: Data, new: Data) -> Any:
     """Return an inline table with other keys. tomlkit would leave its commas untidy."""
     kept = {key: new[key] for key in old if key in new}
     _patch_table(table, {key: old[key] for key in kept}, kept)
-    spelt = {key.key: it.as_string() for key, it in table.value.body if key and not key.is_dotted()}
+    spelt = {
+        standard_key(key.key): it.as_string()
+        for key, it in table.value.body
+        if key and not key.is_dotted()
+    }
     pairs = (f"{_key(key)} = {spelt.get(key) or _inline(it)}" for key, it in (kept | new).items())
     return tomlkit.value(f"{{ {', '.join(pairs)} }}")
 

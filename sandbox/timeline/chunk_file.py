@@ -18,6 +18,7 @@ from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.records import Metadata, Schema
 
+from sandbox.documents.files import refuse_pointer
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.spool import Message
@@ -92,6 +93,7 @@ class ChunkFile:
     def _read_header(self, path: Path) -> dict[str, str]:
         if not self.size:
             raise InputError(f"{path}: the file is empty")
+        refuse_pointer(path, self._read(0, min(self.size, 64)))
         if not MAGIC.startswith(self._read(0, min(self.size, len(MAGIC)))):
             raise InputError(f"{path}: this is not a recording (an MCAP file)")
         try:

@@ -2,9 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable
-from itertools import count
-from pathlib import Path
 
+from sandbox.documents.files import unused
 from sandbox.errors import InputError
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.past.history import History
@@ -45,7 +44,7 @@ class LiveFile:
             return
         try:
             self.close()
-            path = _unused_beside(self._first)
+            path = unused(self._first)
             earlier = ((it.step, it.edit) for it in history.entries(None, history.steps[-1]))
             self._recorder = Recorder(path, run, earlier=earlier)
             self._tell(f"The recording goes on in {path.name}")
@@ -58,8 +57,3 @@ class LiveFile:
         recorder, self._recorder = self._recorder, None
         if recorder:
             recorder.close()
-
-
-def _unused_beside(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    return next(it for it in names if not it.exists())

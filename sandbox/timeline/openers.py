@@ -1,15 +1,16 @@
 """``OPENERS``: each kind of file that the window opens. To add a kind, add a row."""
 
+import pkgutil
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import sim
 from sandbox.documents import scene_file, vehicle_file
 from sandbox.documents.cast import row_of, train_of
 from sandbox.documents.checks import all_advice, check_names
-from sandbox.documents.files import blaming
+from sandbox.documents.files import blaming, refuse_pointer
 from sandbox.documents.project import Project, names_of, open_project, with_guest
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seats_of, with_seated
@@ -24,6 +25,10 @@ from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 from sim.vehicle import Restart
 
+if TYPE_CHECKING:
+    from sandbox.documents.parts.dyno import Sheet
+    from sandbox.documents.parts.tires import TireFitting
+
 
 class Opened(NamedTuple):
     """Something for the window to show."""
@@ -31,6 +36,12 @@ class Opened(NamedTuple):
     source: Source
     project: Project | None = None  # If it came from scene or vehicle files.
     goes_on: bool = False  # Whether it is the same scene, so that the camera stays.
+
+
+class Part(NamedTuple):
+    """Something to fit to the user's vehicle, as it drives."""
+
+    contents: "Sheet | TireFitting"
 
 
 class Present(NamedTuple):
@@ -47,7 +58,7 @@ class Opener(NamedTuple):
     kind: str
     suffixes: tuple[str, ...]
     loses: Literal["scene", "vehicle", "nothing"]  # Whose unsaved changes it would discard.
-    load: Callable[[Sequence[Path], Present], Opened]
+    load: Callable[[Sequence[Path], Present], Opened | Part]
     fits: Callable[[Path], bool] = lambda _: True  # Where a suffix does not settle it.
     most_files: int = 1
 
@@ -139,11 +150,24 @@ def _says(kind: str) -> Callable[[Path], bool]:
     return lambda path: str(read_toml(path).get("format")).lower() == kind
 
 
+def _later(name: str) -> Callable[..., Any]:
+    """Return the function ``module:name``, which is imported when it is called."""
+    return lambda *arguments: pkgutil.resolve_name(name)(*arguments)
+
+
 OPENERS = (
     Opener("scene", (".toml",), "scene", _open_scene, _says(scene_file.FORMAT)),
     Opener("vehicle", (".toml",), "vehicle", _open_vehicle, _says(vehicle_file.FORMAT)),
     Opener("PhysX vehicle", (".json",), "vehicle", _open_physx, most_files=2),
     Opener("recording", (".mcap",), "scene", _open_recording, is_recording),
+    Opener("tire", (".tir",), "nothing", _later("sandbox.timeline.part_openers:open_tire")),
+    Opener(
+        "torque curve",
+        (".csv", ".tsv", ".txt", ".lut"),
+        "nothing",
+        _later("sandbox.timeline.part_openers:open_curve"),
+        _later("sandbox.documents.parts.dyno:is_curve"),
+    ),
 )
 
 
@@ -165,6 +189,8 @@ def _opener_of(path: Path) -> Opener:
         path.stat()
         if not path.is_file():
             raise InputError(f"{path}: it is not a regular file")
+        with path.open("rb") as file:
+            refuse_pointer(path, file.read(64))
     named = [it for it in OPENERS if path.suffix.lower() in it.suffixes]
     for opener in named:
         if opener.fits(path):

@@ -62,6 +62,7 @@ class App:
             read_keys(desk)
             desk.advance(elapsed)
             self.files.advance()
+            self._offer_part()
             self._reloader.advance(elapsed)
             self._safekeeper.advance(elapsed)
             desk.stopwatch.lap("Keys and traces")
@@ -89,6 +90,13 @@ class App:
         self.desk = self.desk.successor(opened.goes_on)
         self.workspace = Workspace(self.desk)
         gc.collect()  # The old panels hold much of the card's memory, in cycles.
+
+    def _offer_part(self) -> None:
+        part, self.files.part = self.files.part, None
+        if part:
+            from sandbox.ui.part_dialogs import offer
+
+            self.files.prompts.attempt(partial(offer, self.desk, part))
 
     def keep_preferences(self) -> None:
         """Save the layout, and whatever else has changed."""

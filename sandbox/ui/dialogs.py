@@ -73,6 +73,8 @@ class Dialogs:
 
 def _draw_question(desk: Desk, question: Question, fresh: bool) -> None:
     wrapped(question.text)
+    if question.body:
+        desk.prompts.attempt(question.body)
     # The key that brought a question must not also answer it.
     if answer := answer_row(desk, list(question.answers), by_keys=not fresh):
         desk.prompts.questions.popleft()

@@ -21,7 +21,7 @@ from sandbox.ui.prompts import Prompts, Then
 from sim.parameters.declare import Params
 
 if TYPE_CHECKING:  # The first picture does not wait for what opens and writes files.
-    from sandbox.timeline.openers import Opened, Opener, Present
+    from sandbox.timeline.openers import Opened, Opener, Part, Present
     from sandbox.ui.saver import Saver
 
 MOST_RECENT = 12
@@ -51,6 +51,7 @@ class Files:
         self.prompts, self._preferences = Prompts(), preferences
         self.job: Job | None = None
         self.arrived: Opened | None = None  # For the application to take, between two pictures.
+        self.part: Part | None = None  # Likewise, to offer for the user's vehicle.
         self.quitting = False
         self.take(source, project)
 
@@ -127,11 +128,14 @@ class Files:
 
     def open(self, paths: Sequence[Path]) -> None:
         """Open a file of any known kind, or several that belong together."""
-        from sandbox.timeline.openers import opener_for
+        from sandbox.timeline.openers import Part, opener_for
 
         title = f"Opening {names_of(paths[:4])}"
 
-        def arrive(opened: "Opened") -> None:
+        def arrive(opened: "Opened | Part") -> None:
+            if isinstance(opened, Part):
+                self.part = opened
+                return
             self.arrived = opened
             self.remember(paths[0])
 

@@ -16,6 +16,7 @@ class Question(NamedTuple):
     title: str
     text: str
     answers: Mapping[str, Then | None]
+    body: Then | None = None  # Draws more, between the text and the answers.
 
 
 class PathRequest(NamedTuple):
@@ -39,10 +40,12 @@ class Prompts:
         """Whether something is to be answered."""
         return bool(self.questions or self.request)
 
-    def ask(self, title: str, text: str, answers: Mapping[str, Then | None]) -> None:
+    def ask(
+        self, title: str, text: str, answers: Mapping[str, Then | None], body: Then | None = None
+    ) -> None:
         """Have the user press one of some buttons."""
         if all((it.title, it.text) != (title, text) for it in self.questions):
-            self.questions.append(Question(title, text, answers))
+            self.questions.append(Question(title, text, answers, body))
 
     def tell(self, title: str, text: str) -> None:
         """Show a message until the user has seen it."""

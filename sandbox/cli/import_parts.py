@@ -1,0 +1,66 @@
+"""``jounce import`` of an engine's curve or a tire, into a vehicle."""
+
+import functools
+
+from sandbox.cli.import_files import Request
+from sandbox.cli.prepare import read_vehicle
+from sandbox.documents.files import blaming
+from sandbox.documents.overrides import overridden
+from sandbox.documents.parts.dyno import Choice, Sheet
+from sandbox.documents.parts.engine_fit import engine_refit
+from sandbox.documents.parts.headings import unit_named
+from sandbox.documents.parts.refit import Refit
+from sandbox.documents.parts.tir_file import read_tir
+from sandbox.documents.project import Project, with_guest
+from sandbox.documents.saving import Save
+from sandbox.documents.scene_file import Entrant, SceneDocument
+from sandbox.documents.seats import seated, with_seated
+from sandbox.errors import InputError
+
+
+def import_curve(request: Request) -> None:
+    """Write the vehicle with its new engine, and print how the curve was read."""
+    project = _host(request, "an engine's curve")
+    with blaming("--torque-unit"):
+        unit = None if request.torque_unit is None else unit_named(request.torque_unit)
+    speed, torque = (
+        None if it is None else it - 1 for it in (request.rpm_column, request.torque_column)
+    )
+    curve = Sheet(request.files[0]).curve(Choice(speed, torque, unit))
+    vehicle = seated(project.clean)[0]
+    _write(request, project, engine_refit(curve, vehicle, vehicle.name))
+
+
+def import_tire(request: Request) -> None:
+    """Write the vehicle with its new tires, and print the errors of both models."""
+    from sandbox.documents.parts.tires import TireFitting
+
+    project = _host(request, "a tire")
+    fitting = TireFitting(read_tir(request.files[0]), seated(project.clean)[0], request.axles or ())
+    refit = fitting.refit(request.tire_model or "magic_formula")
+    table = ["{:<15}{:>10}{:>16}{:>16}{:>16}".format(*it) for it in fitting.error_rows()]
+    report = [*refit.report, "Error as a share of the peak force, RMS (and worst):", *table]
+    if not request.tire_model:
+        report.append("To write PhysX's tire instead, add --tire-model physx.")
+    _write(request, project, refit._replace(report=report))
+
+
+def _host(request: Request, part: str) -> Project:
+    """Return the vehicle in a project of its own, which saves it as the window would."""
+    path, *others = request.files
+    if others:
+        raise InputError(f"{others[0]}: import one file at a time; the vehicle goes after --into")
+    if not request.into:
+        raise InputError(f"{path}: {part} needs a vehicle to go into, as in --into coupe")
+    vehicle, home = read_vehicle([request.into])
+    scene = SceneDocument(vehicles=(Entrant(vehicle=vehicle),))
+    return with_guest(Project(scene, scene), [0], vehicle, home)
+
+
+def _write(request: Request, project: Project, refit: Refit) -> None:
+    with blaming(request.files[0]):
+        scene = with_seated(project.clean, {0: refit.applied(seated(project.clean)[0])})
+    scene = functools.reduce(overridden, request.overrides or (), scene)
+    Save(project, scene).add_vehicle(0, request.output).write()
+    print("\n".join(refit.report))
+    print(f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}")

@@ -1,0 +1,236 @@
+"""One standard for every reader: a file as people save it, and each way that it can be wrong."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from msgspec.structs import replace
+
+from sandbox import InputError, load_vehicle
+from sandbox.documents.files import MAX_TEXT_BYTES, VEHICLES
+from sandbox.documents.inputs_csv import read_inputs
+from sandbox.documents.log_csv import MAX_LOG_BYTES, read_log
+from sandbox.documents.parts.dyno import MAX_CURVE_BYTES, Choice, Sheet
+from sandbox.documents.parts.tir_file import MAX_TIR_BYTES, read_tir
+from sandbox.documents.preferences import Preferences
+from sandbox.documents.project import open_project
+from sandbox.documents.recovery import Keepsake
+from sandbox.documents.scene_file import load_scene
+from sandbox.documents.toml_writing import revised_text
+from sandbox.timeline.recording import Recording
+from sandbox.ui.display import Display
+from sim.parameters.validation import changed
+from tests.places import SAMPLES
+
+POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a21\nsize 12345\n"
+COUPE = (VEHICLES / "coupe.toml").read_text()
+SCENE = """format = "jounce-scene"
+version = 1
+rate = 60.5
+[[actors]]
+motion = "static"
+shapes = [{ geometry = { type = "hull", points = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1.5]] } }]
+[[vehicles]]
+vehicle = "truck"
+"""
+LOG = "time,px,py,pz,qx,qy,qz,qw,throttle\n0,0,0.5,0,0,0,0,1,0.25\n0.5,0,0.5,1.75,0,0,0,1,1\n"
+
+
+class Reader(NamedTuple):
+    suffix: str
+    text: str
+    read: Callable
+    limit: int
+    faults: list  # Of (text to replace, its replacement, what the message must hold).
+
+
+def vehicle_of(path):
+    return replace(load_vehicle(path), name="", colour="#000000")  # Text keeps its case.
+
+
+def log_of(path):
+    log = read_log(path)
+    return log.times.tolist(), {name: it.tolist() for name, it in log.columns.items()}
+
+
+def curve_of(path):
+    curve = Sheet(path).curve(Choice())
+    return curve.speeds.tolist(), curve.torques.tolist()
+
+
+def display_of(path):
+    preferences = Preferences(path)
+    display = preferences.get("display", Display)
+    if preferences.problems:
+        raise InputError(preferences.problems[0])
+    return display
+
+
+def toml_faults(line):
+    key = line.split()[0]
+    return [
+        ("version = 1", "version = 2", "version: 2 is newer than 1"),
+        (
+            "format",
+            "My first try\nformat",
+            "a title or a note needs a #",
+        ),
+        (line, f"{key} = 60,5", "write decimals with a point"),
+        (line, f"{key} = nan", f"{key}: nan is outside"),
+        (line, f"{key}x = 1", f"did you mean '{key}'"),
+        (line, f"{line}\n{key.upper()} = 2", f"{key}: is given twice"),
+        (line, f"{key} = {'[' * 40}{']' * 40}", "limit of 32 levels"),
+        (line, f"{key} = {'[' * 9999}{']' * 9999}", "limit of 32 levels"),
+        (line, f"{'a.' * 99_999}a = 1", "limit of 32 levels"),
+    ]
+
+
+READERS = {
+    "scene": Reader(
+        ".toml", SCENE, lambda path: open_project(path).clean, MAX_TEXT_BYTES,
+        [
+            *toml_faults("rate = 60.5"),
+            ("60.5", "0", "rate: 0 is outside 1 to 10000 Hz"),
+            ("1.5]]", "nan]]", "actors.0.shapes.0.geometry"),
+            ("static", "statik", "did you mean 'static'"),
+        ],
+    ),
+    "vehicle": Reader(
+        ".toml", COUPE, vehicle_of, MAX_TEXT_BYTES,
+        [
+            *toml_faults("mass = 1350"),
+            ("radius = 0.33", "radius = -1", "radius: -1 is outside 0.0001 to 10000 m"),
+            ("0.62, down", "nan, down", "components.aerodynamics.drag_area: nan is outside"),
+        ],
+    ),
+    "inputs": Reader(
+        ".csv", "time,throttle,gear\n0,0.8,auto\n2.5,0.25,2\n", read_inputs, MAX_TEXT_BYTES,
+        [
+            ("throttle", "throtle", "did you mean 'throttle'"),
+            ("0.8", "NaN", "line 2: throttle: nan is outside 0 to 1"),
+            ("2.5", "-1", "line 3: time: -1.0 is outside 0 to"),
+        ],
+    ),
+    "log": Reader(
+        ".csv", LOG, log_of, MAX_LOG_BYTES,
+        [
+            ("qw", "qww", "did you mean qw"),
+            ("1.75", "NaN", "line 3: pz: it is NaN"),
+            ("0.25", "25", "line 2: throttle: 25 is outside 0 to 1"),
+        ],
+    ),
+    "dyno": Reader(
+        ".csv", (SAMPLES / "dyno.csv").read_text(), curve_of, MAX_CURVE_BYTES,
+        [
+            ("148.5", "NaN", "line 4: Torque (lb-ft): it is NaN"),
+            ("1000", "-1000", "'RPM': -1000 is outside 0 to 200,000 rpm"),
+            ("6500,146.04,118\n", "6500,146.04,118\n" * 100_000, "limit of 100,000 rows"),
+        ],
+    ),
+    "lut": Reader(
+        ".lut", "0|50\n3000|120.5\n6000|99\n", curve_of, MAX_CURVE_BYTES,
+        [("120.5", "nan", "line 2: column 2: it is nan")],
+    ),
+    "tire": Reader(
+        ".tir", (SAMPLES / "tire.tir").read_text(), lambda path: read_tir(path)[1:], MAX_TIR_BYTES,
+        [
+            ("= 61", "= 70", "FITTYP: 70 is newer than 62"),
+            ("= 3.0", "= 4.0", "FILE_VERSION: 4 is newer than 3"),
+            ("= 1.15", "= NaN", "line 31: PDX1: it is NaN"),
+            ("= 4000", "= 0", "FNOMIN: 0 is outside 1 to 1e+07 N"),
+            ("FNOMIN", "FNOMN", "FNOMIN is missing; is FNOMN on line 22 meant"),
+        ],
+    ),
+    "preferences": Reader(
+        ".json", json.dumps({"version": 1, "display": {"interface_scale": 1.5}}, indent=1),
+        display_of, MAX_TEXT_BYTES,
+        [
+            ('"version": 1', '"version": 2', "version: this Jounce reads only 1"),
+            ("1.5", "NaN", "display.interface_scale: nan is outside"),
+            ("_scale", "_skale", "did you mean 'interface_scale'"),
+            ("1.5", "[" * 99_999, "nested too deeply"),
+        ],
+    ),
+}  # fmt: skip
+
+EVERY, TABLES = tuple(READERS), ("inputs", "log", "dyno")
+HABITS = {  # And the readers that take each in their stride.
+    "a byte order mark": (lambda text: "\ufeff" + text, EVERY),
+    "CRLF": (lambda text: text.replace("\n", "\r\n"), EVERY),
+    "blank rows": (lambda text: "\n" + text.replace("\n", "\n\n"), EVERY),
+    "no last line end": (str.rstrip, EVERY),
+    "capitals": (
+        lambda text: re.sub("TRUE", "true", text.upper()), (*TABLES, "scene", "vehicle", "tire")
+    ),
+    "lower case": (str.lower, EVERY),
+    "decimal commas": (
+        lambda text: text.replace(",", ";").replace(".", ","), (*TABLES, "lut", "tire")
+    ),
+    "rows of commas": (lambda text: text.replace("\n", "\n,,\n"), TABLES),
+    "a title": (lambda text: "Tuesday, second try\n" + text, (*TABLES, "lut", "tire")),
+}  # fmt: skip
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(suffix, text):
+        (path := tmp_path / f"mine{suffix}").write_bytes(text.encode())
+        return path
+
+    return save
+
+
+def refusal(read, path):
+    with pytest.raises(InputError, match=re.escape(path.name)) as error:
+        read(path)
+    return str(error.value)
+
+
+@pytest.mark.parametrize(("habit", "name"), [(it, name) for it in HABITS for name in HABITS[it][1]])
+def test_a_file_as_people_save_it_reads_like_the_clean_one(saved, habit, name):
+    suffix, text, read, *_ = READERS[name]
+    assert read(saved(suffix, text)) == read(saved(suffix, HABITS[habit][0](text)))
+
+
+@pytest.mark.parametrize(
+    ("name", "number"), [(name, i) for name, it in READERS.items() for i in range(len(it.faults))]
+)
+def test_a_fault_is_named(saved, name, number):
+    suffix, text, read, _, faults = READERS[name]
+    old, new, message = faults[number]
+    assert message in refusal(read, saved(suffix, text.replace(old, new, 1)))
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_pointer_an_empty_file_and_a_huge_one_are_refused(saved, name):
+    suffix, text, read, limit, _ = READERS[name]
+    assert "Git LFS pointer" in refusal(read, saved(suffix, POINTER))
+    refusal(read, saved(suffix, ""))
+    with (path := saved(suffix, text)).open("ab") as file:
+        file.truncate(limit + 1)
+    assert f"limit of {limit >> 20} MB" in refusal(read, path)
+
+
+def test_so_are_a_recordings_pointer_and_a_newer_windows_unsaved_changes(saved):
+    assert "Git LFS pointer" in refusal(Recording, saved(".mcap", POINTER))
+    keepsake = Keepsake(saved(".json", '{"version": 2}'))
+    assert "2 is newer than 1" in refusal(lambda _: keepsake.read(), keepsake.path)
+    keepsake.discard()
+
+
+def test_saving_keeps_the_letter_case_of_keys(saved):
+    text = SCENE.replace("rate", "Rate").replace("actors", "ACTORS").replace("motion", "Motion")
+    scene = load_scene(saved(".toml", text.partition("[[vehicles]]")[0]))
+    scene = changed(changed(scene, "rate", 90), "actors.0.motion", "kinematic")
+    revised = revised_text(text.partition("[[vehicles]]")[0], scene)
+    assert 'Rate = 90\n[[ACTORS]]\nMotion = "kinematic"' in revised
+    assert load_scene(saved(".toml", revised)) == scene
+
+
+def test_every_limit_is_in_the_manual():
+    page = Path(SAMPLES.parent.parent, "docs", "files.md").read_text(encoding="utf-8")
+    table = page.partition("## What every reader does")[2]
+    assert [name for name, it in READERS.items() if f"| {it.limit >> 20} MB" not in table] == []
