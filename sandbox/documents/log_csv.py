@@ -12,7 +12,7 @@ import numpy as np
 from sandbox.documents.axes import Numbers
 from sandbox.documents.inputs_csv import NO_TIME, control_and_unit, names_time
 from sandbox.documents.script import ANALOGUE
-from sandbox.documents.tables import peek_table, plain_number, read_table
+from sandbox.documents.tables import finite_number, peek_table, read_table
 from sandbox.errors import InputError
 from sim.parameters.declare import LARGEST
 
@@ -90,13 +90,15 @@ def read_log(path: Path, scale: float = 1.0) -> Log:
     values, numbers = array("d"), []
     columns, ignored = _columns_of(path, file.header, scale)
     places = [it.place for it in columns]
+    marks = file.decimal_marks()
     for number, cells in file.rows():
         try:
-            row = [float(cells[place]) for place in places]
+            row = [float(cells[place]) for place in places] if marks == "." else [math.nan]
         except ValueError:
             row = [math.nan]
         if not math.isfinite(sum(row)):
-            row = [_value_of(f"{path}, line {number}", it, cells[it.place]) for it in columns]
+            source = f"{path}, line {number}"
+            row = [_value_of(source, it, cells[it.place], marks) for it in columns]
         values.extend(row)
         numbers.append(number)
     table = np.array(values).reshape(-1, len(columns)) * [it.factor for it in columns]
@@ -153,18 +155,16 @@ def _columns_of(path: Path, header: list[str], scale: float) -> tuple[list[_Colu
     return list(columns.values()), ignored
 
 
-def _value_of(source: str, column: _Column, cell: str) -> float:
+def _value_of(source: str, column: _Column, cell: str, marks: str) -> float:
     words = _WORDS if column.name in GEARS else _FLAGS
     if not cell or cell.lower() in words:
         return words.get(cell.lower(), math.nan)
     share = 0.01 / column.factor if cell.endswith("%") else 1.0
     try:
-        number = plain_number(cell.removesuffix("%"))
-    except ValueError:
-        raise InputError(f"{source}: {column.name}: {cell[:40]!r} is not a number") from None
-    if not math.isfinite(number):
-        raise InputError(f"{source}: {column.name}: it is {cell}; end the log before this line")
-    return number * share
+        return finite_number(cell.removesuffix("%").rstrip(), marks) * share
+    except ValueError as error:
+        remedy = "; end the log before this line" * ("finite" in str(error))
+        raise InputError(f"{source}: {column.name}: {error}{remedy}") from None
 
 
 def _check_rows(log: Log) -> None:

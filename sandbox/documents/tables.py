@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from sandbox.errors import InputError
 MAX_ROWS = 1_000_000
 _SEPARATORS = "\t;|, "  # A comma may also be a decimal mark, so it comes late.
 _MOST_TITLE_LINES = 100
+_TELLING_ROWS = 1000  # Enough to show how a file writes its numbers.
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?A](\W|$))|//")  # Unlike a spreadsheet's #DIV/0!
 _NUMBER = re.compile(r"[-+\u2212]?([.,]?\d[\d.,'\s]*(e[-+]?\d+)?%?|nan|inf(inity)?)", re.I)
 _GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
@@ -53,6 +54,18 @@ class Table(NamedTuple):
         """Return what a message calls a column."""
         return self.header[place] if self.header and self.header[place] else f"column {place + 1}"
 
+    def decimal_marks(self) -> str:
+        """Return the marks that some cell shows to be decimal, as 0,5 does and 1,000 does not."""
+        marks = set()
+        for count, (_, cells) in enumerate(self.rows()):
+            for cell in cells:
+                if ("." in cell or "," in cell) and _NUMBER.fullmatch(cell):
+                    grouped = _GROUPED.fullmatch(cell)
+                    marks |= set((grouped[3] or "") if grouped else cell) & {".", ","}
+            if marks and count >= _TELLING_ROWS:
+                break
+        return "".join(marks) or ("" if self.separator == ";" else ".")
+
     def numbers(self, places: Sequence[int], gaps: bool = False) -> tuple[Numbers, list[int]]:
         """Return some columns, as rows of finite numbers, and the line of each row.
 
@@ -61,13 +74,13 @@ class Table(NamedTuple):
         rows = list(self.rows())
         if not rows:
             raise InputError(f"{self.path}: there are no rows under the header")
-        marks = _decimal_marks((it for _, cells in rows for it in cells), self.separator)
+        marks = self.decimal_marks()
         values = np.full((len(rows), len(places)), np.nan)
         for row, (line, cells) in enumerate(rows):
             for column, place in enumerate(places):
                 try:
                     if cells[place] or not gaps:
-                        values[row, column] = _finite(cells[place], marks)
+                        values[row, column] = finite_number(cells[place], marks)
                 except ValueError as error:
                     where = f"{self.path}, line {line}: {self.title(place)}"
                     raise InputError(f"{where}: {error}") from None
@@ -190,6 +203,7 @@ def _by_numbers(path: Path, lines: list[str]) -> Table | None:
     usual = Counter(filter(None, layouts)).most_common(1)[0][0]
     (separator, width, first), start = usual, layouts.index(usual)
     above: list[list[str]] = []  # Rows of words as wide as the table, the nearest first.
+    doubtful = start  # A row of words and numbers is a title, unless it is under a header.
     for number in reversed(range(start)):
         cells = _headings(lines[number], separator)
         comment = _is_comment(lines[number], separator)
@@ -200,6 +214,10 @@ def _by_numbers(path: Path, lines: list[str]) -> Table | None:
         elif sum(map(bool, cells)) > width / 2 and len(cells) >= width:
             if not any(map(_NUMBER.fullmatch, cells)) and (separator != " " or len(cells) == width):
                 above.append(cells)
+                start = min(start, doubtful)
+            elif not (above or comment or separator == " "):
+                doubtful = number
+                start = number if layouts[number] else start
         elif any(cells) and above:
             break
     header = above[0] if above else []
@@ -209,17 +227,8 @@ def _by_numbers(path: Path, lines: list[str]) -> Table | None:
     return Table(path, lines, start, separator, header, max(width, len(header)))
 
 
-def _decimal_marks(cells: Iterable[str], separator: str) -> str:
-    """Return the marks that some cell shows to be decimal, as 0,5 does and 1,000 does not."""
-    marks = set()
-    for cell in cells:
-        if ("." in cell or "," in cell) and _NUMBER.fullmatch(cell):
-            grouped = _GROUPED.fullmatch(cell)
-            marks |= set((grouped[3] or "") if grouped else cell) & {".", ","}
-    return "".join(marks) or ("" if separator == ";" else ".")
-
-
-def _finite(cell: str, marks: str) -> float:
+def finite_number(cell: str, marks: str) -> float:
+    """Return the number in a cell of a table with some decimal marks, or raise ValueError."""
     if not _NUMBER.fullmatch(cell) or cell.endswith("%"):
         raise ValueError(f"{cell[:40]!r} is not a number" if cell else "it is empty")
     digits = cell

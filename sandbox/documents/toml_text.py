@@ -17,6 +17,7 @@ _SLIPS = {
     r"=\s*-?\d+,\d": "write decimals with a point",
     r"[=\[,\s]-?\.\d": "TOML writes .5 as 0.5",
     r"=\s*(True|TRUE|False|FALSE)\b": "true and false are in lower case",
+    r"\xa0": "it has a no-break space; type a plain one",
     r"[\u2018\u2019\u201c\u201d]": "use straight quotes",
     r"^\s*[\w.]+\s*=\s*[A-Za-z]": "a word goes in quotes",
     r"^[^=\[\]{}]*$": "a title or a note needs a # before it",

@@ -33,7 +33,7 @@ _UNITS = {
 }
 _MEASURES = {"UNLOADED_RADIUS": "LENGTH", "FNOMIN": "FORCE", "FZMIN": "FORCE", "FZMAX": "FORCE"}
 _SYMBOLS = {"LENGTH": " m", "FORCE": " N", "": ""}
-_STANDARD_KEY = re.compile(r"[PQRS][A-Z]{2}\d+")
+_STANDARD_KEY = re.compile(r"[PQRS][A-Z]{2}\d+|L(M[XYP]|KYG|V?YKA)")
 
 Entries = dict[str, list[tuple[int, str]]]  # The line and the text of each value, by its key.
 

@@ -214,7 +214,13 @@ def test_a_pointer_an_empty_file_and_a_huge_one_are_refused(saved, name):
     assert f"limit of {limit >> 20} MB" in refusal(read, path)
 
 
-def test_so_are_a_recordings_pointer_and_a_newer_windows_unsaved_changes(saved):
+@pytest.mark.parametrize(("mark", "group"), [".,", ",."])
+def test_a_logs_thousands_are_not_taken_for_fractions(saved, mark, group):
+    text = LOG.replace(",", ";").replace(".", mark).replace(f"1{mark}75", f"1{group}200")
+    assert log_of(saved(".csv", text))[1]["pz"] == [0, 1200]
+
+
+def test_a_recordings_pointer_and_a_newer_windows_unsaved_changes_are_refused(saved):
     assert "Git LFS pointer" in refusal(Recording, saved(".mcap", POINTER))
     keepsake = Keepsake(saved(".json", '{"version": 2}'))
     assert "2 is newer than 1" in refusal(lambda _: keepsake.read(), keepsake.path)

@@ -46,6 +46,8 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(tmp_path, text, head
         (BODY.replace("110.5", "n/a"), "line 1: column 2: 'n/a' is not a number"),
         ("a,b\n" + BODY.replace("110.5", ""), "line 2: b: it is empty"),
         (BODY.replace("110.5", "110,5"), "line 1: it has 3 values, but the usual row has 2"),
+        ("a,b\n" + BODY.replace("1000", "#DIV/0!"), "line 2: a: '#DIV/0!' is not a number"),
+        ("n/a,1,2\n3,4,5\n6,7,8\n", "line 1: column 1: 'n/a' is not a number"),
         ("1.000;110\n2.000;159\n", "line 1: column 1: '1.000' could mean thousands"),
         ("version https://git-lfs.github.com/spec/v1\nsize 12\n", "Git LFS pointer"),
     ],
