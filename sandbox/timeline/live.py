@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sandbox.documents.cast import train_of
+from sandbox.errors import InputError
 from sandbox.timeline.drivers import Drivers
 from sandbox.timeline.failure import blow_up_in, lasting_edits
 from sandbox.timeline.frame import Frame, Moment
+from sandbox.timeline.handwork import GRIP, LetGo
 from sandbox.timeline.keyboard_driver import NO_LEVELS, Action, Levels
 from sandbox.timeline.live_file import LiveFile
 from sandbox.timeline.past.edit_log import Entry
@@ -23,7 +25,7 @@ from sandbox.timeline.recorder import Recorder
 from sandbox.timeline.run import Checkpoint, Run
 from sandbox.timeline.source import Source
 from sandbox.timeline.upright import upright_starts
-from sim import Edit
+from sim import Edit, SetPose
 from sim.scene.taps import observe_edits
 from sim.vehicle import Commands, Drive, Restart
 
@@ -201,6 +203,8 @@ class Live(Source):
 
     def save_past(self, path: Path, steps: range) -> None:
         """Write some of the steps to a recording, in the background."""
+        if self.file.is_at(path):
+            raise InputError(f"{path}: this drive is being recorded to it. Choose another name")
         job = self._saved(self.history.fork(steps[-1]), path, steps)
         self.errands.want(path, Urgency.OWED, job)
 
@@ -217,9 +221,7 @@ class Live(Source):
         self.notices.append(f"Saved {(len(steps) - 1) * self._run.dt:.1f} s to {path.name}")
 
     def fork(self, step: int, aside: bool = False) -> Job[History]:
-        history = self.history
-        yield from history.checkpoint_at(step)
-        return history.fork(step, aside)
+        return self.history.forked(step, aside)
 
     def entries(self, after: int, until: int) -> Iterator[Entry]:
         return self.history.entries(after, until)
@@ -297,7 +299,16 @@ class Live(Source):
         """Pause, back at the last sound step, with the edits made since."""
         self.paused, self.failure = True, reason
         edits = lasting_edits(edit for _, edit in self._edits)
-        self._restore(finish(self.history.checkpoint_at(self.latest.step)))
+        try:
+            self._restore(finish(self.history.checkpoint_at(self.latest.step)))
+        except Exception:  # The steps since the last checkpoint fail too.
+            traceback.print_exc()
+            mark = self.history.checkpoints.before(self.latest.step)
+            lost = self.history.log.since(mark.edits, self.latest.step)
+            edits = lasting_edits(it.edit for it in lost) + edits
+            self._edits = []
+            self._take_turn(_Turn(self.history.back_at(mark), mark.checkpoint, driving=False))
+            self.failure, self._awaits_key = reason, False
         self._make_again(edits)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
@@ -316,6 +327,7 @@ class Live(Source):
         """Begin again, as the cause of a failure may outlast a reset in trees and contacts."""
         self._publish(self._run.frame())
         edits = lasting_edits(it.edit for it in self.history.entries(None, self.steps[-1]))
+        edits += [SetPose(actor, *place) for actor, place in self.latest.tuning.places.items()]
         self._take_turn(_Turn(self.history.afresh(), self.history.origin, driving=True))
         self._make_again(edits)
         self.paused = self._awaits_key = False
@@ -331,9 +343,22 @@ class Live(Source):
             left.set_aside()
         self._branches = kept
         self._restore(turn.checkpoint)
-        frame = self._run.frame()
+        frame, tuning = self._run.frame(), self.latest.tuning
+        if GRIP in frame.joints["id"]:  # The hand that held it is in another history.
+            self._run.scene.apply(LetGo())
+            frame = self._run.frame()
         self._latest = frame, frame, 0.0
         self._publish(frame)
+        if (
+            turn.driving
+            and left is not turn.history
+            and frame.tuning != tuning
+            and not self.failure
+        ):
+            self.notices.append(
+                f"The numbers are those of this moment. The last ones are in {left.name}"
+            )
+        self.marked = self.stretch  # Or it would grow with every step.
         self._drivers.reseat(self.player if turn.driving else None)
         self.paused, self.looping, self._playhead = True, False, None
         self._awaits_key, self.failure = self.player is not None, ""

@@ -20,6 +20,11 @@ class LiveFile:
         self._first = recorder.path if recorder else None
         self._bookmarks: deque[tuple[int, str]] = deque()
 
+    def is_at(self, path: Path) -> bool:
+        """Tell whether a file is the one that is being written."""
+        recorder = self._recorder
+        return recorder is not None and recorder.path.resolve() == path.resolve()
+
     def bookmark(self, step: int, name: str) -> None:
         """Have a bookmark written. Any thread may ask."""
         self._bookmarks.append((step, name))

@@ -1,6 +1,7 @@
 """Plays a recording's stored frames. It simulates only to find another future."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 import sim
@@ -50,6 +51,11 @@ class Replay(Source):
         replay.seek(round(other.cursor * self.document.rate / other.document.rate))
         return replay
 
+    @cached_property
+    def _run(self) -> Run:
+        """It stays at its start, until a live run goes on with it."""
+        return Run(self.document)
+
     def _simulated(self) -> Job[History]:
         """Return the history of the scene and its edits, which may differ from the frames."""
         recording = self.recording
@@ -57,7 +63,7 @@ class Replay(Source):
             raise InputError(f"{recording.path.name}: {recording.obstacle}")
         if not self._history:
             sim.precompile()
-            history, edits = History(Run(self.document)), recording.edits()
+            history, edits = History(self._run), recording.edits()
             while some := list(islice(edits, BLOCK)):
                 history.foresee((Entry(step, True, edit) for step, edit in some), self.steps[-1])
                 yield
@@ -68,8 +74,7 @@ class Replay(Source):
     def fork(self, step: int, aside: bool = False) -> Job[History]:
         """If the scene and its edits do not lead to the stored frame, go by its channels."""
         whole, stored = (yield from self._simulated()), self.frame(step)
-        yield from whole.checkpoint_at(step)
-        history = whole.fork(step, aside)
+        history = yield from whole.forked(step, aside)
         history.bookmarks = {at: name for at, name in self._bookmarks.copy().items() if at <= step}
         own = [it for it in whole.entries(step, step + 1) if it.step == step]
         self._shown_edits[step] = 0
@@ -97,7 +102,7 @@ class Replay(Source):
         return islice(self._history.entries(after, until), self._shown_edits[after], None)
 
     def go_on_with(self, history: History, driving: bool = False) -> Job[None]:
-        live = Live(Run(self.document))
+        live = Live(self._run)
         live.player, live.history = self.player, history
         yield from live.go_on_with(history, driving)
         live.tick(None)

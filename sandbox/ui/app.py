@@ -16,6 +16,7 @@ from sandbox.errors import InputError
 from sandbox.timeline.source import Source
 from sandbox.ui.desk import Desk
 from sandbox.ui.files import Files
+from sandbox.ui.guard import failure_of
 from sandbox.ui.gui import ACCENT, Gui, opaque
 from sandbox.ui.keys import COMMANDS, Command, read_keys
 from sandbox.ui.palette import Choice, Palette
@@ -46,6 +47,7 @@ class App:
         self._palette = Palette()
         self._dialogs: Dialogs | None = None
         self._unkept_time = 0.0
+        self._failures: dict[str, str] = {}
 
     def draw(self, target: moderngl.Framebuffer, size: tuple[int, int], elapsed: float) -> None:
         """Take the input that has come, and draw a picture ``elapsed`` seconds after the last."""
@@ -59,24 +61,34 @@ class App:
         desk.stopwatch.start()
         self.gui.rescale(desk.display.interface_scale)
         with self.gui.picture(target, size, elapsed):
-            read_keys(desk)
-            desk.advance(elapsed)
-            self.files.advance()
-            self._reloader.advance(elapsed)
-            self._safekeeper.advance(elapsed)
+            self._guard("The keys", lambda: read_keys(desk))
+            self._guard("Showing that moment", lambda: desk.advance(elapsed))
+            self._guard("Watching the files", lambda: self._advance_files(elapsed))
             desk.stopwatch.lap("Keys and traces")
-            self._draw_menus()
+            self._guard("The menu", self._draw_menus)
             while desk.wanted_panels:
                 self.workspace.show(desk.wanted_panels.pop())
             self.workspace.draw()
-            self._palette.draw(desk, self._choices)
-            self._draw_dialogs()
+            self._guard("The palette", lambda: self._palette.draw(desk, self._choices))
+            self._guard("The dialog", self._draw_dialogs)
         desk.stopwatch.stop("Drawing the panels")
         self._unkept_time += elapsed
         if self._unkept_time > KEEPING_SECONDS:
             self.keep_preferences()
         while desk.preferences.problems:
             desk.source.notices.append(desk.preferences.problems.pop())
+
+    def _guard(self, part: str, work: Callable[[], object]) -> None:
+        """Tell of a failure once, however many pictures it lasts."""
+        known = self._failures.get(part, "")
+        self._failures[part] = failure = failure_of(self.desk, work, known)
+        if failure and failure != known:
+            self.desk.source.notices.append(f"{part} failed, so the run is paused. {failure}")
+
+    def _advance_files(self, elapsed: float) -> None:
+        self.files.advance()
+        self._reloader.advance(elapsed)
+        self._safekeeper.advance(elapsed)
 
     def _switch_to(self, opened: "Opened") -> None:
         self.files.arrived = None

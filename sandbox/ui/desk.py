@@ -50,7 +50,8 @@ class Desk:
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
         self._set_stage()
-        self.what_if = WhatIf(source)
+        self.what_if = what_if = WhatIf(source)
+        files.tunings_aside = lambda: what_if.tunings_aside
         self.tuner = self._live_tuner = Tuner(source, self.frame)  # It may be a variant's.
         self._variant_tuners = WeakKeyDictionary[Variant, Tuner]()
         self._epoch = source.epoch

@@ -1,7 +1,7 @@
 """``Files``: what the window has open, and the way to something else. It outlasts each desk."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -14,6 +14,7 @@ from sandbox.documents.project import Project, names_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated
 from sandbox.errors import InputError
+from sandbox.timeline.frame import Tuning
 from sandbox.timeline.in_force import InForce, latest_frame, player_seat
 from sandbox.timeline.source import Source
 from sandbox.ui.background import in_background
@@ -36,7 +37,7 @@ class Places(Params, frozen=True):
     folders: tuple[str, ...] = ()  # Those that are kept in the chooser's list.
 
 
-class Job(NamedTuple):
+class Wait(NamedTuple):
     """Work on another thread that the user is waiting for."""
 
     title: str
@@ -49,7 +50,7 @@ class Files:
 
     def __init__(self, source: Source, project: Project | None, preferences: Preferences) -> None:
         self.prompts, self._preferences = Prompts(), preferences
-        self.job: Job | None = None
+        self.job: Wait | None = None
         self.arrived: Opened | None = None  # For the application to take, between two pictures.
         self.quitting = False
         self.take(source, project)
@@ -57,6 +58,7 @@ class Files:
     def take(self, source: Source, project: Project | None) -> None:
         """Begin on another source."""
         self.source, self.problem = source, ""  # Why a file on disk is not the one in use.
+        self.tunings_aside: Callable[[], Mapping[str, Tuning]] = dict  # The desk knows them.
         self._in_force = InForce(source)
         self._scene: tuple[object, SceneDocument] | None = None
         self._compared: tuple[object, object, bool] = None, None, False
@@ -182,10 +184,25 @@ class Files:
 
     def after_asking(self, then: Then) -> None:
         """Do something that loses unsaved changes, once they are saved or given up."""
-        if self.unsaved:
-            self._ask(self.scene.name, lambda: self.saver.save(then), then)
+
+        def ask_of_the_present() -> None:
+            if self.unsaved:
+                self._ask(self.scene.name, lambda: self.saver.save(then), then)
+            else:
+                then()
+
+        known = self.scene, self.project.clean
+        aside = self.tunings_aside().items()
+        if names := [name for name, it in aside if self._in_force.scene(it) not in known]:
+            text = (
+                f"Other numbers than those in force are in {', '.join(names)}. "
+                "To save them, adopt the variant or go back to the branch."
+            )
+            self.prompts.ask(
+                "Unsaved variants", text, {"Discard": ask_of_the_present, "Cancel": None}
+            )
         else:
-            then()
+            ask_of_the_present()
 
     def _after_asking_of_vehicle(self, then: Then) -> None:
         if self.source.player and self.unsaved:
@@ -205,7 +222,7 @@ class Files:
     ) -> None:
         """Have the user wait for another thread, while the scene goes on. They can cancel."""
         self.cancel_job()
-        self.job = Job(title, in_background(work), then)
+        self.job = Wait(title, in_background(work), then)
 
     def cancel_job(self) -> None:
         """Stop waiting. A source that is never started holds nothing but memory."""

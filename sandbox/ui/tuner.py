@@ -1,22 +1,22 @@
 """``Tuner``: every tuning panel's way to the simulation, with undo and the reasons for refusals."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sandbox.documents.changes import Roster
+from sandbox.timeline.amendment import SCENE, Amendment, parameters_of
 from sandbox.timeline.frame import Frame
 from sandbox.timeline.source import Source
+from sandbox.timeline.what_if.alterations import Alteration
 from sandbox.timeline.what_if.variant import Variant
-from sim import ActorSpec, Change, Configure, Edit, JointSpec, Settings
-from sim.parameters.paths import ParameterError, join, with_value
+from sim import ActorSpec, Change, Configure, JointSpec, Settings
+from sim.parameters.paths import ParameterError, with_value
 from sim.parameters.validation import changed, plain, validated
 from sim.vehicle import Tune, VehicleParams, running_order
 
-SCENE = 0  # The owner of the settings. Any other owner is an object's id.
 MOST_STEPS = 500
 
 
@@ -26,28 +26,14 @@ class Step:
 
     owner: int
     place: str
-    do: Edit
-    undo: Edit
+    do: Alteration
+    undo: Alteration
 
 
 class _Sent(NamedTuple):
     step: Step
     outcome: Future[int | None]
-    replaced: Edit | None  # What the step did before a drag took it further.
-
-
-def value_at(data: Any, path: str) -> Any:
-    """Return the part of some plain data that a path names."""
-    for key in filter(None, path.split(".")):
-        data = data[key] if isinstance(data, dict) else data[int(key)]
-    return data
-
-
-def _holder_of(paths: Iterable[str]) -> str:
-    """Return the path of the smallest part that holds some others, before and after a change."""
-    columns = zip(*(path.split(".") for path in paths), strict=False)
-    keys = [it[0] for it in takewhile(lambda column: len(set(column)) == 1, columns)]
-    return "components" if keys[:1] == ["components"] else join(*keys)  # Its entries come and go.
+    replaced: Step | None  # What the step was before a drag took it further.
 
 
 class Tuner:
@@ -89,19 +75,16 @@ class Tuner:
         self.refuse(step.owner, step.place, error)
         self._expected.pop(step.owner, None)
         if sent.replaced:
-            step.do = sent.replaced
+            step.do, step.undo = sent.replaced.do, sent.replaced.undo
         elif step in self.done:
             self.done.remove(step)
             self._dragged = None
 
     def _shown(self, owner: int) -> Any:
-        if owner == SCENE:
-            return self._frame.tuning.settings
         tuning = self._frame.tuning
         if self._roster.changes is not tuning.changes:
             self._roster = Roster(self._source.cast, tuning.changes)
-        vehicle = self._roster.vehicle(owner)
-        return tuning.params_of(vehicle) if vehicle else self._roster.tunable(owner)
+        return parameters_of(owner, tuning, self._roster)
 
     def _present(self, owner: int) -> Any:
         return self._expected.get(owner) or self._shown(owner)
@@ -140,7 +123,7 @@ class Tuner:
         if not values:
             return
         present = self._present(owner)
-        before = after = plain(present)
+        after = plain(present)
         try:
             for path, value in values.items():
                 after = with_value(after, path, plain(value))
@@ -151,30 +134,41 @@ class Tuner:
             self.refuse(owner, place, error)
             return
         self._refusal = SCENE, {}
-        if tuned == present:
-            return
-        path = _holder_of(values)
-        kind = Tune if isinstance(tuned, VehicleParams) else Change
-        do, undo = (
-            kind(owner, path, value) if owner != SCENE else Configure(path, value)
-            for value in (value_at(plain(tuned), path), value_at(before, path))
-        )
-        self.perform(Step(owner, place, do, undo))
-        self._expected[owner] = tuned
+        if tuned != present:
+            amendment = Amendment.between(owner, present, tuned)
+            self._perform(Step(owner, place, amendment, amendment.undone), tuned)
 
     def perform(self, step: Step) -> None:
         """Make any edit, given the one that undoes it."""
-        dragged, replaced = self._dragged, None
+        self._perform(step, None)
+
+    def _perform(self, step: Step, tuned: Any) -> None:
+        dragged, change, replaced = self._dragged, step.do, None
         if dragged and (dragged.owner, dragged.place) == (step.owner, step.place):
-            replaced, dragged.do, step = dragged.do, step.do, dragged
+            replaced, step = replace(dragged), dragged
+            if isinstance(step.do, Amendment) and isinstance(change, Amendment):
+                step.do = step.do.then(change)
+                step.undo = step.do.undone
+            else:
+                step.do = change
         else:
             self.done.append(step)
         self._dragged, self._refusal = step, (SCENE, {})
         self.undone.clear()
-        self._send(step, step.do, replaced)
+        self._send(step, change, tuned, replaced)
 
-    def _send(self, step: Step, edit: Edit, replaced: Edit | None) -> None:
-        if outcome := self._source.submit(edit):
+    def _send(self, step: Step, change: Alteration, tuned: Any, replaced: Step | None) -> None:
+        """Send a change, with the parameters that it leads to if it sets any."""
+        if tuned:
+            self._expected[step.owner] = tuned
+        source = self._source
+        if isinstance(source, Variant):  # It makes the change at another time.
+            outcome: Future[int | None] | None = source.submit(change)
+        else:
+            outcome = source.submit(
+                change.edit_to(tuned) if isinstance(change, Amendment) else change
+            )
+        if outcome:
             self._sent.append(_Sent(step, outcome, replaced))
 
     @property
@@ -199,13 +193,16 @@ class Tuner:
             self.done.append(step := self.undone.pop())
             self._repeat(step, step.do)
 
-    def _repeat(self, step: Step, edit: Edit) -> None:
+    def _repeat(self, step: Step, change: Alteration) -> None:
         self._dragged, self._refusal = None, (SCENE, {})
-        if isinstance(edit, Tune | Configure | Change) and self._present(step.owner):
-            try:
-                tuned = changed(self._present(step.owner), edit.path, edit.value)
-            except ParameterError as error:  # Something else has changed it since.
-                self.refuse(step.owner, step.place, error)
-                return
-            self._expected[step.owner] = tuned
-        self._send(step, edit, None)
+        present, tuned = self._present(step.owner), None
+        try:
+            if present and isinstance(change, Amendment):
+                tuned = change.made_to(present)
+            elif present and isinstance(change, Tune | Configure | Change):
+                tuned = changed(present, change.path, change.value)
+        except ParameterError as error:  # Something else has changed it since.
+            self.refuse(step.owner, step.place, error)
+            return
+        if tuned or not isinstance(change, Amendment):  # Or else its owner has gone.
+            self._send(step, change, tuned, None)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
+from sandbox.timeline.amendment import value_at
 from sandbox.ui.desk import Desk
-from sandbox.ui.tuner import value_at
 from sandbox.ui.wheel_names import axle_names, side_of, wheel_names
 from sandbox.ui.widgets import choice_row
 from sim import Vec3

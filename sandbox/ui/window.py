@@ -93,7 +93,6 @@ class Window:
         self._bridge = InputBridge(self._window)
         self._pads = Gamepads()
         self._app: App | None = None
-        self._desk: Desk | None = None  # The one whose source has been started.
         self._source: Future[Source] = Future()
         self._project: Project | None = None
         self._progress = 0, 0
@@ -155,10 +154,8 @@ class Window:
             self._app.desk.survives_errors, elapsed = True, 0.0
             self._source = Future()  # The first source may be replaced, and is then to be freed.
         app = self._app
-        if app.files.arrived:
-            self._desk = None
         app.draw(self._context.screen, size, elapsed)
-        if not self._desk:
+        if not app.desk.source.errands.started:
             self._begin(app.desk)
         if (caption := f"{app.files.title} - Jounce") != self._window.caption:
             self._window.set_caption(caption)
@@ -171,4 +168,4 @@ class Window:
         desk.controls.use_pads(self._pads)
         self._pads.watch()
         desk.source.start()
-        self._desk, self._last_picture = desk, time.perf_counter()
+        self._last_picture = time.perf_counter()

@@ -1,12 +1,12 @@
 """Docks, opens and draws the panels, and keeps one that fails from taking the window with it."""
 
 import pkgutil
-import traceback
 
-from imgui_bundle import imgui, implot
+from imgui_bundle import imgui
 
 from sandbox.ui.catalogue import COLUMN, VIEW, Draw, Panel, panels_for
 from sandbox.ui.desk import Desk
+from sandbox.ui.guard import failure_of
 from sandbox.ui.widgets import note
 from sim.parameters.declare import Params
 
@@ -126,24 +126,17 @@ class Workspace:
         self._desk.stopwatch.lap(panel.title if visible else "Menus and docking")
 
     def _draw_contents(self, panel: Panel) -> None:
-        desk, state = self._desk, imgui.internal.ErrorRecoveryState()
-        imgui.internal.error_recovery_store_state(state)
-        try:
-            if panel.title not in self._draws:
-                code = pkgutil.resolve_name(f"sandbox.ui.panels.{panel.code}")
-                self._draws[panel.title] = (
-                    code(desk, *panel.arguments) if isinstance(code, type) else code
-                )
-            self._draws[panel.title](desk)
-        except Exception as error:
-            if not desk.survives_errors:
-                raise
-            traceback.print_exc()
-            _close_what_is_open(state)
-            self.failures[panel.title] = repr(error)
+        desk = self._desk
+        if failure := failure_of(desk, lambda: self._draw_of(panel)(desk)):
+            self.failures[panel.title] = failure
             desk.source.notices.append(f"The {panel.title} panel has failed, so the run is paused")
-            if not desk.source.paused:
-                desk.source.toggle_pause()
+
+    def _draw_of(self, panel: Panel) -> Draw:
+        if panel.title not in self._draws:
+            code = pkgutil.resolve_name(f"sandbox.ui.panels.{panel.code}")
+            is_class = isinstance(code, type)
+            self._draws[panel.title] = code(self._desk, *panel.arguments) if is_class else code
+        return self._draws[panel.title]
 
     def _draw_failure(self, panel: Panel) -> None:
         note(f"This panel has failed, and nothing else is lost: {self.failures[panel.title]}")
@@ -174,13 +167,3 @@ class Workspace:
                     found.local_flags | builder.DockNodeFlagsPrivate_.no_tab_bar.value
                 )
         builder.dock_builder_finish(root)
-
-
-def _close_what_is_open(state: imgui.internal.ErrorRecoveryState) -> None:
-    """End the plot, windows and styles that a panel had begun."""
-    io = imgui.get_io()
-    io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
-    if implot.internal.get_current_plot():
-        implot.end_plot()
-    imgui.internal.error_recovery_try_to_recover_state(state)
-    io.config_error_recovery_enable_assert = True

@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import msgspec
@@ -106,9 +106,13 @@ class EditLog:
 
     def cut(self, step: int) -> "EditLog":
         """Return a log that ends with the frame of a step."""
-        whole, log = self.count_by(step) // BLOCK, EditLog()
+        return self.first(self.count_by(step))
+
+    def first(self, count: int) -> "EditLog":
+        """Return a log of its first entries."""
+        (whole, rest), log = divmod(count, BLOCK), EditLog()
         log._parts = self._parts[0][:whole], []
-        log.extend(self.since(BLOCK * whole, step))
+        log.extend(islice(self._since(BLOCK * whole), rest))
         return log
 
 

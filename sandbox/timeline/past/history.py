@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 
-from sandbox.timeline.frame import Frame
+from sandbox.timeline.frame import Frame, Tuning
 from sandbox.timeline.past.edit_log import EditLog, Entry
 from sandbox.timeline.past.errands import Errands, Job, Urgency, finish
 from sandbox.timeline.past.rerun import Rerun
@@ -32,6 +32,7 @@ class History:
         self.log, self.origin = EditLog(), run.checkpoint()
         self.steps = range(run.scene.steps, run.scene.steps + 1)
         self.bookmarks: dict[int, str] = {}
+        self.tuning: Tuning | None = None  # Of the last frame that was published.
         self.frames = Frames(FRAME_BYTES)
         self.checkpoints = Checkpoints([Mark(self.origin, 0)], CHECKPOINT_BYTES)
         self._rerun, self._rate = Rerun(run), run.document.rate
@@ -52,6 +53,7 @@ class History:
         """Add a run's present frame, with the edits since the last and the step of each."""
         self.log.extend(Entry(step, step < frame.step, edit) for step, edit in edits)
         self.frames.add(frame)
+        self.tuning = frame.tuning
         is_new = frame.step > self.steps[-1]
         first = max(self.steps.start, frame.step - round(SECONDS * self._rate))
         self.steps = range(first, frame.step + 1)
@@ -62,6 +64,12 @@ class History:
         """Add edits and steps that will be simulated only when they are wanted."""
         self.log.extend(entries)
         self.steps = range(self.steps.start, last + 1)
+
+    def end_at(self, step: int) -> None:
+        """Give up all that was foreseen after a step."""
+        self.log, self.steps = self.log.cut(step), range(self.steps.start, step + 1)
+        self.frames = self.frames.copy(self.steps)
+        self.checkpoints = Checkpoints(self.checkpoints.until(step), self.checkpoints.budget)
 
     def entries(self, after: int | None, until: int) -> Iterator[Entry]:
         """Yield the edits made between the frames of two steps, or with None from the start."""
@@ -82,6 +90,17 @@ class History:
         fork.checkpoints = Checkpoints([last], ASIDE_BYTES)
         if not aside:
             fork.take_up()
+        return fork
+
+    def forked(self, step: int, aside: bool = False) -> Job["History"]:
+        """Fork it with a checkpoint at that step, from which a run can go on."""
+        yield from self.checkpoint_at(step)
+        return self.fork(step, aside)
+
+    def back_at(self, mark: Mark) -> "History":
+        """Return a history that ends at one of its marks, without simulating anything."""
+        fork = self.fork(mark.step)
+        fork.log = self.log.first(mark.edits)
         return fork
 
     def afresh(self) -> "History":

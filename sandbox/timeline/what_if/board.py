@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable
 from itertools import count
 
+from sandbox.timeline.frame import Tuning
 from sandbox.timeline.past.errands import Job, Urgency
 from sandbox.timeline.past.history import History
 from sandbox.timeline.source import Source
@@ -51,6 +52,13 @@ class WhatIf:
         """The stretch that is asked about."""
         stretch = self.source.stretch
         return stretch and stretch[: MOST_STEPS + 1]
+
+    @property
+    def tunings_aside(self) -> dict[str, Tuning]:
+        """Those of the variants and the branches, by name. No file has them."""
+        others: list[Variant | History] = [it for it in self.variants if it.changes]
+        others += self.source.branches
+        return {it.name: it.tuning for it in others if it.tuning}
 
     def is_busy(self, ghost: Ghost) -> bool:
         """Tell whether a ghost's track is yet to be made."""
@@ -110,13 +118,26 @@ class WhatIf:
             source.seek(source.cursor)
 
     def take_over(self, step: int) -> None:
-        """Give the user the controls at a step. The future that it had is kept."""
-        self._go_on(self._taken_over(step))
+        """Give the user the controls at a step, in the chosen variant if it has that step.
 
-    def _taken_over(self, step: int) -> Job[None]:
-        history = yield from self.source.fork(step)
+        The future that the source had is kept.
+        """
+        variant = self.chosen
+        if variant and variant.changes and step in variant.steps and self.can_adopt(variant):
+            assert variant.history
+            self.remove(variant)
+            self._go_on(self._taken_over(variant.history.forked(step), step))
+        else:
+            self._go_on(self._taken_over(self.source.fork(step), step))
+
+    def _taken_over(self, forking: Job[History], step: int) -> Job[None]:
+        history = yield from forking
         history.name = f"Drive from {step / self.source.document.rate:.2f} s"
+        history.bookmarks = self._bookmarks_until(step)
         yield from self.source.go_on_with(history, driving=True)
+
+    def _bookmarks_until(self, last: int) -> dict[int, str]:
+        return {at: name for at, name in self.source.bookmarks.copy().items() if at <= last}
 
     def can_adopt(self, ghost: Ghost) -> bool:
         """Tell whether a ghost's future could become the source's own."""
@@ -128,8 +149,7 @@ class WhatIf:
         assert ghost.history
         ghost.history.name = ghost.name
         if isinstance(ghost, Variant):
-            marks = self.source.bookmarks.copy().items()
-            ghost.history.bookmarks = {at: name for at, name in marks if at in ghost.history.steps}
+            ghost.history.bookmarks = self._bookmarks_until(ghost.history.steps[-1])
         self.remove(ghost)
         self.go_to(ghost.history)
 

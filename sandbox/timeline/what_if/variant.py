@@ -6,14 +6,14 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from sandbox.documents.cast import PlacedVehicle, train_of
-from sandbox.timeline.frame import Frame, Tuning
-from sandbox.timeline.past.edit_log import Entry, target_of, without_drags
+from sandbox.timeline.frame import Tuning
+from sandbox.timeline.past.edit_log import Entry
 from sandbox.timeline.past.errands import Job
 from sandbox.timeline.past.history import History
 from sandbox.timeline.source import Source
+from sandbox.timeline.what_if.alterations import Alteration, Altered, RefusedError, altered
 from sandbox.timeline.what_if.ghosts import HistoryGhost
 from sandbox.timeline.what_if.track import Track, quick_track, whole_track
-from sim import Edit
 from sim.vehicle import Drive, Follow, line_driven
 from sim.vehicle.tape import Watched
 
@@ -42,22 +42,22 @@ class Variant(HistoryGhost):
 
     def __init__(self, name: str, source: Source) -> None:
         super().__init__(name, source, None)
-        self.changes: list[Edit] = []
+        self.changes: list[Alteration] = []
         self.follows_line = False  # Whether the driver model steers, in place of the inputs.
         self.tuning: Tuning | None = None  # With the changes, once they have been made.
         self.revision = 0  # It rises with whatever calls for another run.
         self._source = source
-        self._waiting: list[tuple[Edit, Future[int | None]]] = []
+        self._waiting: list[tuple[Alteration, Future[int | None]]] = []
 
     @property
     def steps(self) -> range:
         history = self.history
         return range(history.parted_at, history.steps.stop) if history else range(0)
 
-    def submit(self, edit: Edit) -> Future[int | None]:
+    def submit(self, change: Alteration) -> Future[int | None]:
         """Add a change, and return its outcome."""
         outcome: Future[int | None] = Future()
-        self._waiting.append((edit, outcome))
+        self._waiting.append((change, outcome))
         self.revision += 1
         return outcome
 
@@ -69,8 +69,10 @@ class Variant(HistoryGhost):
     def preview(self, original: Original) -> Job[None]:
         """Simulate it as quickly as can be, for a track that has only the vehicle."""
         began, self.problem = time.perf_counter(), ""
-        history, start = yield from self._changed(original)
-        history.foresee(self._entries(original), original.steps[-1])
+        changed = yield from self._changed(original)
+        history, start = changed.history, changed.frame
+        history.name = self.name
+        history.foresee(self._entries(original, changed), original.steps[-1])
         if not (player := original.player):
             self.history = history
             yield from self.detail(original)
@@ -86,7 +88,7 @@ class Variant(HistoryGhost):
         self._show(history, track := quick_track(start, self.cast, self.rate, player, parts))
         if track.steps != original.steps:
             self.problem = f"It blew up after {track.times[-1]:.2f} s."
-            history.foresee((), track.steps[-1])
+            history.end_at(track.steps[-1])
 
     def _show(self, history: History, track: Track) -> None:
         self.history, self.track = history, track
@@ -98,30 +100,28 @@ class Variant(HistoryGhost):
                 history.recall, self.steps, self.cast, self.rate, original.player
             )
 
-    def _changed(self, original: Original) -> Job[tuple[History, Frame]]:
-        """Return a history that ends with the changes made, and its last frame."""
-        waiting, step = self._waiting[:], original.steps[0]
-        edits, refusals = self.changes + [edit for edit, _ in waiting], dict[int, Exception]()
+    def _changed(self, original: Original) -> Job[Altered]:
+        """Make all the changes that can be made, and give those that wait their outcomes."""
+        waiting = self._waiting[:]
+        changes, refusals = self.changes + [it for it, _ in waiting], dict[int, Exception]()
         while True:
-            changes = without_drags(it for it in edits if id(it) not in refusals)
-            history = original.history.fork(step, aside=True)
-            history.name, first = self.name, len(history.log)
-            history.foresee((Entry(step, False, it) for it in changes), step)
-            frame = yield from history.recall(step)
-            if not (refused := history.log.refused):
+            try:
+                kept = [it for it in changes if id(it) not in refusals]
+                changed = yield from altered(original.history, self.cast, kept)
                 break
-            refusals |= {id(changes[place - first]): error for place, error in refused.items()}
-        self.changes, self.tuning = changes, frame.tuning
+            except RefusedError as refused:
+                refusals[id(refused.alteration)] = refused.cause
+        self.changes, self.tuning = changed.net, changed.frame.tuning
         del self._waiting[: len(waiting)]
-        for edit, outcome in waiting:
-            if error := refusals.pop(id(edit), None):
+        for change, outcome in waiting:
+            if error := refusals.pop(id(change), None):
                 outcome.set_exception(error)
             else:
                 outcome.set_result(None)
         self._source.notices.extend(f"{self.name} lost a change: {it}" for it in refusals.values())
-        return history, frame
+        return changed
 
-    def _entries(self, original: Original) -> Iterator[Entry]:
+    def _entries(self, original: Original, changed: Altered) -> Iterator[Entry]:
         """Yield the original's edits. A change is made again after any that would undo it."""
         player, track = original.player, original.track
         led = player.id if player and self.follows_line else 0
@@ -134,15 +134,6 @@ class Variant(HistoryGhost):
                     yield entry
                 continue
             yield entry
-            yield from (entry._replace(edit=it) for it in self.changes if _clash(it, entry.edit))
+            yield from changed.after(entry)
         if led:
             yield Entry(original.steps[-1], False, Follow(led, None))
-
-
-def _clash(one: Edit, other: Edit) -> bool:
-    """Tell whether two edits set the same parameter, or one a part of what the other sets."""
-    first, second = target_of(one), target_of(other)
-    if not (first and second and first[0] == second[0]):
-        return False
-    keys = (filter(None, path.split(".")) for _, path in (first, second))
-    return all(a == b or "*" in (a, b) for a, b in zip(*keys, strict=False))

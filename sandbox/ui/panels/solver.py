@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from sandbox.timeline.amendment import SCENE
 from sandbox.ui.desk import Desk
-from sandbox.ui.tuner import SCENE
 from sandbox.ui.widgets import edit_fields
 
 

@@ -8,12 +8,12 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.documents.cast import PlacedVehicle
+from sandbox.timeline.amendment import SCENE
 from sandbox.ui.arranging import fitting, optional_components, removal
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT, opaque
 from sandbox.ui.parameter_tree import ParameterTree, Search
 from sandbox.ui.springs import Ride, rates_for, rides_of
-from sandbox.ui.tuner import SCENE
 from sandbox.ui.wheel_scope import choose_wheels, reset_wheels, tune_wheels, wheels_in_scope
 from sandbox.ui.widgets import complain, explain, icon_button, label_of, note
 from sim.parameters.declare import Params

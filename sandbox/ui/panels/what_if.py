@@ -4,6 +4,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.render.palette import GHOST_COLOURS, SKY_BLUE
+from sandbox.timeline.amendment import SCENE
 from sandbox.timeline.replay import Replay
 from sandbox.timeline.what_if.changes import changes_of, step_rate, timing_for
 from sandbox.timeline.what_if.figures import Figure, figures_of
@@ -13,7 +14,6 @@ from sandbox.timeline.what_if.variant import Variant
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import MUTED, TEXT, opaque
 from sandbox.ui.time_travel import compare_with_recording
-from sandbox.ui.tuner import SCENE
 from sandbox.ui.widgets import REFUSED, explain, icon_button, named_choice, note, wrapped
 
 STEP_FACTORS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # Of the scene's rate.
@@ -83,8 +83,14 @@ class WhatIfPanel:
             lines = self._changes[2]
             for line in lines[:MOST_CHANGES]:
                 wrapped(line)
-            if not 0 < len(lines) <= MOST_CHANGES:
-                note(f"And {len(lines) - MOST_CHANGES} more." if lines else "No change yet.")
+            if len(lines) > MOST_CHANGES:
+                note(f"And {len(lines) - MOST_CHANGES} more.")
+            elif not lines:
+                note(
+                    "It keeps what the stretch begins with."
+                    if variant.changes
+                    else "No change yet."
+                )
 
     def _draw_table(self, desk: Desk) -> None:
         ghosts = [it for it in desk.what_if.ghosts if it.track and it.shown]

@@ -53,7 +53,7 @@ class Drag(Tool):
         self.held = desk.selected = actor
 
     def drop(self, desk: Desk) -> None:
-        if self.held and desk.source.editable:
+        if self.held:
             desk.source.submit(LetGo())
         self.held, self._sent = 0, None
 

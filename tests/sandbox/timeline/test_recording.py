@@ -287,3 +287,10 @@ def test_a_recording_can_hold_every_public_edit():
     public += [*vars(handwork).values(), *vars(scripts).values()]
     edits = {it for it in public if isinstance(it, type) and issubclass(it, sim.Edit)}
     assert edits - {sim.Edit} == set(get_args(AnyEdit))
+
+
+def test_the_manual_names_every_kind_of_edit_as_it_is_stored():
+    """A class that is renamed must keep its tag, or older files would not be simulated again."""
+    table = (ROOT / "docs" / "recordings.md").read_text().partition("### Edits")[2]
+    named = {it for row in table.split("\n| ") for it in re.findall(r"`([A-Z]\w+)`", row)}
+    assert {it.__struct_config__.tag for it in get_args(AnyEdit)} == named | {"Drive"}

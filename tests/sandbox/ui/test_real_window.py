@@ -16,6 +16,7 @@ from sandbox.timeline.run import Run
 from sim import Configure
 from tests.display import RealWindow, missing_tools, virtual_screen, wait_for
 from tests.helpers import python
+from tests.places import ROOT
 from tests.sandbox.ui.hands import hands_on
 
 pytestmark = pytest.mark.skipif(bool(missing_tools()), reason="needs Xvfb and xdotool")
@@ -32,7 +33,8 @@ def screen():
 def places():
     """The window has the layout of a headless picture of its size."""
     with hands_on(Live(Run(load_scene("playground")))) as hands:
-        return {name: hands.place_of(name) for name in hands.desk.spots}
+        along = {("timeline", it): hands.place_of("timeline", it) for it in (0.1, 0.9)}
+        return {name: hands.place_of(name) for name in hands.desk.spots} | along
 
 
 def latest_frame(path):
@@ -122,8 +124,8 @@ def test_a_replay_opens_and_scrubs(screen, places, tmp_path):
         time.sleep(0.3)
         return np.asarray(ImageGrab.grab((210, 30, 980, 490), xdisplay=screen["DISPLAY"]), int)
 
-    def scrub_to(x):
-        window.point_at(x, places["timeline"][1])
+    def scrub_to(share):
+        window.point_at(*places["timeline", share])
         window.xdotool("sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1, "sleep", 1.5)
         return wait_for(
             lambda: abs((picture := view()) - view()).mean() < 0.01 and [picture], "a still"
@@ -132,6 +134,23 @@ def test_a_replay_opens_and_scrubs(screen, places, tmp_path):
     path = tmp_path / "demo.mcap"
     assert python("-m", "sandbox", "run", "--seconds", 12, "--record", path).returncode == 0
     with RealWindow(screen, "replay", path, *SIZE) as window:
-        late, early, late_again = scrub_to(1200), scrub_to(350), scrub_to(1200)
+        late, early, late_again = scrub_to(0.9), scrub_to(0.1), scrub_to(0.9)
         window.quit()
     assert abs(late - late_again).mean() < 1 < 3 < abs(late - early).mean()
+
+
+def test_a_replay_is_taken_over_driven_and_saved(screen, tmp_path, monkeypatch):
+    def press(key):
+        window.xdotool("keydown", key, "sleep", 0.4, "keyup", key, "sleep", 0.6)
+
+    monkeypatch.chdir(tmp_path)
+    environment = screen | {"PYTHONPATH": str(ROOT)}
+    made = python("-m", "sandbox", "run", "--seconds", 1, "--record", tmp_path / "demo.mcap")
+    assert made.returncode == 0
+    with RealWindow(environment, "replay", "demo.mcap", *SIZE) as window:
+        press("End"), press("Return")
+        window.xdotool("keydown", "s", "sleep", 6, "keyup", "s")
+        press("F9"), press("Return")
+        last = wait_for(lambda: latest_frame(tmp_path / "drive.mcap"), "the file")
+        window.quit()
+    assert last.step > 70

@@ -156,3 +156,34 @@ def test_a_saved_drive_is_compared_with_another_either_way_round_and_taken_over(
     hands.click("take over")
     assert hands.desk.source.latest.state_hash == stronger.frame(step).state_hash
     assert [it.name for it in hands.desk.what_if.ghosts] == ["other.mcap"]
+
+
+def test_quitting_asks_about_numbers_that_only_a_branch_or_a_variant_has(hands):
+    desk, files = hands.desk, hands.desk.files
+
+    def question():
+        files.quit()
+        return desk.prompts.questions.popleft().text
+
+    desk.tuner.change(desk.player.id, "engine.peak_torque", 500.0)
+    hands.click("timeline", 0.5), hands.press("enter")
+    assert not files.unsaved and "First drive" in question()
+    hands.click("timeline", 0.5)
+    desk.tuner.change(desk.player.id, "engine.peak_torque", 450.0), hands.wait()
+    assert "Variant 1, First drive" in question() and not files.quitting
+    hands.press("enter")
+    assert (desk.params.engine.peak_torque, files.unsaved) == (450, True)
+
+
+def test_a_recording_that_goes_bad_while_it_plays_only_pauses(tmp_path):
+    live = paused_demo()
+    live.save_past(path := tmp_path / "drive.mcap", live.steps)
+    with hands_on(replay := Replay(Recording(path))) as hands:
+        hands.desk.survives_errors = True
+        told = []
+        replay.notices = type("Notices", (list,), {"append": staticmethod(told.append)})()
+        path.write_bytes(bytes(path.stat().st_size))
+        hands.click("timeline", 0.6), hands.wait(5)
+        assert (replay.paused, len(told)) == (True, 1) and "drive.mcap" in told[0]
+        hands.press("home")
+        assert hands.desk.frame.step == 0

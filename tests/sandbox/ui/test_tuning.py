@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from sandbox.documents.scene_file import load_scene
 from sandbox.documents.vehicle_file import load_vehicle
+from sandbox.timeline.amendment import SCENE as SETTINGS
 from sandbox.timeline.live import Live
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.replay import Replay
 from sandbox.timeline.run import Run
-from sandbox.ui.tuner import SCENE as SETTINGS
 from sandbox.ui.tuner import Tuner
 from sim.vehicle import running_order
 from sim.vehicle.parameters.sequence import names_in
