@@ -10,7 +10,6 @@ from sandbox.render.ghosts import sketch_ghosts
 from sandbox.render.grip import draw_grip, has_grip
 from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer
-from sandbox.timeline.handwork import LetGo
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT
 from sandbox.ui.hud import Hud
@@ -78,8 +77,6 @@ class ViewportPanel:
         tool.work(desk, pointer, sketch)
         if has_grip(desk.frame):
             draw_grip(sketch, desk.moment, viewpoint.eye)
-            if not (tool.held or desk.source.paused) and desk.source.editable:
-                desk.source.submit(LetGo())  # The run has gone on from the middle of a drag.
         self._renderer.see_through = choices.see_through
         self._renderer.quality, self._scale = desk.display, desk.gui.scale
         texture = self._renderer.draw(desk.moment, viewpoint, sketch, size, self._scale)

@@ -1,11 +1,40 @@
 """Works the panels of a headless application with injected input."""
 
 import contextlib
+from unittest import mock
 
+import moderngl
 from imgui_bundle import imgui
 
+from sandbox.render.renderer import Renderer
 from sandbox.timeline.live import Live
 from sandbox.ui.headless import Headless
+
+
+class Unwatched(Headless):
+    """Makes every draw call, but fills pixels only when they are looked at: that is the cost."""
+
+    def draw(self, pictures=1):
+        context, enable_only, pick = self.context, self.context.enable_only, Renderer.pick
+
+        def watched_pick(*arguments):
+            with mock.patch.object(context, "enable_only", enable_only):
+                return pick(*arguments)
+
+        def discarding(flags):
+            enable_only(flags | moderngl.RASTERIZER_DISCARD)
+
+        with (
+            mock.patch.object(context, "enable_only", discarding),
+            mock.patch.object(context, "copy_framebuffer"),
+            mock.patch.object(Renderer, "pick", watched_pick),
+        ):
+            super().draw(pictures)
+        context.disable(moderngl.RASTERIZER_DISCARD)
+
+    def image(self):
+        self.app.draw(self._target, self.size, 0.0)
+        return super().image()
 
 
 class Hands:
@@ -66,6 +95,6 @@ class Hands:
 
 @contextlib.contextmanager
 def hands_on(source, size=(1280, 720), preferences=None, project=None):
-    with Headless(source, size, preferences, project) as screen:
+    with Unwatched(source, size, preferences, project) as screen:
         yield Hands(screen)
         assert screen.context.error == "GL_NO_ERROR"
