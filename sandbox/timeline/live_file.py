@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 
 from sandbox.documents.files import unused
 from sandbox.errors import InputError
