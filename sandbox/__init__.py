@@ -8,14 +8,18 @@ from sandbox.errors import InputError
 if TYPE_CHECKING:
     from sandbox.cli.showing import show
     from sandbox.documents.physx import import_physx
+    from sandbox.documents.physx.exporting import export_physx
+    from sandbox.documents.toml_writing import write_document
     from sandbox.documents.vehicle_file import load_vehicle
 
-__all__ = ["InputError", "import_physx", "load_vehicle", "show"]
+__all__ = ["InputError", "export_physx", "import_physx", "load_vehicle", "show", "write_document"]
 
 _HOMES = {
+    "export_physx": "documents.physx.exporting",
     "import_physx": "documents.physx",
     "load_vehicle": "documents.vehicle_file",
     "show": "cli.showing",
+    "write_document": "documents.toml_writing",
 }
 
 

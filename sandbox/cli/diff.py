@@ -11,7 +11,8 @@ from sandbox.cli import options
 from sandbox.errors import InputError
 
 if TYPE_CHECKING:
-    from sandbox.timeline.comparison import Change, Comparison
+    from sandbox.documents.differences import Change
+    from sandbox.timeline.comparison import Comparison
 
 _MOST_GAPS, _MOST_LINES = 5, 20
 

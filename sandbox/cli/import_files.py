@@ -22,6 +22,12 @@ class Kind(NamedTuple):
 
 KINDS = (
     Kind(
+        "PhysX 5's Base.json with its EngineDrive.json or DirectDrive.json",
+        "sandbox.documents.physx.reading:is_physx",
+        "sandbox.cli.import_physx:import_vehicle",
+        ("--differential", "--set"),
+    ),
+    Kind(
         "a game's CSV log, whose header names time, px, py, pz, qx, qy, qz and qw",
         "sandbox.documents.log_csv:is_log",
         "sandbox.cli.import_log:import_log",
@@ -99,7 +105,7 @@ def import_files(
     force: options.Force = False,
     _: options.Plugins = None,
 ) -> None:
-    """Turn a game's CSV log into a recording."""
+    """Turn your own files into a vehicle, a scene or a recording."""
     from sandbox.documents.files import blaming
 
     given = locals()

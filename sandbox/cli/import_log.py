@@ -1,7 +1,6 @@
 """``jounce import`` of a game's log."""
 
 import functools
-from pathlib import Path
 
 from msgspec.structs import replace
 from rich.console import Console
@@ -15,7 +14,7 @@ from sandbox.documents.inputs_csv import read_inputs
 from sandbox.documents.log_csv import read_log
 from sandbox.documents.mesh_files import read_mesh, usual_axes
 from sandbox.documents.overrides import overridden
-from sandbox.documents.physx import length_scale_of
+from sandbox.documents.physx.importing import length_scale_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
@@ -50,11 +49,8 @@ def import_log(request: Request) -> None:
 
 def _conventions(request: Request, names: list[str]) -> tuple[VehicleDocument, Conventions]:
     """PhysX's files are the game's own, so they also say how the game measures and counts."""
-    vehicle, from_physx = (
-        read_vehicle(names, request.differential or "multi_wheel")[0],
-        names[0].lower().endswith(".json"),
-    )
-    scale = length_scale_of(*map(Path, names)) if from_physx else 1.0
+    vehicle = read_vehicle(names, request.differential or "multi_wheel")[0]
+    from_physx, scale = vehicle.physx is not None, length_scale_of(vehicle)
     own = Axes(axis_along(vehicle.chassis.forward), axis_along(vehicle.chassis.up), scale=scale)
     axes, neutral = _axes("--", request.frame, request.scale, own), request.neutral_gear
     if neutral is None and from_physx:

@@ -16,6 +16,8 @@ def advice_on(entrant: Entrant, rate: float) -> Iterator[str]:
     """Yield the reasons, if any, to doubt a vehicle in a scene of some steps a second."""
     yield from _on_sizes(entrant.document.params, rate)
     yield from _on_driving(entrant)
+    if (own := entrant.document.game.rate) and own != rate:
+        yield f"its game steps at {own:g} Hz, and this scene at {rate:g}; set rate to match"
 
 
 def _on_sizes(params: VehicleParams, rate: float) -> Iterator[str]:

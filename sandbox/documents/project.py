@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from sandbox.documents.files import SCENES, VEHICLES, locate, read_text
 from sandbox.documents.scene_file import SceneDocument, load_scene
-from sandbox.documents.seats import seated, seats_of, with_seated
+from sandbox.documents.seats import seated, seats_of, with_newcomer
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 
 Stamp: TypeAlias = tuple[int, ...]  # It differs once a file has been written; empty if it is gone.
@@ -81,8 +81,8 @@ def with_guest(
     return tidied(
         replace(
             project,
-            stored=with_seated(project.stored, vehicles),
-            clean=with_seated(project.clean, vehicles),
+            stored=with_newcomer(project.stored, vehicles, vehicle),
+            clean=with_newcomer(project.clean, vehicles, vehicle),
             homes=project.homes | dict.fromkeys(vehicles, homes),
             guests=project.guests.union(vehicles),
             lent=False,

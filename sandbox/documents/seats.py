@@ -5,7 +5,7 @@ the entrants' numbers change. Seats do not.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -46,6 +46,15 @@ def with_seated(scene: SceneDocument, vehicles: Mapping[int, VehicleDocument]) -
         else:
             entrants.append(replace(entrant, vehicle=wanted[0]))
     return replace(scene, vehicles=tuple(entrants))
+
+
+def with_newcomer(
+    scene: SceneDocument, seats: Iterable[int], vehicle: VehicleDocument
+) -> SceneDocument:
+    """Return a scene with one vehicle in some seats, and the step and solver of its game."""
+    settings = replace(scene.settings, solver=vehicle.game.solver or scene.settings.solver)
+    scene = replace(scene, rate=vehicle.game.rate or scene.rate, settings=settings)
+    return with_seated(scene, dict.fromkeys(seats, vehicle))
 
 
 def split_alike(*scenes: SceneDocument) -> list[SceneDocument]:

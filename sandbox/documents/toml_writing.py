@@ -1,5 +1,6 @@
 """Writes scenes and vehicles as TOML: afresh, or as the least change to the text they came from."""
 
+import re
 import shutil
 import tomllib
 from collections.abc import Callable
@@ -21,6 +22,7 @@ Document: TypeAlias = SceneDocument | VehicleDocument
 
 WIDTH = 100
 _MARK = "\ufeff"
+_LITERAL_LINES = re.compile(r"(?:[ -&(-~]*\n)+")  # With no apostrophe, and nothing to escape.
 _HEADER = "format", "version"
 
 
@@ -28,9 +30,9 @@ class LayoutError(Exception):
     """A changed text would not read back as it should."""
 
 
-def write_document(path: Path, document: Document) -> None:
+def write_document(path: str | Path, document: Document) -> None:
     """Write a scene or a vehicle as a clean file."""
-    write_text(path, document_text(document))
+    write_text(Path(path), document_text(document))
 
 
 def write_text(path: Path, text: str) -> None:
@@ -85,6 +87,8 @@ def _inline(value: Any) -> str:
         return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
+    if isinstance(value, str) and _LITERAL_LINES.fullmatch(value):
+        return f"'''\n{value}'''"
     return repr(value) if type(value) in (int, float) else str(tomlkit.item(value).as_string())
 
 

@@ -9,8 +9,8 @@ from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.machinery import Coupling
 from sandbox.documents.toml_files import Colour, Name, as_base, read_document
 from sandbox.errors import InputError
-from sim import ParameterError
-from sim.parameters.declare import Params, Vector, about
+from sim import ParameterError, Solver
+from sim.parameters.declare import Params, Vector, about, quantity
 from sim.parameters.validation import validated
 from sim.vehicle import VehicleParams, running_order
 
@@ -54,6 +54,26 @@ BodyStyle: TypeAlias = Literal[
 ]
 
 
+DifferentialBlock: TypeAlias = Literal["multi_wheel", "four_wheel", "tank"]
+
+
+class PhysxOrigin(Params, frozen=True):
+    """The PhysX 5 files that a vehicle came from. An export changes only what it must in them."""
+
+    base: Annotated[str, about("", "The text of Base.json.")]
+    drivetrain: Annotated[str, about("", "The text of EngineDrive.json or DirectDrive.json.")]
+    differential: Annotated[DifferentialBlock, about("", "The block that was chosen.")] = (
+        "multi_wheel"
+    )
+
+
+class Game(Params, frozen=True):
+    """How its game steps it. A scene takes this on when the vehicle is opened into it."""
+
+    rate: Annotated[float, quantity("Hz", "Steps in each second.", 1, 10_000)] | None = None
+    solver: Solver | None = None
+
+
 class VehicleDocument(VehicleParams, frozen=True):
     """A vehicle as a file holds it."""
 
@@ -64,6 +84,8 @@ class VehicleDocument(VehicleParams, frozen=True):
         tuple[str, ...], about("", "What an import had to make up.", most=100)
     ] = ()
     trailer: Trailer | None = None
+    game: Game = Game()
+    physx: PhysxOrigin | None = None
 
     @property
     def params(self) -> VehicleParams:

@@ -2,11 +2,11 @@
 
 import heapq
 import itertools
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from sandbox.documents.differences import Change, changes_between, in_words
 from sandbox.errors import InputError
 from sandbox.timeline.frame import TABLES, Tuning
 from sandbox.timeline.parting import (
@@ -18,20 +18,9 @@ from sandbox.timeline.parting import (
     shared_instants,
 )
 from sandbox.timeline.recording import Recording
-from sim.parameters.paths import join, unknown_name
+from sim.parameters.paths import unknown_name
 from sim.parameters.validation import plain
 from sim.vehicle import Commands, Drive
-
-MOST_CHANGES = 1000
-_LONGEST_TEXT = 100
-
-
-class Change(NamedTuple):
-    """A parameter that differs, with its values as text."""
-
-    path: str
-    a: str
-    b: str
 
 
 class Deed(NamedTuple):
@@ -116,49 +105,6 @@ def _channels(a: Recording, b: Recording, only: Sequence[str]) -> dict[str, list
     }
 
 
-def changes_between(a: object, b: object) -> list[Change]:
-    """Return the paths at which two sets of parameters differ, up to ``MOST_CHANGES``."""
-    return list(itertools.islice(_changes("", plain(a), plain(b)), MOST_CHANGES))
-
-
-def _changes(path: str, a: Any, b: Any) -> Iterator[Change]:
-    if a == b:
-        return
-    if isinstance(a, dict) and isinstance(b, dict) and a.get("type") == b.get("type"):
-        for key in a | b:
-            yield from _changes(join(path, str(key)), a.get(key), b.get(key))
-    elif isinstance(a, dict) and isinstance(b, dict):  # What they share is still of interest.
-        for key in (it for it in a if it in b):
-            yield from _changes(join(path, str(key)), a[key], b[key])
-    elif isinstance(a, list | tuple) and isinstance(b, list | tuple) and _has_parts([*a, *b]):
-        # What both end with is set aside, so that one more item does not shift all the others.
-        ending = zip(reversed(a), reversed(b), strict=False)
-        kept = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], ending))
-        for i, pair in enumerate(itertools.zip_longest(a[: len(a) - kept], b[: len(b) - kept])):
-            yield from _changes(join(path, str(i)), *pair)
-    elif _text(a, whole=True) != _text(b, whole=True):  # A list may have been a tuple.
-        yield Change(path, _text(a), _text(b))
-
-
-def _has_parts(items: list[Any]) -> bool:
-    return any(isinstance(it, dict | list | tuple) for it in items)
-
-
-def _text(value: Any, whole: bool = False) -> str:
-    if value is None:
-        return "nothing"
-    if isinstance(value, bytes):
-        return f"{len(value):,} bytes with the CRC {zlib.crc32(value):08x}"
-    if isinstance(value, dict):
-        name = value.get("edit") or value.get("name") or value.get("type")
-        return f"a table ({name})" if name else "a table"
-    if isinstance(value, list | tuple):
-        text = f"[{', '.join(_text(it, whole) for it in value)}]"
-    else:
-        text = repr(value).removesuffix(".0")
-    return text if whole or len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
-
-
 def tuning_changes(a: Played, b: Played, seconds: float) -> list[Change]:
     """Return the parameters in force at a time that differ otherwise than their scenes do."""
     shared = min(len(a.cast.vehicles), len(b.cast.vehicles))
@@ -233,5 +179,5 @@ def _first_edit(a: Recording, b: Recording, pairing: Pairing, end: float) -> Dee
 def _told(edit: dict[str, Any] | None) -> str:
     if edit is None:
         return "none"
-    fields = ", ".join(f"{key}={_text(it)}" for key, it in edit.items() if key != "edit")
+    fields = ", ".join(f"{key}={in_words(it)}" for key, it in edit.items() if key != "edit")
     return f"{edit['edit']}({fields})"

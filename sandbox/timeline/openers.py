@@ -12,7 +12,7 @@ from sandbox.documents.checks import all_advice, check_names
 from sandbox.documents.files import blaming
 from sandbox.documents.project import Project, names_of, open_project, with_guest
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.documents.seats import seats_of, with_seated
+from sandbox.documents.seats import seats_of, with_newcomer
 from sandbox.documents.toml_files import read_toml
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.errors import InputError
@@ -93,7 +93,7 @@ def with_player_replaced(present: Present, vehicle: VehicleDocument, home: Path 
         )
     seat = player_seat(present.source)
     seats = next(seats for seats, _ in seats_of(present.scene) if seat in seats)
-    scene = with_seated(present.scene, dict.fromkeys(seats, vehicle))
+    scene = with_newcomer(present.scene, seats, vehicle)
     return successor(present, with_guest(present.project, seats, vehicle, home), scene, False)
 
 

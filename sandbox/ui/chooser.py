@@ -87,6 +87,7 @@ class Chooser:
             self._wants_keys = False
         imgui.set_next_item_width(-1)
         hint = "A name, or a path" if self._saving else "Part of a name, or a path"
+        hint = hint if self.request.suffixes else "This folder; or a name in it, or a path"
         edited, self._typed = imgui.input_text_with_hint("##name", hint, self._typed)
         desk.mark("chooser name")
         if edited:
@@ -96,10 +97,13 @@ class Chooser:
         answer = answer_row(desk, ["Save" if self._saving else "Open", "Cancel"], not fresh)
         if answer == "Cancel":
             desk.prompts.request = None
-        elif chosen or (answer and self._typed.strip()):
+        elif chosen or (answer and (self._typed.strip() or not self.request.suffixes)):
             self._wants_keys = True
             try:
-                self._choose(chosen or self._typed_path())
+                if chosen or self.request.suffixes:
+                    self._choose(chosen or self._typed_path())
+                else:
+                    self._choose_folder(self._typed_path())
             except (OSError, RuntimeError, ValueError) as error:  # Not a name that can be.
                 self._refusal = getattr(error, "strerror", None) or str(error)
 
@@ -157,7 +161,8 @@ class Chooser:
                 name = path.stem if self._folder in _BUNDLED else path.name
                 as_typed = _printable(str(path) if self._folder is None else path.name)
                 if _row(i, icon, name, about, as_typed == self._typed):
-                    self._typed = self._typed if is_folder and self._saving else as_typed
+                    keeps_name = is_folder and self._saving and self.request.suffixes
+                    self._typed = self._typed if keeps_name else as_typed
                     chosen = path if imgui.is_mouse_double_clicked(0) else None
                 explain(about)
                 desk.mark(f"file {name}")
@@ -175,14 +180,10 @@ class Chooser:
         prompts, suggestion = self._files.prompts, self.request.suggestion
         if path.is_dir():
             self._go(path)
-            self._typed = suggestion.name if suggestion else ""
+            self._typed = suggestion.name if suggestion and self.request.suffixes else ""
             return
         if self._saving and not self._suits(path.name):
             path = path.with_name(path.name + self.request.suffixes[0])
-
-        def finish() -> None:
-            prompts.request = None
-            prompts.attempt(lambda: self.request.then(path))
 
         if not (path.parent.is_dir() if self._saving else path.exists()):
             self._refusal = f"there is no {path.parent if self._saving else path}"
@@ -190,9 +191,23 @@ class Chooser:
             self._refusal = "this folder is Jounce's own; save to one of yours"
         elif self._saving and path.exists():
             text = f"There is already a file {path}."
-            prompts.ask("Replace the file?", text, {"Replace": finish, "Cancel": None})
+            prompts.ask(
+                "Replace the file?", text, {"Replace": lambda: self._finish(path), "Cancel": None}
+            )
         else:
-            finish()
+            self._finish(path)
+
+    def _choose_folder(self, path: Path) -> None:
+        if path.is_file():
+            self._refusal = f"{path} is a file, not a folder"
+        elif not path.parent.is_dir():
+            self._refusal = f"there is no {path.parent}"
+        else:
+            self._finish(path)
+
+    def _finish(self, path: Path) -> None:
+        self._files.prompts.request = None
+        self._files.prompts.attempt(lambda: self.request.then(path))
 
 
 def _printable(text: str) -> str:

@@ -40,7 +40,8 @@ class Dialogs:
         if not imgui.is_popup_open(_TITLE):
             imgui.open_popup(_TITLE)
         screen, em = imgui.get_main_viewport(), imgui.get_font_size()
-        width, height = (48 * em, 36 * em) if shown is prompts.request else (30 * em, 0.0)
+        is_large = _is_report(question) if question else shown is prompts.request
+        width, height = (48 * em, 36 * em) if is_large else (30 * em, 0.0)
         size = min(width, 0.94 * screen.size.x), min(height, 0.9 * screen.size.y)
         imgui.set_next_window_size(imgui.ImVec2(*size))
         imgui.set_next_window_pos(screen.get_center(), 0, imgui.ImVec2(0.5, 0.5))
@@ -71,8 +72,18 @@ class Dialogs:
         imgui.end_popup()
 
 
+def _is_report(question: Question) -> bool:
+    return question.text.count("\n") > 5
+
+
 def _draw_question(desk: Desk, question: Question, fresh: bool) -> None:
-    wrapped(question.text)
+    if _is_report(question):  # It scrolls, and leaves room for the answers.
+        room = imgui.get_frame_height_with_spacing() + 0.7 * imgui.get_font_size()
+        imgui.begin_child("report", imgui.ImVec2(0, -room))
+        wrapped(question.text)
+        imgui.end_child()
+    else:
+        wrapped(question.text)
     # The key that brought a question must not also answer it.
     if answer := answer_row(desk, list(question.answers), by_keys=not fresh):
         desk.prompts.questions.popleft()

@@ -13,6 +13,7 @@ from sandbox.documents.preferences import Preferences
 from sandbox.documents.project import Project, names_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated
+from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 from sandbox.timeline.in_force import InForce, latest_frame, player_seat
 from sandbox.timeline.source import Source
@@ -154,6 +155,16 @@ class Files:
         from sandbox.timeline.openers import Opened
 
         self.after_asking(lambda: self._load(title, lambda: Opened(load())))
+
+    def bring_in(self, title: str, make: Callable[[], VehicleDocument]) -> None:
+        """Replace the user's vehicle by one that has no file."""
+        from sandbox.timeline.openers import with_player_replaced
+
+        def start() -> None:
+            present = self.present
+            self._load(title, lambda: with_player_replaced(present, make(), None))
+
+        self._after_asking_of_vehicle(start)
 
     def _load(self, title: str, load: Callable[[], "Opened"]) -> None:
         self.work(title, load, lambda opened: setattr(self, "arrived", opened))

@@ -13,6 +13,7 @@ from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
 from sandbox.ui.files import Files
 from sandbox.ui.handiwork import delete_selection
+from sandbox.ui.physx_export import export_to_physx
 from sandbox.ui.tools.kit import TOOLS, Listing
 
 Key = imgui.Key
@@ -125,6 +126,7 @@ COMMANDS = (
     ),
     _file_command("Save the vehicle", 0, lambda it: it.saver.save_vehicle(), _has_player),
     _file_command("Save the vehicle as", 0, lambda it: it.saver.save_vehicle_as(), _has_player),
+    Command("File", "Export to PhysX 5", 0, export_to_physx, _has_player, in_help=False),
     Command(
         "File",
         "Save what just happened",

@@ -22,7 +22,7 @@ class PathRequest(NamedTuple):
     """A file for the user to choose."""
 
     title: str
-    suffixes: tuple[str, ...]
+    suffixes: tuple[str, ...]  # With none, it is a folder.
     then: Callable[[Path], object]
     suggestion: Path | None  # Only for a file to write.
 
@@ -59,6 +59,10 @@ class Prompts:
     ) -> None:
         """Have the user name a file with the suggestion's suffix, and agree to replace any."""
         self.request = PathRequest(title, (Path(suggestion).suffix,), then, Path(suggestion))
+
+    def folder_to_write(self, title: str, name: str, then: Callable[[Path], object]) -> None:
+        """Have the user choose a folder, or name a new one."""
+        self.request = PathRequest(title, (), then, Path(name))
 
     def attempt(self, action: Then | None) -> None:
         """Do something with files, and tell of its refusal."""

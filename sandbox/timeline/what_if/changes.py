@@ -1,16 +1,12 @@
 """What a variant changes, in words; and the settings that give it another step."""
 
 import math
-import re
-from collections import defaultdict
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.changes import Roster
-from sandbox.timeline.comparison import changes_between
+from sandbox.documents.differences import change_lines
 from sandbox.timeline.frame import Tuning
 from sim import Timing
-
-_WHEEL = re.compile(r"^wheels\.(\d+)\.")
 
 
 def changes_of(cast: Cast, before: Tuning, after: Tuning) -> list[str]:
@@ -23,18 +19,12 @@ def changes_of(cast: Cast, before: Tuning, after: Tuning) -> list[str]:
     for number in (*after.changes.actors, *after.changes.joints):
         pairs.append((f"{number}: ", rosters[0].tunable(number), rosters[1].tunable(number)))
 
-    wheels: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for owner, old, new in (it for it in pairs if it[1] is not it[2]):
-        for path, a, b in changes_between(old, new):
-            wheels[owner + _WHEEL.sub("", path), _short(a), _short(b)] += _WHEEL.findall(path)
     return [
-        f"{path}: {a} to {b}" + f", wheel{'s' * (len(some) > 1)} {' '.join(some)}" * bool(some)
-        for (path, a, b), some in wheels.items()
+        owner + line
+        for owner, old, new in pairs
+        if old is not new
+        for line in change_lines(old, new)
     ]
-
-
-def _short(text: str) -> str:
-    return re.sub(r"\d+\.\d{4,}", lambda number: f"{float(number[0]):.5g}", text)
 
 
 def timing_for(rate: float, factor: float) -> Timing:

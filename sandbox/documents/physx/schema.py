@@ -5,6 +5,7 @@ from typing import Annotated, TypeAlias
 import msgspec
 
 from sim.parameters.declare import Rotation
+from sim.vehicle.parameters.drive import WheelList
 
 # In millimetres, inertias and torques are a million times what they will be.
 Finite: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
@@ -20,11 +21,12 @@ class _Block(msgspec.Struct, frozen=True, rename="pascal"):
 
 
 class _Axle(_Block, frozen=True):
-    wheel_ids: tuple[int, ...]
+    wheel_ids: WheelList
 
 
 class _Frame(_Block, frozen=True):
     lng_axis: Axis
+    lat_axis: Axis
     vrt_axis: Axis
 
 
@@ -42,12 +44,16 @@ class _ResponseRow(_Block, frozen=True):
     response_curve: Curve
 
 
-class Response(_Block, frozen=True):
+class _Response(_Block, frozen=True):
     """How a command reaches the wheels."""
 
     max_response: Finite
-    wheel_response_multipliers: Numbers = ()
+    wheel_response_multipliers: Numbers
     non_linear_response: tuple[_ResponseRow, ...] = ()
+
+
+class _ClutchResponse(_Block, frozen=True):
+    max_response: Finite
 
 
 class _Ackermann(_Block, frozen=True):
@@ -62,13 +68,13 @@ class _Pose(_Block, frozen=True):
     quat: Rotation
 
 
-class ForWheel(_Block, frozen=True):
+class _ForWheel(_Block, frozen=True):
     """An entry of a list that has one for each wheel."""
 
     wheel_id: int
 
 
-class _Suspension(ForWheel, frozen=True):
+class _Suspension(_ForWheel, frozen=True):
     suspension_attachment: _Pose
     suspension_travel_dir: Vector
     suspension_travel_dist: Finite
@@ -80,21 +86,24 @@ class _SuspensionState(_Block, frozen=True):
     limit_suspension_expansion_velocity: bool
 
 
-class _Compliance(ForWheel, frozen=True):
+class _Compliance(_ForWheel, frozen=True):
     wheel_toe_angle: Curve
     wheel_camber_angle: Curve
     susp_force_app_point: VectorCurve
     tire_force_app_point: VectorCurve
 
 
-class _Spring(ForWheel, frozen=True):
+class _Spring(_ForWheel, frozen=True):
     damping: Finite
     stiffness: Finite
     sprung_mass: Finite
+
+
+class _LegacySpring(_Spring, frozen=True):
     rest_distance: Finite = 0.0
 
 
-class _Tire(ForWheel, frozen=True):
+class _Tire(_ForWheel, frozen=True):
     longitudinal_stiffness: Finite
     lateral_stiffness_x: Finite
     lateral_stiffness_y: Finite
@@ -104,7 +113,7 @@ class _Tire(ForWheel, frozen=True):
     tire_load_filter: Curve
 
 
-class _Wheel(ForWheel, frozen=True):
+class _Wheel(_ForWheel, frozen=True):
     half_width: Finite
     radius: Finite
     mass: Finite
@@ -115,13 +124,13 @@ class _Wheel(ForWheel, frozen=True):
 class Base(_Block, frozen=True):
     """``Base.json``."""
 
-    axle_description: tuple[_Axle, ...]
+    axle_description: Annotated[tuple[_Axle, ...], msgspec.Meta(min_length=1, max_length=20)]
     frame: _Frame
     scale: _Scale
     rigid_body_params: _RigidBody
-    brake_command_response_params: Response
-    handbrake_command_response_params: Response
-    steer_command_response_params: Response
+    brake_command_response_params: _Response
+    handbrake_command_response_params: _Response
+    steer_command_response_params: _Response
     ackermann_params: _Ackermann
     suspension_params: tuple[_Suspension, ...]
     suspension_state_calculation_params: _SuspensionState
@@ -129,7 +138,7 @@ class Base(_Block, frozen=True):
     suspension_force_params: tuple[_Spring, ...]
     tire_force_params: tuple[_Tire, ...]
     wheel_params: tuple[_Wheel, ...]
-    suspension_force_legacy_params: tuple[_Spring, ...] = ()
+    suspension_force_legacy_params: tuple[_LegacySpring, ...] = ()
 
 
 class _Autobox(_Block, frozen=True):
@@ -159,16 +168,22 @@ class _Gearbox(_Block, frozen=True):
 class _Differential(_Block, frozen=True):
     torque_ratios: Numbers
     ave_wheel_speed_ratios: Numbers
-    front_wheel_ids: tuple[int, int] = (0, 1)
-    rear_wheel_ids: tuple[int, int] = (2, 3)
-    center_bias: Finite = 0.0
-    center_target: Finite = 0.0
-    front_bias: Finite = 0.0
-    front_target: Finite = 0.0
-    rear_bias: Finite = 0.0
-    rear_target: Finite = 0.0
-    rate: Finite = 0.0
-    tank_tracks: tuple[tuple[int, ...], ...] = ()
+
+
+class _FourWheel(_Differential, frozen=True):
+    front_wheel_ids: tuple[int, int]
+    rear_wheel_ids: tuple[int, int]
+    center_bias: Finite
+    center_target: Finite
+    front_bias: Finite
+    front_target: Finite
+    rear_bias: Finite
+    rear_target: Finite
+    rate: Finite
+
+
+class _Tank(_Differential, frozen=True):
+    tank_tracks: tuple[tuple[int, ...], ...]
 
 
 class _Clutch(_Block, frozen=True):
@@ -180,16 +195,16 @@ class EngineDrive(_Block, frozen=True):
     """``EngineDrive.json``."""
 
     autobox_params: _Autobox
-    clutch_command_response_params: Response
+    clutch_command_response_params: _ClutchResponse
     engine_params: _Engine
     gearbox_params: _Gearbox
     multi_wheel_differential_params: _Differential
     clutch_params: _Clutch
-    four_wheel_differential_params: _Differential | None = None
-    tank_differential_params: _Differential | None = None
+    four_wheel_differential_params: _FourWheel | None = None
+    tank_differential_params: _Tank | None = None
 
 
 class DirectDrive(_Block, frozen=True):
     """``DirectDrive.json``."""
 
-    throttle_command_response_params: Response
+    throttle_command_response_params: _Response
