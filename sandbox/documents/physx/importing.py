@@ -21,6 +21,7 @@ from sim.maths.rotation import normalised
 from sim.maths.vector import basis
 from sim.parameters.paths import join, unknown_name
 from sim.parameters.validation import validated
+from sim.vehicle.parameters.drive import MAX_WHEELS
 
 
 def import_physx(
@@ -70,7 +71,8 @@ def vehicle_of(
     """Return the vehicle that two files describe, with the usual assumptions."""
     if block not in DIFFERENTIALS:
         raise InputError(f"differential: {unknown_name(str(block), DIFFERENTIALS, 'block')}")
-    draft = _Draft(base)
+    pairs = drive.known.get(DIFFERENTIALS[block]) or {}
+    draft = _Draft(base, (*pairs.get("FrontWheelIds", ()), *pairs.get("RearWheelIds", ())))
     with blaming(base.source):
         draft.add_base(legacy_springs)
     with blaming(drive.source):
@@ -85,13 +87,13 @@ def vehicle_of(
 class _Draft:
     """A vehicle's data, and the file and key that each value came from."""
 
-    def __init__(self, base: PhysxFile) -> None:
+    def __init__(self, base: PhysxFile, also_named: Iterable[int]) -> None:
         name = Path(base.source).stem.removesuffix("Base").strip("_- ")[:200]
         name = name.encode(errors="replace").decode() or "PhysX vehicle"
         self._data: Table = {"name": name, "colour": "#2f7fd1", "behaviour": "physx"}
         self._file, self._metres = base, 1.0 / at(base.known, "Scale.Scale")
         self._ids = links.wheels_of(base.known)
-        self._count = max(self._ids) + 1
+        self._count = max(*self._ids, *(it for it in also_named if it < MAX_WHEELS), 0) + 1
         self._keys: dict[str, str] = {}
 
     def checked(self, source: str) -> VehicleDocument:
@@ -156,12 +158,15 @@ class _Draft:
         data["tire"]["trail"] = self._metres  # PhysX takes one unit of length.
         return data
 
+    def _by_wheel(self, numbers: Iterable[float]) -> list[float]:
+        return [*numbers, *[0.0] * self._count][: self._count]
+
     def _add_response(self, name: str) -> None:
         key = RESPONSES[name]
         block, shares = self._file.known[key], f"{key}.WheelResponseMultipliers"
-        if (count := len(block["WheelResponseMultipliers"])) < self._count:
+        if (count := len(block["WheelResponseMultipliers"])) <= max(self._ids):
             raise ParameterError(shares, f"has {count} numbers, and none for wheel {count}")
-        self._set(f"{name}.wheels", shares, block["WheelResponseMultipliers"][: self._count])
+        self._set(f"{name}.wheels", shares, self._by_wheel(block["WheelResponseMultipliers"]))
         points = [
             (row["Throttle"], speed * self._metres, response)
             for row in block["NonLinearResponse"]
@@ -204,7 +209,7 @@ class _Draft:
             raise ParameterError(key, f"is missing, so the differential cannot be {block}")
         self._data["differential"] = {"type": block, "rate": 0.0}
         for name, ratios in links.RATIOS.items():
-            shares = [*drive[key][ratios], *[0.0] * self._count][: self._count]
+            shares = self._by_wheel(drive[key][ratios])
             self._set(f"differential.{name}", f"{key}.{ratios}", shares)
         if drive[DIFFERENTIALS["four_wheel"]]:
             self._copy(links.SLIP_LIMITS)

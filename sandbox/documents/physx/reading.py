@@ -34,6 +34,8 @@ def is_physx(path: Path) -> bool:
     """Tell whether a file is JSON with some block of a PhysX vehicle, even if it is broken."""
     with path.open("rb") as file:
         head = file.read(MAX_BYTES).lower().replace(b"\0", b"")
+    if path.suffix.lower() != ".json" and b"{" not in head[:8]:  # Other files may keep a copy.
+        return False
     blocks = (it for kind in _KINDS.values() for it in kind.__struct_encode_fields__)
     return any(f'"{it.lower()}"'.encode() in head for it in blocks if it.endswith("Params"))
 
@@ -90,8 +92,9 @@ def brief_text(data: Table) -> str:
 def _table_of(pairs: list[tuple[str, Any]]) -> Table:
     table: Table = {}
     for key, value in pairs:
-        if table.setdefault(key, value) != value:
+        if key in table and table[key] != value:
             raise ParameterError("", f"the key {key!r} is given twice, with different values")
+        table[key] = value
     return table
 
 

@@ -55,8 +55,8 @@ def not_reproduced(vehicle: VehicleDocument) -> Iterator[str]:
     model = vehicle.suspension_model
     if vehicle.behaviour == "corrected":
         yield (
-            "behaviour: corrected. In PhysX a parked car creeps, dampers can pull, and anti-roll "
-            "bars move no load"
+            "behaviour: corrected. In PhysX a parked car creeps, dampers can pull, anti-roll "
+            "bars move no load, and an idling engine pulls as hard as the clutch asks"
         )
         yield from _on_chatter(vehicle)
     if vehicle.components:
@@ -66,7 +66,7 @@ def not_reproduced(vehicle: VehicleDocument) -> Iterator[str]:
     if vehicle.drive == "engine" and vehicle.autobox.pull_away != "at_once":
         yield f"autobox.pull_away: {vehicle.autobox.pull_away}. PhysX leaves neutral at once"
     if vehicle.wheel_shapes.enabled:
-        yield "wheel_shapes: the sample's wheels do not collide, and hit no kerb or wall"
+        yield "wheel_shapes: the files give the wheels nothing to hit a kerb or a wall with"
     if model.jounce == "query":
         yield "suspension_model.jounce: query. PhysX sets a cylinder down on the road's plane"
     if not model.project_force:
@@ -76,7 +76,7 @@ def not_reproduced(vehicle: VehicleDocument) -> Iterator[str]:
 
 
 def _on_chatter(vehicle: VehicleDocument) -> Iterator[str]:
-    """Tell of an explicit spin, which is unstable where h Cx r² / (I (speed + offset)) exceeds 2."""
+    """Tell of the explicit spin, unstable where h Cx r² / (I (speed + offset)) exceeds 2."""
     rate, count = vehicle.game.rate or USUAL_RATE, vehicle.substeps
     wheels = [vehicle.wheels[i] for i in enabled_wheels(vehicle)]
     stiffest = max(it.tire.longitudinal_stiffness * it.radius**2 / it.inertia for it in wheels)

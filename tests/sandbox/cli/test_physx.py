@@ -33,7 +33,7 @@ def test_what_is_set_holds_when_the_car_is_driven(jounce):
     assert (scene.rate, scene.settings.solver.type) == (120, "pgs")
     run = Run(scene)
     run.advance(10)
-    assert run.frame().wheels["friction"][:4] == pytest.approx([0.4] * 4, rel=0.25)
+    assert run.frame().wheels["road_friction"][:4] == pytest.approx([0.4] * 4)
     assert prepare_scene("skid_pad", ["car.toml"], None, ["rate=30"]).rate == 30
 
 

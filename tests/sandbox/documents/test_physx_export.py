@@ -42,15 +42,14 @@ def set_down(vehicle, gravity=9.81):
 
 @pytest.mark.parametrize("name", bundled_names(VEHICLES))
 def test_a_bundled_vehicle_is_accepted_and_stands_and_pulls_as_it_did(name, tmp_path):
-    vehicle, figures = tuned(name, "components={}"), []
-    for it in vehicle, exported(vehicle, tmp_path).preview():
-        scene, car = set_down(it)
-        height = car.read()["position"][1]
-        car.drive(throttle=0.4, brake=0.0)
+    vehicle = tuned(name, "components={}")
+    quirky = tuned(name, "components={}", "behaviour=physx", "autobox.pull_away=at_once")
+    own, *pair = map(set_down, (vehicle, quirky, exported(vehicle, tmp_path).preview()))
+    assert pair[1][1].read()["position"][1] == pytest.approx(own[1].read()["position"][1], abs=2e-3)
+    for scene, car in pair:
+        car.drive(throttle=0.4, brake=0.0, steer=0.1)
         scene.step(1 / 60, count=300)
-        figures.append((height, car.read()["speed"]))
-    assert figures[1][0] == pytest.approx(figures[0][0], abs=2e-3)
-    assert figures[1][1] == pytest.approx(figures[0][1], rel=0.1, abs=0.01)
+    assert pair[1][1].read()["position"] == pytest.approx(pair[0][1].read()["position"], abs=0.2)
 
 
 def test_the_report_has_what_is_lost_and_what_goes_in_code(tmp_path):
@@ -145,6 +144,7 @@ def test_a_refitted_load_filter_keeps_the_grip_at_rest(tmp_path):
         ("coupe", "differential.centre={bias=2}", "CenterBias: 0, as it needs four driven"),
         ("offroader", "differential.rear={}", "rear.bias: 1000"),
         ("coupe", "differential.torque_ratios=[1,1,3,3]", "TorqueRatios: made to add up to 1"),
+        ("offroader", "axles=[[0,1],[2]]", "disabled wheels [3]"),
         ("offroader", "axles=[[0,1],[3]]", "disabled wheels [2]"),
         ("coupe", "wheels.1.suspension.direction=[0,-1.0005,0]", "is made 1, wheel 1"),
         (

@@ -195,6 +195,7 @@ def test_any_tune_of_an_imported_car_reads_back(seed, tmp_path):
         f"wheels.*.suspension.toe={[[0, 0.01], [0.4, 0], [1, 0.02]][: chance.randint(0, 3)]}",
         f"steer.nonlinear={[[0, 0, 0], [1, 0, 1], [1, 30, 0.4]][: chance.randint(0, 3)]}",
         f"differential.type={chance.choice(['multi_wheel', 'four_wheel', 'tank'])}",
+        "differential.torque_ratios=[0.2, 0.2, 0.3, 0.3]",
         chance.choice(["ackermann=[]", "ackermann.0.strength=0.3"]),
     )
     car = import_physx(*altered(tmp_path, as_a_studio_has_it))
@@ -215,7 +216,7 @@ def test_any_tune_of_an_imported_car_reads_back(seed, tmp_path):
         (
             '"Radius": 0.31',
             '"Radius": -1',
-            "WheelParams.Radius of wheel 0, read as wheels.0.radius: -1.0 is outside 0.0001 to 10000 m",
+            "Radius of wheel 0, read as wheels.0.radius: -1.0 is outside 0.0001 to 10000 m",
         ),
         ('"Radius": 0.31', '"Radius": NaN', "WheelParams.0.Radius: nan is not a number"),
         ('"Radius": 0.31', '"Radius": 0,31', "not valid JSON"),

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from sandbox import import_physx
+from sandbox import export_physx, import_physx
 from sandbox.cli.prepare import prepare_project
 from sandbox.documents.files import VEHICLES
 from sandbox.documents.preferences import Preferences
@@ -23,7 +23,8 @@ from sandbox.timeline.run import Run
 from sandbox.ui import reloader, safekeeper
 from tests.display import wait_for
 from tests.helpers import python
-from tests.places import HATCHBACK
+from tests.physx_rules import check_folder, loaded
+from tests.places import HATCHBACK, SAMPLES
 from tests.sandbox.ui.hands import hands_on
 
 SCENE = """# A yard.
@@ -358,6 +359,56 @@ def test_floating_panels_leave_the_middle_of_the_view_clear(yard):
         for title in "Worksheet", "Profiler", "Controls", "Help":
             hands.open(title)
             assert imgui.internal.find_window_by_name(title).pos.x > left + 0.6 * (right - left)
+
+
+def test_a_dropped_physx_car_that_is_tuned_and_saved_changes_only_that(yard):
+    with window() as hands:
+        drop(hands, *HATCHBACK)
+        tune(hands, "engine.peak_torque", 200)
+        from_menu(hands, "Save the vehicle as")
+        enter(hands, "mine.toml")
+        tune(hands, "chassis.mass", 1250)
+        from_menu(hands, "Save the vehicle")
+    base, drive = map(loaded, HATCHBACK)
+    base["RigidBodyParams"]["Mass"], drive["EngineParams"]["PeakTorque"] = 1250, 200
+    assert [*map(loaded, export_physx(load_vehicle("mine.toml"), "out").files)] == [base, drive]
+
+
+def test_the_tune_is_exported_to_physx_and_previewed_as_a_ghost_or_driven(yard):
+    with window() as hands:
+        tune(hands, "engine.peak_torque", 333)
+        hands.wait(30)
+        from_menu(hands, "Export to PhysX 5")
+        enter(hands, "game")
+        check_folder(yard / "game")
+        assert loaded(yard / "game" / "EngineDrive.json")["EngineParams"]["PeakTorque"] == 333
+        assert "PhysX will not reproduce" in question(hands)
+        answer(hands, "Show its ghost")
+        (ghost,), player = hands.desk.what_if.ghosts, hands.desk.player
+        until(hands, lambda: ghost.tuning)
+        assert ghost.tuning.params_of(player).behaviour == "physx"
+        assert hands.desk.files.scene.vehicles[0].document.behaviour == "corrected"
+
+        from_menu(hands, "Export to PhysX 5")
+        enter(hands, "game")
+        assert question(hands).startswith("Replace the files?")
+        answer(hands, "Replace")
+        answer(hands, "Drive it")
+        assert question(hands).startswith("Unsaved changes")
+        answer(hands, "Save")
+        driven = hands.desk.player.entrant.document
+        assert (driven.name, driven.behaviour) == ("Saloon as exported", "physx")
+        assert driven.engine.peak_torque == 333
+    saved = load_vehicle("car.toml")
+    assert (saved.behaviour, saved.engine.peak_torque) == ("corrected", 333)
+
+
+def test_a_car_brings_the_step_and_the_solver_of_its_game(yard):
+    with window() as hands:
+        drop(hands, SAMPLES / "physx_vehicle_v1.toml")
+        scene = hands.desk.source.document
+        assert (scene.rate, scene.settings.solver.type) == (120, "pgs")
+        assert not hands.desk.files.unsaved
 
 
 @pytest.mark.parametrize("chosen", [HATCHBACK, HATCHBACK[:1], HATCHBACK[1:]])
