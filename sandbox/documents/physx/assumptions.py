@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sandbox.documents.differences import change_lines
+from sandbox.documents.differences import by_wheel, change_lines
 from sandbox.documents.physx.links import RESPONSES, wheels_of
 from sandbox.documents.physx.reading import PhysxFile
 from sandbox.documents.vehicle_file import VehicleDocument
@@ -47,8 +47,13 @@ def solver_in_words(solver: Solver) -> str:
 
 def frictions_in_words(vehicle: VehicleDocument) -> str:
     """List the surfaces on which some tire has a friction of its own."""
-    pairs = dict.fromkeys(it for wheel in vehicle.wheels for it in wheel.tire.surfaces)
-    return ", ".join(f"{it.friction:g} on {it.surface or 'plain roads'}" for it in pairs)
+    each = [
+        ", ".join(f"{it.friction:g} on {it.surface or 'plain roads'}" for it in wheel.tire.surfaces)
+        for wheel in vehicle.wheels
+    ]
+    if len({*each}) == 1:
+        return each[0]
+    return "; ".join(by_wheel(f"wheels.{i}.{it}" for i, it in enumerate(each) if it))
 
 
 def _topics(vehicle: VehicleDocument) -> Iterator[tuple[str, str]]:

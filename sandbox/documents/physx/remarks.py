@@ -44,7 +44,10 @@ def set_in_code(vehicle: VehicleDocument, differential: str) -> Iterator[str]:
         for line in change_lines(default, getattr(vehicle, name)):
             yield f"{name}.{line.replace(': ', ': from the usual ', 1)}"
     for box in chassis.boxes:
-        size, place = (", ".join(f"{x:.3g}" for x in it) for it in (box.half_extents, box.position))
+        size, place = (
+            ", ".join(f"{round(x, 3) + 0.0:g}" for x in it)
+            for it in (box.half_extents, box.position)
+        )
         yield f"a chassis box with half extents ({size}) m, at ({place}) m from the centre of mass"
     if vehicle.trailers:
         yield f"the joint to {vehicle.trailers[0].document.name}, which is exported on its own"
