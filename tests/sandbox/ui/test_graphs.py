@@ -61,7 +61,7 @@ def test_a_force_point_moves_outward_on_both_sides_and_keeps_its_height(hands, f
     before = hands.desk.frame.wheels[f"{force}_point"]
     choose(hands, f"{force}_force_point")
     hands.click("curve.way=outward")
-    hands.drag("curve.0", 20, -80)
+    hands.drag("curve.0", 20, -130)
     field = "force_point" if force == "spring" else "tire_force_point"
     right, left = (getattr(it.suspension, field)[0] for it in hands.desk.params.wheels[:2])
     assert (right[0] > 0, -right[1], right[2:]) == (True, left[1], (-0.55, 0))
@@ -100,7 +100,7 @@ def test_dragging_in_the_gearing_chart_sets_a_ratio_and_makes_the_car_shift(hand
     ratios = hands.desk.params.gearbox.forward
     assert (ratios[:5], 0.84 < ratios[5] < 0.9) == (LOADED.gearbox.forward[:5], True)
     assert hands.desk.frame.vehicles["target_gear"][0] == 1
-    hands.drag("gearing.up.0", 0, 150)
+    hands.drag("gearing.up.0", 0, 260)
     assert hands.desk.params.autobox.up[1:] == (0.88,) * 5
     assert hands.desk.frame.vehicles["target_gear"][0] == 2
     assert len(hands.desk.tuner.done) == 2

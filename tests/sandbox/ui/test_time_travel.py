@@ -116,7 +116,7 @@ def test_a_slider_in_the_past_makes_a_ghost_that_follows_it_and_can_be_adopted(h
     before = orange_pixels(hands, "viewport"), orange_pixels(hands, "plot.speed.area")
     speeds = [
         desk.what_if.chosen.track.vehicles["speed"].max()
-        for _ in drag(hands, "tuning:engine.peak_torque:slider", 0.45, 0.65)
+        for _ in drag(hands, "tuning:engine.peak_torque:slider", 0.18, 0.25)
     ]
     assert speeds[0] < speeds[1] < speeds[2]
     (variant,), torque = desk.what_if.ghosts, desk.tuner.params(desk.player.id).engine.peak_torque

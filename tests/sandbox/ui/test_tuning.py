@@ -25,10 +25,10 @@ LOADED = SCENE.vehicles[0].document.params
 
 
 @pytest.fixture
-def hands():
+def hands(request):
     run = Run(SCENE)
     run.advance(60)
-    with hands_on(Live(run)) as hands:
+    with hands_on(Live(run), getattr(request, "param", (1280, 720))) as hands:
         hands.open("Tuning")
         yield hands
 
@@ -86,6 +86,7 @@ def test_what_only_the_simulation_can_refuse_is_also_shown_at_its_row(hands):
     assert not hands.desk.tuner.can_undo
 
 
+@pytest.mark.parametrize("hands", [(1920, 1080)], indirect=True)  # With room for the graphs too.
 def test_a_drag_is_one_step_and_undo_goes_back_through_every_panel(hands):
     def state():
         return hands.desk.params, hands.desk.frame.tuning.settings
@@ -238,9 +239,10 @@ def test_the_panels_follow_a_change_of_vehicle_and_undo_finds_the_right_one():
         assert (desk.frame.tuning.params_of(car), desk.params) == (LOADED, tank.params)
 
 
-def test_a_replay_shows_every_panel_and_cannot_be_tuned():
+def test_a_replay_shows_every_panel_and_tuning_it_makes_a_variant():
     with hands_on(Replay(Recording(SAMPLES / "recording_v1.mcap"))) as hands:
         for title in "Curves", "Gearing", "Tires", "Sequence", "Tuning":
             hands.open(title)
         hands.drag("tuning:wheels.mass:slider", 20, 0)
-        assert not hands.desk.tuner.done
+        desk, car = hands.desk, hands.desk.player
+        assert desk.params == car.params != desk.what_if.chosen.tuning.params_of(car)
