@@ -5,7 +5,7 @@ import functools
 from sandbox.cli.import_files import Request
 from sandbox.cli.prepare import read_vehicle
 from sandbox.documents.files import blaming
-from sandbox.documents.overrides import overridden
+from sandbox.documents.overrides import vehicle_overridden
 from sandbox.documents.parts.dyno import Choice, Sheet
 from sandbox.documents.parts.engine_fit import engine_refit
 from sandbox.documents.parts.headings import unit_named
@@ -59,8 +59,8 @@ def _host(request: Request, part: str) -> Project:
 
 def _write(request: Request, project: Project, refit: Refit) -> None:
     with blaming(request.files[0]):
-        scene = with_seated(project.clean, {0: refit.applied(seated(project.clean)[0])})
-    scene = functools.reduce(overridden, request.overrides or (), scene)
-    Save(project, scene).add_vehicle(0, request.output).write()
+        vehicle = refit.applied(seated(project.clean)[0])
+    vehicle = functools.reduce(vehicle_overridden, request.overrides or (), vehicle)
+    Save(project, with_seated(project.clean, {0: vehicle})).add_vehicle(0, request.output).write()
     print("\n".join(refit.report))
     print(f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}")
