@@ -22,7 +22,7 @@ from sandbox.documents.tables import peek_table, read_table
 from sandbox.errors import InputError
 
 MAX_CURVE_BYTES, MAX_CURVE_ROWS, MAX_CURVE_COLUMNS = 8 * 2**20, 100_000, 200
-_SUFFIXES = ".csv", ".tsv", ".txt", ".dat", ".lut"
+_SUFFIXES = ".csv", ".tsv", ".txt", ".lut"
 _TOP_RPM = 100.0, 200_000.0
 _MOST_TORQUE = 1e7  # N m; a ship's.
 _AGREEMENT = 0.006  # Half of what tells hp from PS.
@@ -58,10 +58,11 @@ class Curve(NamedTuple):
 
 def is_curve(path: Path) -> bool:
     """Tell whether a file could be an engine's curve, as most tables of numbers could."""
+    if path.suffix.lower() not in _SUFFIXES:
+        return False
     if not (table := peek_table(path)):
         return path.suffix.lower() == ".lut" or bool(peek_table(path, _names_torque))
-    is_plain = path.suffix.lower() in _SUFFIXES and not names_time(table.header)
-    return is_plain or _names_torque(table.header)
+    return _names_torque(table.header) or not names_time(table.header)
 
 
 def _names_torque(header: list[str]) -> bool:
