@@ -68,4 +68,14 @@ def _described(summary: dict[str, Any]) -> str:
             f"{car['name']}: {car['speed'] * 3.6:.1f} km/h in gear {car['gear']}, "
             f"at ({x:.2f}, {y:.2f}, {z:.2f}) m"
         )
+        if "laps" in car:
+            lines += _laps(car["laps"])
     return "\n".join([*lines, f"State hash: {summary['state_hash']}"])
+
+
+def _laps(times: list[float]) -> list[str]:
+    from sandbox.timeline.laps import clock
+
+    marks = [" (best)" * (len(times) > 1 and it == min(times)) for it in times]
+    lines = [f"Lap {i + 1}: {clock(it)}{marks[i]}" for i, it in enumerate(times)]
+    return lines or ["No lap was finished"]

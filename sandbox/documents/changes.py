@@ -46,7 +46,8 @@ def dressed(spec: ActorSpec, like: Prop) -> Prop:
     """Return one actor as a prop of its own, with another's name, look and route."""
     route = like.route if spec.motion == "kinematic" else None
     fields = asdict(as_base(spec, ActorSpec))
-    return Prop(**fields, name=like.name, look=like.look, colour=like.colour, route=route)
+    looks = {it: getattr(like, it) for it in ("name", "look", "colour", "colours")}
+    return Prop(**fields, **looks, route=route)
 
 
 class Roster:

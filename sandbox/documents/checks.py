@@ -9,7 +9,7 @@ from sandbox.documents.cast import cast_of
 from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.scene_file import SceneDocument
 from sim.geometry.custom import UnknownKernelError, outline_of, registered
-from sim.parameters.paths import join
+from sim.parameters.paths import join, unknown_name
 
 
 def all_advice(scene: SceneDocument) -> list[str]:
@@ -37,6 +37,10 @@ def check_names(scene: SceneDocument) -> None:
             if kernel := getattr(probe, field):
                 with _at(f"probes.{i}.{field}"):
                     registered(kernel, sim.Candidate)
+    triggers = [it.name for it in scene.actors if any(shape.trigger for shape in it.shapes)]
+    for i, gate in enumerate(scene.circuit.gates if scene.circuit else ()):
+        if gate not in triggers:
+            raise sim.ParameterError(f"circuit.gates.{i}", unknown_name(gate, triggers, "trigger"))
     if scene.joints:
         cast_of(scene)
 

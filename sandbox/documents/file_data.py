@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from sandbox.documents.array_files import set_aside
 from sandbox.documents.vehicle_file import VehicleDocument, with_wheels_merged
 from sim import ConvexHull, Heightfield, TriangleMesh
 
@@ -28,7 +29,7 @@ def file_data(value: Any) -> Any:
             return _with_wheels_shared(data, {"wheels": [{}] * len(value.wheels)})
         if isinstance(value, Heightfield):
             data.pop("columns", None)  # Its rows tell.
-        return data | _raw_geometry(value)
+        return {key: it for key, it in data.items() if not isinstance(it, bytes)} | _raw_geometry(value)
     if isinstance(value, dict):
         return {key: file_data(it) for key, it in value.items()}
     if isinstance(value, list | tuple):
@@ -47,11 +48,13 @@ def _defaults_of(cls: type[msgspec.Struct]) -> Data:
 
 
 def _raw_geometry(value: Any) -> Data:
-    """Return the lists of numbers from which a geometry is cooked."""
+    """Return the lists of numbers from which a geometry is cooked, or the file that holds them."""
 
     def rows(stored: bytes, width: int, kind: str = "<f8") -> Any:
         return np.frombuffer(stored, kind).reshape(-1, width).tolist()
 
+    if aside := set_aside(value):
+        return {"file": aside[0]}
     if isinstance(value, ConvexHull):
         points = rows(value.points, 3)
         return {"points": points} | (

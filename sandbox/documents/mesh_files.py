@@ -1,17 +1,20 @@
-"""Reads OBJ, STL and glTF files, through trimesh, as triangles in our axes."""
+"""Reads OBJ, STL and glTF files as triangles in our axes."""
 
+import contextlib
 import io
 import logging
 import re
 import warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.axes import Axes, Numbers
-from sandbox.documents.files import blaming
+from sandbox.documents.axes import Axes
+from sandbox.documents.files import blaming, refuse_pointer
+from sandbox.documents.mesh_parts import MeshPart, Progress, joined, srgb, unwatched
+from sandbox.documents.obj_files import read_obj, too_many_triangles
 from sandbox.errors import InputError
 from sim import TriangleMesh, cook_triangle_mesh
 from sim.geometry.shapes import MAX_TRIANGLES
@@ -19,15 +22,10 @@ from sim.parameters.declare import LARGEST
 
 MAX_MESH_BYTES = 512 * 2**20
 MESH_KINDS = ("obj", "stl", "gltf", "glb")
-_COMPRESSIONS = (b"KHR_draco_mesh_compression", b"EXT_meshopt_compression")
-
-
-class MeshPart(NamedTuple):
-    """One use of a mesh by a node, in its place in the world."""
-
-    name: str
-    vertices: Numbers
-    triangles: npt.NDArray[np.int64]
+_COMPRESSED = re.compile(rb'"(KHR_draco_mesh|EXT_meshopt)_compression"')
+_VERSION = re.compile(rb'"asset"\s*:\s*{[^{}]*"version"\s*:\s*"(\d+)')
+_DEEPEST_NAME = 8
+_TEXELS = 512
 
 
 def mesh_kind(path: Path) -> str | None:
@@ -43,7 +41,7 @@ def mesh_kind(path: Path) -> str | None:
         return "stl"
     if text.startswith(b"{") and b'"asset"' in text:
         return "gltf"
-    if re.search(rb"(?m)^\s*v[ \t]", text):
+    if re.search(rb"(?mi)^\s*v[ \t]+[-+.\d]", text):
         return "obj"
     return suffix if (suffix := path.suffix.lower()[1:]) in MESH_KINDS else None
 
@@ -53,75 +51,111 @@ def usual_axes(path: Path, otherwise: Axes) -> Axes:
     return Axes() if mesh_kind(path) in ("gltf", "glb") else otherwise
 
 
-def read_mesh_parts(path: Path, axes: Axes) -> list[MeshPart]:
+def read_mesh_parts(path: Path, axes: Axes, progress: Progress = unwatched) -> list[MeshPart]:
     """Return every node's triangles, with its transforms applied, in metres and with y up."""
-    scene, parts, count = _load(path), [], 0
-    for node in sorted(scene.graph.nodes_geometry, key=str):
-        transform, name = scene.graph[node]
-        mesh = scene.geometry[name]
-        if not len(faces := np.asarray(getattr(mesh, "faces", ()), np.int64)):
-            continue  # Points or lines.
-        if (count := count + len(faces)) > MAX_TRIANGLES:
-            raise InputError(f"{path}: it has more than the limit of {MAX_TRIANGLES:,} triangles")
-        points = np.asarray(mesh.vertices, float)
-        if points.ndim != 2 or points.shape[1] != 3 or not np.all(abs(points) <= LARGEST):
-            raise InputError(f"{path}: {name}: each vertex must be three finite numbers")
-        if faces.min() < 0 or faces.max() >= len(points):
-            raise InputError(f"{path}: {name}: a face names a vertex that the file lacks")
-        vertices = axes.lengths(points @ transform[:3, :3].T + transform[:3, 3])
-        inside_out = np.linalg.det(transform[:3, :3]) * axes.hand < 0.0
-        parts.append(MeshPart(str(name), vertices, faces[:, ::-1] if inside_out else faces))
+    if not (kind := mesh_kind(path)):
+        raise InputError(f"{path}: this is not an OBJ, STL or glTF mesh")
+    with blaming(path), path.open("rb") as file:
+        refuse_pointer(path, file.read(32))
+        if path.stat().st_size > MAX_MESH_BYTES:
+            raise InputError(f"{path}: it is larger than the limit of {MAX_MESH_BYTES >> 20} MB")
+    progress("Reading", 0.0)
+    parts = read_obj(path, progress) if kind == "obj" else _parts_of(path, _load(path, kind))
     if not parts:
         raise InputError(f"{path}: there are no triangles in it")
-    return parts
+    return in_our_axes(parts, axes)
+
+
+def in_our_axes(parts: list[MeshPart], axes: Axes) -> list[MeshPart]:
+    """Return some parts that were read with no change of axes."""
+    order = [2, 1, 0] if axes.left_handed else [0, 1, 2]
+    return parts if axes == Axes() else [
+        it._replace(vertices=axes.lengths(it.vertices), triangles=it.triangles[:, order])
+        for it in parts
+    ]
 
 
 def read_mesh(path: Path, axes: Axes) -> TriangleMesh:
     """Return all of a file as one cooked mesh."""
-    parts = read_mesh_parts(path, axes)
-    firsts = np.cumsum([0, *(len(it.vertices) for it in parts[:-1])])
     with blaming(path):
-        return cook_triangle_mesh(
-            np.concatenate([it.vertices for it in parts]),
-            np.concatenate([it.triangles + at for it, at in zip(parts, firsts, strict=True)]),
+        return cook_triangle_mesh(*joined(read_mesh_parts(path, axes)))
+
+
+def _parts_of(path: Path, scene: Any) -> list[MeshPart]:
+    nodes = [(node, scene.graph[node]) for node in sorted(scene.graph.nodes_geometry, key=str)]
+    counts = {name: len(getattr(it, "faces", ())) for name, it in scene.geometry.items()}
+    if sum(counts.get(name, 0) for _, (_, name) in nodes) > MAX_TRIANGLES:
+        raise too_many_triangles(path)
+    parts, parents, textures = [], scene.graph.transforms.parents, dict[int, Any]()
+    for node, (transform, name) in nodes:
+        if not counts.get(name):
+            continue  # Points or lines.
+        mesh = scene.geometry[name]
+        points, faces = np.asarray(mesh.vertices, float), np.asarray(mesh.faces, np.int64)
+        if points.ndim != 2 or points.shape[1] != 3 or not np.all(abs(points) <= LARGEST):
+            raise InputError(f"{path}: {name}: each vertex must be three finite numbers")
+        if not np.all(abs(transform) <= LARGEST):
+            raise InputError(f"{path}: {node}: its transform must be finite")
+        if faces.min() < 0 or faces.max() >= len(points):
+            raise InputError(f"{path}: {name}: a face names a vertex that the file lacks")
+        line = [node]
+        while line[0] in parents and parents[line[0]] in parents and len(line) < _DEEPEST_NAME:
+            line.insert(0, parents[line[0]])
+        material = getattr(mesh.visual, "material", None)
+        parts.append(
+            MeshPart(
+                "/".join(map(str, line)),
+                points @ transform[:3, :3].T + transform[:3, 3],
+                faces[:, ::-1] if np.linalg.det(transform[:3, :3]) < 0.0 else faces,
+                str(getattr(material, "name", None) or ""),
+                _colours_of(mesh.visual, faces, textures),
+            )
         )
+    return parts
 
 
-def _load(path: Path) -> Any:
+def _colours_of(visual: Any, faces: Any, textures: dict[int, Any]) -> npt.NDArray[np.uint8] | None:
+    """Return glTF's base colour, times its texture's or its vertices' amid each triangle."""
+    material, linear = getattr(visual, "material", None), np.ones((1, 3))
+    if (factor := getattr(material, "baseColorFactor", None)) is not None:
+        linear = linear * factor[:3] / 255.0
+    elif material is None and visual.kind != "vertex":
+        return None
+    with contextlib.suppress(OSError, ValueError, IndexError):  # They only decorate.
+        if visual.kind == "vertex":
+            linear = linear * np.asarray(visual.vertex_colors)[faces, :3].mean(1) / 255.0
+        elif (image := getattr(material, "baseColorTexture", None)) and visual.uv is not None:
+            if id(image) not in textures:
+                textures[id(image)] = np.asarray(image.convert("RGB").resize((_TEXELS,) * 2, 0))
+            middles = np.nan_to_num(np.asarray(visual.uv)[faces].mean(1)) * (1.0, -1.0) % 1.0
+            across, down = (middles * _TEXELS).astype(int).clip(0, _TEXELS - 1).T
+            linear = linear * (textures[id(image)][down, across] / 255.0) ** 2.2
+    return srgb(linear)
+
+
+def _load(path: Path, kind: str) -> Any:
     import trimesh  # It is slow to import.
 
-    if not (kind := mesh_kind(path)):
-        raise InputError(f"{path}: this is not an OBJ, STL or glTF mesh")
     with blaming(path):
-        if path.stat().st_size > MAX_MESH_BYTES:
-            raise InputError(f"{path}: it is larger than the limit of {MAX_MESH_BYTES >> 20} MB")
-        contents = path.read_bytes()
-    if contents.startswith(b"version https://git-lfs"):
-        raise InputError(f"{path}: this is a Git LFS pointer; fetch the file with git lfs pull")
-    if kind in ("gltf", "glb") and any(it in contents for it in _COMPRESSIONS):
-        raise InputError(f"{path}: its meshes are compressed; export it without Draco or meshopt")
-    if kind == "obj":
-        contents = _plain_obj(path, contents)
+        contents = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    if kind != "stl":
+        if _COMPRESSED.search(contents):
+            raise InputError(
+                f"{path}: its meshes are compressed; export it without Draco or meshopt"
+            )
+        if (version := _VERSION.search(contents)) and version[1] != b"2":
+            raise InputError(f"{path}: it is glTF {version[1].decode()}, and Jounce reads glTF 2")
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
             return trimesh.load_scene(
-                io.BytesIO(contents.removeprefix(b"\xef\xbb\xbf")),
+                io.BytesIO(contents),
                 file_type=kind,
                 resolver=trimesh.resolvers.FilePathResolver(str(path)),
                 process=False,
-                skip_materials=True,
             )
     except OSError as error:
         raise InputError(f"{path}: a file that it refers to cannot be read: {error}") from None
     except Exception as error:  # Its readers raise whatever a damaged file leads to.
         cause = "it is cut short or damaged" if isinstance(error, ImportError) else error
         raise InputError(f"{path}: this cannot be read as {kind.upper()}: {cause}") from None
-
-
-def _plain_obj(path: Path, contents: bytes) -> bytes:
-    """Return the lines as trimesh expects them, as it passes over an indented one in silence."""
-    if b"\0" in contents[:4096]:
-        raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8")
-    lines = contents.decode("utf-8-sig", "replace").replace("\t", " ").splitlines()
-    return "\n".join(line.partition("#")[0].strip() for line in lines).encode()

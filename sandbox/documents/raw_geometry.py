@@ -21,6 +21,8 @@ def with_geometry_cooked(data: Any, path: str = "") -> Any:
         return [with_geometry_cooked(item, join(path, i)) for i, item in enumerate(data)]
     if not isinstance(data, dict):
         return data
+    if any(isinstance(it, bytes) for it in data.values()):  # It was cooked before it was stored.
+        return data
     cook = _COOKS.get(str(data.get("type")).lower())
     if not (cook and path.endswith("geometry")):
         return {key: with_geometry_cooked(value, join(path, key)) for key, value in data.items()}

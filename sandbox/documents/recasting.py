@@ -60,7 +60,7 @@ class _Recasting:
                 self._figures.append((figure, [it.id for it in limbs]))
         added = (roster.actor(it) for it in sorted(roster.changes.actors) if not roster.loaded(it))
         self._add_singly([it for it in added if it and not roster.is_thrown(it)])
-        return self._joined(with_seated(self._scene, dict(self._recoupled())))
+        return _with_gates_left(self._joined(with_seated(self._scene, dict(self._recoupled()))))
 
     def _is_touched(self, actors: list[PlacedActor]) -> bool:
         ids = (number for it in actors for number in (it.id, self._own_joints.get(it.id)))
@@ -185,6 +185,14 @@ class _Recasting:
         if vehicle := self._roster.vehicle(number):
             return _floats(vehicle.start.position), _floats(vehicle.start.rotation)
         return self._pose_of(number)
+
+
+def _with_gates_left(scene: SceneDocument) -> SceneDocument:
+    if not scene.circuit:
+        return scene
+    triggers = {it.name for it in scene.actors if any(shape.trigger for shape in it.shapes)}
+    gates = tuple(it for it in scene.circuit.gates if it in triggers)
+    return replace(scene, circuit=replace(scene.circuit, gates=gates) if gates[1:] else None)
 
 
 def _floats(numbers: Any) -> Any:

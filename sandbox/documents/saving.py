@@ -4,6 +4,7 @@ import contextlib
 import os
 import tomllib
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -35,6 +36,7 @@ class Save:
     def __init__(self, project: Project, scene: SceneDocument) -> None:
         self.texts: dict[Path, str] = {}  # In the order of writing: each before what names it.
         self._project, self._scene, self._vehicles = project, scene, seated(scene)
+        self._documents: dict[Path, Document] = {}
         self._homes: dict[int, Homes] = {}  # Of the seats that are saved.
         self._path: Path | None = None
         self._placed: dict[object, tuple[VehicleDocument | Path, Homes]] = {}
@@ -130,7 +132,8 @@ class Save:
         with blaming(path):
             document = validated(document, type(document))
             try:
-                text = revised_text(copy.text, document) if copy else document_text(document)
+                folder = Path(origin).parent
+                text = revised_text(copy.text, document, folder) if copy else document_text(document)
             except LayoutError:
                 if str(path) == origin:
                     raise InputError(
@@ -139,7 +142,7 @@ class Save:
                     ) from None
                 text = document_text(document)
         if not (copy and (str(path), text, stamp_of(path)) == (origin, copy.text, copy.stamp)):
-            self.texts[path] = text
+            self.texts[path], self._documents[path] = text, document
 
     def overwritten(self) -> list[Path]:
         """Return the project's own files that would lose what something else has written."""
@@ -150,7 +153,7 @@ class Save:
         """Write the files, and return the project as it then is."""
         project, copies = self._project, dict(self._project.copies)
         for path, text in self.texts.items():
-            write_text(path, text)
+            write_text(path, text, self._documents[path])
             copies[str(path)] = Copy(stamp_of(path), text)
         if self._path:
             saved = Project(self._scene, self._scene, str(self._path), self._homes, copies=copies)
@@ -180,8 +183,11 @@ def _named(
     placed: VehicleDocument | Path, beside: Path, spellings: list[str]
 ) -> VehicleDocument | str:
     """Return how a file in a folder refers to a vehicle: if it can, as it did before."""
-    if not isinstance(placed, Path):
-        return placed
+    return name_from(beside, placed, spellings) if isinstance(placed, Path) else placed
+
+
+def name_from(beside: Path, placed: Path, spellings: Sequence[str] = ()) -> str:
+    """Return a name that leads from a folder to a vehicle's file."""
     for name in (*spellings, *([placed.stem] if is_bundled(placed) else [])):
         with contextlib.suppress(InputError):
             if locate(name, VEHICLES, "vehicle", beside).resolve() == placed:

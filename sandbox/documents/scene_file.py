@@ -40,6 +40,9 @@ class Prop(ActorSpec, frozen=True, kw_only=True):
         Literal["plain", "ground", "crate", "ramp", "cone"], about("", "How it is drawn.")
     ] = "plain"
     colour: Annotated[Colour, about("", "As #rrggbb. Each look has a default.")] | None = None
+    colours: Annotated[
+        tuple[Colour, ...], about("", "Instead, one for each material of a mesh.", most=256)
+    ] = ()
     angles: Annotated[Vector, about("°", "Turns about z, then x, then y, given as [x, y, z].")] = (
         ORIGIN
     )
@@ -111,6 +114,20 @@ class Circle(Params, frozen=True, tag="circle"):
     colour: Annotated[Colour, about("", "As #rrggbb.")] = "#e8e8e8"
 
 
+class Circuit(Params, frozen=True):
+    """Times the laps of every vehicle."""
+
+    gates: Annotated[
+        tuple[Name, ...],
+        about("", "Actors with triggers, to be passed in order from the start.", least=2, most=100),
+    ]
+    closed: Annotated[bool, about("", "Whether a lap ends at the first gate, or the last.")] = True
+
+    def __post_init__(self) -> None:
+        if len({*self.gates}) < len(self.gates):
+            raise ValueError("gates names an actor twice")
+
+
 CameraMode = Literal["chase", "bonnet", "wheel", "top", "orbit", "free"]
 
 
@@ -140,6 +157,7 @@ class SceneDocument(Params, frozen=True):
     joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
+    circuit: Circuit | None = None
     logged: Annotated[
         tuple[Name, ...], about("", "Set by importing a log: the channels that it held.", most=100)
     ] = ()

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
+from sandbox.documents.array_files import with_arrays_read
 from sandbox.documents.files import blaming, read_text
 from sandbox.errors import InputError
 from sim.parameters.declare import Params
@@ -40,7 +41,9 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
         raise InputError(
             f"{path}: version: {version} is newer than {newest}, the newest that this Jounce reads"
         )
-    return data
+    with blaming(path):
+        whole: dict[str, Any] = with_arrays_read(data, path.parent)
+    return whole
 
 
 def as_base(document: Params, base: type[Base]) -> Base:

@@ -2,7 +2,6 @@
 
 import shutil
 import tomllib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,6 +10,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, InlineTable
 
 from sandbox.documents import scene_file, vehicle_file
+from sandbox.documents.array_files import files_of, with_arrays_read, write_arrays
 from sandbox.documents.file_data import Data, counterparts, file_data, revised
 from sandbox.documents.files import is_bundled, replacing
 from sandbox.documents.scene_file import SceneDocument
@@ -30,15 +30,21 @@ class LayoutError(Exception):
 
 def write_document(path: Path, document: Document) -> None:
     """Write a scene or a vehicle as a clean file."""
-    write_text(path, document_text(document))
+    write_text(path, document_text(document), document)
 
 
-def write_text(path: Path, text: str) -> None:
-    """Replace a file whole or not at all. A link to it, and its permissions, stay."""
+def write_text(path: Path, text: str, document: Document | None = None) -> None:
+    """Replace a file whole or not at all. A link to it, and its permissions, stay.
+
+    The files of the ``document``'s arrays are written beside it first.
+    """
     if is_bundled(path):
         raise InputError(f"{path}: this folder is Jounce's own; save to one of yours")
     target = path.resolve() if path.is_symlink() else path
     with replacing(target) as partial:
+        for name, arrays in dict(files_of(document)).items():
+            if name in text:
+                write_arrays(path.parent / name, arrays)
         partial.write_bytes(text.encode())
         if target.exists():
             shutil.copymode(target, partial)
@@ -53,11 +59,13 @@ def document_text(document: Document) -> str:
     return "\n".join(_lines(header | first | data, "")) + "\n"
 
 
-def revised_text(text: str, document: Document) -> str:
+def revised_text(text: str, document: Document, folder: Path = Path()) -> str:
     """Return a file's text so that it reads as ``document``, with all else as it was written."""
-    read: Callable[[Data], Document] = (
-        scene_file.scene_from if isinstance(document, SceneDocument) else vehicle_file.vehicle_from
-    )
+    arrays = dict(files_of(document))
+
+    def read(data: Data) -> Document:
+        data, is_scene = with_arrays_read(data, folder, arrays), isinstance(document, SceneDocument)
+        return scene_file.scene_from(data) if is_scene else vehicle_file.vehicle_from(data)
 
     def contents(toml: str) -> Data:
         return {key: it for key, it in tomllib.loads(toml).items() if key not in _HEADER}

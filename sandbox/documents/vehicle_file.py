@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.machinery import Coupling
+from sandbox.documents.model import Model
 from sandbox.documents.toml_files import Colour, Name, as_base, read_document
 from sandbox.errors import InputError
 from sim import ParameterError
@@ -60,6 +61,7 @@ class VehicleDocument(VehicleParams, frozen=True):
     name: Annotated[Name, about("", "What the window calls it.")] = "Vehicle"
     colour: Annotated[Colour, about("", "Its paint, as #rrggbb.")] = "#d1352b"
     body: Annotated[BodyStyle, about("", "How it is drawn; auto goes by its wheels.")] = "auto"
+    model: Model | None = None
     assumptions: Annotated[
         tuple[str, ...], about("", "What an import had to make up.", most=100)
     ] = ()

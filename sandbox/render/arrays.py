@@ -62,5 +62,10 @@ def rgb(code: str) -> Rgb:
 
 def albedo(code: str) -> Rgb:
     """Return the linear colour that looks like ``#rrggbb`` in daylight."""
-    red, green, blue = (0.8 * part**2.4 for part in rgb(code))
+    red, green, blue = albedos(np.array(rgb(code))).tolist()
     return red, green, blue
+
+
+def albedos(shown: Floats) -> Floats:
+    """Return that for colours whose parts are from 0 to 1."""
+    return 0.8 * shown**2.4

@@ -12,6 +12,7 @@ from sandbox.render.arrays import Floats
 
 _VERTEX = {"vertex": 3, "vertex_normal": 3, "vertex_paint": 4}
 _INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4, "owner": 1}
+_MOST_SORTED = 300_000  # Finding the equal corners among more would hold up the window.
 
 
 def no_opengl(cause: object) -> InputError:
@@ -71,7 +72,9 @@ class Model:
 
     def __init__(self, context: moderngl.Context, mesh: Floats) -> None:
         rows = np.ascontiguousarray(mesh, np.float32)
-        corners, indices = np.unique(rows.view(f"V{rows[0].nbytes}"), return_inverse=True)
+        corners, indices = rows, np.arange(len(rows))
+        if len(rows) <= _MOST_SORTED:
+            corners, indices = np.unique(rows.view(f"V{rows[0].nbytes}"), return_inverse=True)
         self._vertices, self._triangles = (
             context.buffer(corners.tobytes()),
             context.buffer(indices.astype("u4")),

@@ -34,7 +34,7 @@ from sim import (
 )
 from sim.scene.actors import transform
 
-_Names: TypeAlias = dict[ConvexHull | Custom | TriangleMesh | Heightfield, str]
+_Names: TypeAlias = dict[tuple[ConvexHull | Custom | TriangleMesh | Heightfield, tuple[str, ...]], str]
 
 MARKER_RADIUS = 0.08  # Of the ball that stands for a dynamic actor with no shape.
 _SERIALS = count()  # So that a name never comes to mean another mesh.
@@ -99,8 +99,8 @@ class Scenery:
             self._group_vehicles(tuning)
         if recast or retuned:
             meshes = self._stock | {
-                name: self.meshes[name] if name in self.meshes else mesh_of(geometry)
-                for geometry, name in self._names.items()
+                name: self.meshes[name] if name in self.meshes else mesh_of(*form)
+                for form, name in self._names.items()
             }
             for fleet in self._fleets.values():
                 meshes |= fleet.meshes
@@ -162,17 +162,20 @@ class Scenery:
 
 def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:
     colour, surface = _LOOKS[prop.look]
-    parts = [part for shape in prop.shapes if not shape.trigger for part in _parts_of(shape, known)]
+    parts = [part for shape in prop.shapes if not shape.trigger for part in _parts_of(shape, prop.colours, known)]
     if prop.look == "cone" and parts:
         parts = [_cone_around(prop.shapes)]
     if not prop.shapes and prop.motion == "dynamic":
         parts = [_Part("ball", Vec3(0.0, 0.0, 0.0), Quat(*NO_TURN), (MARKER_RADIUS,) * 3)]
     for mesh, position, rotation, scale in parts:
         pattern = {"box": surface, "plane": Surface.GROUND}.get(mesh, Surface.PLAIN)
-        yield mesh, instances(position, rotation, scale, albedo(prop.colour or colour), pattern)
+        tint = albedo(prop.colour or colour)
+        if mesh.startswith("ground"):  # It has its own colours.
+            tint, pattern = (1.0, 1.0, 1.0), surface
+        yield mesh, instances(position, rotation, scale, tint, pattern)
 
 
-def _parts_of(shape: Shape, known: _Names) -> Iterator[_Part]:
+def _parts_of(shape: Shape, colours: tuple[str, ...], known: _Names) -> Iterator[_Part]:
     """Yield what stands for a shape. A geometry with its own data adds a name to those known."""
     pose = transform(shape.position, shape.rotation)
     match shape.geometry:
@@ -191,9 +194,10 @@ def _parts_of(shape: Shape, known: _Names) -> Iterator[_Part]:
         case Plane():
             yield _Part("plane", *pose, (1.0, 1.0, 1.0))
         case geometry:
-            if geometry not in known:
-                known[geometry] = f"shape {next(_SERIALS)}"
-            yield _Part(known[geometry], *pose, (1.0, 1.0, 1.0))
+            painted = bool(colours) and isinstance(geometry, TriangleMesh | Heightfield)
+            if (form := (geometry, colours)) not in known:
+                known[form] = f"{'ground' if painted else 'shape'} {next(_SERIALS)}"
+            yield _Part(known[form], *pose, (1.0, 1.0, 1.0))
 
 
 def _cone_around(shapes: tuple[Shape, ...]) -> _Part:

@@ -8,6 +8,7 @@ import numpy as np
 import sim
 from sandbox.render import meshes
 from sandbox.render.arrays import UP, Floats
+from sandbox.render.coloured_meshes import ground_mesh
 from sim.geometry.custom import outline_of
 from sim.geometry.hulls import Polyhedron, polyhedron_of
 from sim.geometry.meshes import triangles_of
@@ -21,9 +22,11 @@ _HOOP = np.stack([_CIRCLE[:-1], _CIRCLE[1:]], 1)  # The lines of a unit circle a
 _SHADES = np.array([1.0, 2.6, 0.5, 1.7])  # Tell a mesh's materials apart.
 
 
-def mesh_of(geometry: sim.ConvexHull | sim.Custom | sim.TriangleMesh | sim.Heightfield) -> Floats:
+def mesh_of(geometry: sim.ConvexHull | sim.Custom | sim.TriangleMesh | sim.Heightfield, colours: tuple[str, ...] = ()) -> Floats:
     """Return the very faces that collide. A custom shape whose kernel is missing is a small box."""
     if isinstance(geometry, sim.TriangleMesh | sim.Heightfield):
+        if colours:
+            return ground_mesh(geometry, colours)
         vertices, triangles = triangles_of(geometry)
         materials = np.frombuffer(geometry.face_materials or bytes(1), np.uint8)
         return meshes.faceted(

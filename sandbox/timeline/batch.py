@@ -11,6 +11,7 @@ from sandbox.documents.cast import Cast
 from sandbox.documents.files import replacing
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.frame import Frame
+from sandbox.timeline.laps import Laps
 from sandbox.timeline.recorder import Recorder
 from sandbox.timeline.run import Run
 from sandbox.timeline.series import SeriesReader
@@ -69,6 +70,9 @@ def _summary(run: Run, spent: float) -> dict[str, Any]:
             "speed": float(car["speed"]),
             "gear": int(car["gear"]),
         }
+        if run.document.circuit:
+            laps = frame.tuning.laps.get(run.cast.vehicles[0].id, Laps())
+            vehicle["laps"] = [it / run.document.rate for it in laps.times]
     return {
         "scene": run.document.name,
         "steps": frame.step,

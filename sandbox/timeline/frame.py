@@ -8,6 +8,7 @@ import numpy.typing as npt
 
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.documents.changes import Changes, Pose, rows_among
+from sandbox.timeline.laps import Laps
 from sim import Settings
 from sim.parameters.channels import reading_dtype
 from sim.parameters.declare import Params
@@ -43,13 +44,14 @@ def in_id_order(rows: Readings) -> Readings:
 
 
 class Tuning(Params, frozen=True):
-    """The parameters and the cast in force. Frames share one object until something is changed."""
+    """The parameters, cast and lap times in force. Frames share one object until those change."""
 
     settings: Settings
     vehicles: dict[int, VehicleParams]  # By id; only those that have been tuned.
     changes: Changes = Changes()
     # Where static actors have been put. It is apart, so that moving one rebuilds nothing.
     places: dict[int, Pose] = {}  # noqa: RUF012  # msgspec copies an empty default.
+    laps: dict[int, Laps] = {}  # noqa: RUF012  # By vehicle, once it has met a gate.
 
     def params_of(self, vehicle: PlacedVehicle) -> VehicleParams:
         """Return a vehicle's parameters."""

@@ -16,6 +16,7 @@ from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.following import RECASTING, recast, require_showable
 from sandbox.timeline.frame import Frame, Tuning, as_floats, in_id_order
 from sandbox.timeline.handwork import GRIP, LetGo
+from sandbox.timeline.laps import Laps, LapTimer, abandoned
 from sandbox.timeline.scripts import Course, EndScript, RewindScripts, Scripts
 from sim import (
     AddJoint,
@@ -73,6 +74,7 @@ class Run:
         self.tree_level: int | None = None  # Of the broad phase, for frames to have.
         self._tuning = Tuning(self.scene.settings, {})
         self.course, self._is_scripted = Course(self.scene.steps), scripted
+        self._lap_timer = LapTimer(document, self.cast)
         self._scripts: Scripts | None = None  # Until the course changes.
         observe_edits(self.scene, self._follow)
 
@@ -84,8 +86,14 @@ class Run:
             self._tuning = replace(self._tuning, vehicles=self._tuning.vehicles | tuned)
         elif isinstance(edit, EndScript | RewindScripts):
             self.course, self._scripts = self.course.after(step, edit), None
+        elif isinstance(edit, Restart):
+            self._set_laps(abandoned(self._tuning.laps, edit.vehicle))
         elif isinstance(edit, RECASTING):
             self._tuning = recast(self._tuning, self.cast, self.scene, edit)
+
+    def _set_laps(self, laps: dict[int, Laps]) -> None:
+        if laps is not self._tuning.laps:
+            self._tuning = replace(self._tuning, laps=laps)
 
     def submit(self, edit: Edit) -> Future[int | None]:
         """Buffer an edit from any thread, or raise ParameterError."""
@@ -108,6 +116,7 @@ class Run:
             self._events = event_rows(self.scene.step(self.dt, stop - done))
             if len(self._events):
                 self._count_overflows()
+                self._set_laps(self._lap_timer.after(self._tuning.laps, self._events))
             done = stop
 
     def _cue(self, step: int, end: int) -> int:
@@ -125,6 +134,7 @@ class Run:
         )
         if count:
             events = event_rows(results)
+            self._set_laps(self._lap_timer.after(self._tuning.laps, events))
             self._events = events[events["step"] == until] if count > 1 else events
         return channels
 

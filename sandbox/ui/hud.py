@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from sandbox.render.arrays import Rgb
 from sandbox.render.palette import GREEN, SKY_BLUE, VERMILLION, WHITE
+from sandbox.timeline.laps import Laps, clock
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, FONT_SIZE, MUTED, TEXT, packed
 from sandbox.ui.panels.engine import RPM
@@ -89,6 +90,22 @@ class Hud:
             self._text("MANUAL", x, y - 2.85 * em, ACCENT, 0.67, True)
             self._pedal(x - 2.1 * em, y + 4.1 * em, car["clutch"], SKY_BLUE)
         self._pedal(x + 1.3 * em, y + 4.1 * em, car["throttle"], GREEN)
+
+    def lap_times(self, laps: Laps, step: int, rate: float) -> None:
+        """Show the present, the last and the best lap above the instruments."""
+        em, times = self._em, laps.times
+        x, y = self._high.x - 10.4 * em, self._high.y - 15.3 * em
+        self._card(x, y, 9.6 * em, 4.7 * em)
+        rows = (
+            (f"Lap {len(times) + 1}", None if laps.began is None else step - laps.began, 1.3, WHITE),
+            ("Last", times[-1] if times else None, 1.0, TEXT),
+            ("Best", min(times, default=None), 1.0, ACCENT),
+        )
+        for i, (name, steps, size, colour) in enumerate(rows):
+            top = y + (0.7 + 1.25 * i) * em
+            self._text(name, x + 0.7 * em, top, MUTED)
+            time = "-:--.--" if steps is None else clock(steps / rate)
+            self._text(time, x + 4.5 * em, top - (size - 1.0) * em, colour, size)
 
     def _arc(
         self, centre: imgui.ImVec2, radius: float, start: float, end: float, colour: int

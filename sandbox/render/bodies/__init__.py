@@ -6,11 +6,13 @@ All are built around the centre of mass, with x to the left, y up and z forward.
 from importlib import import_module
 
 import numpy as np
+from msgspec.structs import replace
 
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.render.arrays import albedo
 from sandbox.render.bodies.body import Body
 from sandbox.render.bodies.layout import Layout
+from sandbox.render.coloured_meshes import model_mesh
 
 _FAMILIES = {"coupe": "cars", "saloon": "cars", "hatchback": "cars"}
 _FAMILIES |= {"truck": "haulage", "trailer": "haulage"}
@@ -35,6 +37,8 @@ def style_of(vehicle: VehicleDocument) -> str:
 
 def body_of(vehicle: VehicleDocument) -> Body:
     """Build a body. A style is a function of its own name, which is imported only if needed."""
+    if vehicle.model:
+        return body_of(replace(vehicle, model=None))._replace(parts=[model_mesh(vehicle.model)], arms=(), winged=(), wing=None)
     style, layout = style_of(vehicle), Layout(vehicle.params)
     build = getattr(import_module(f"{__name__}.{_FAMILIES.get(style, style)}"), style)
     body: Body = build(layout, (*albedo(vehicle.colour), 0.8))

@@ -11,6 +11,7 @@ from sandbox.render.grip import draw_grip, has_grip
 from sandbox.render.overlays import sketch_overlays
 from sandbox.render.renderer import Renderer
 from sandbox.timeline.handwork import LetGo
+from sandbox.timeline.laps import Laps
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT
 from sandbox.ui.hud import Hud
@@ -106,6 +107,9 @@ class ViewportPanel:
             (hud if far_corner.y - taken.y > (1.05 * len(rows) + 1.5) * em else beside).keys(rows)
         if desk.player:
             hud.instruments(desk)
+            if desk.source.document.circuit:
+                laps = desk.frame.tuning.laps.get(desk.player.id, Laps())
+                hud.lap_times(laps, desk.frame.step, desk.source.document.rate)
 
     def _viewpoint(self, desk: Desk, tool: Tool) -> Viewpoint:
         """Keep the camera still while a vehicle is held, or each would chase the other."""

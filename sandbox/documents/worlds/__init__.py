@@ -1,0 +1,1 @@
+"""Makes scenes of meshes, heightmaps and centre lines, and bodies of models."""
