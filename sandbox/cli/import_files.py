@@ -20,6 +20,8 @@ class Kind(NamedTuple):
     writes: str = ".toml"  # How the output's name must end.
 
 
+_OF_WORLDS = "--vehicle", "--friction", "--set"
+
 KINDS = (
     Kind(
         "a game's CSV log, whose header names time, px, py, pz, qx, qy, qz and qw",
@@ -31,6 +33,24 @@ KINDS = (
             *("--centre-of-mass", "--set"),
         ),
         ".mcap",
+    ),
+    Kind(
+        "an OBJ, STL or glTF mesh",
+        "sandbox.documents.mesh_files:mesh_kind",
+        "sandbox.cli.import_world:from_mesh",
+        (*_OF_WORLDS, "--frame", "--scale", "--into"),
+    ),
+    Kind(
+        "a heightmap, as a picture or raw",
+        "sandbox.documents.worlds.heightmap:is_heightmap",
+        "sandbox.cli.import_world:from_heightmap",
+        (*_OF_WORLDS, "--width", "--height"),
+    ),
+    Kind(
+        "a track's centre line, whose header names x, y and its widths",
+        "sandbox.documents.worlds.centre_line:is_centre_line",
+        "sandbox.cli.import_world:from_centre_line",
+        (*_OF_WORLDS, "--frame", "--scale", "--width"),
     ),
 )
 
@@ -52,6 +72,10 @@ class Request(NamedTuple):
     neutral_gear: int | None
     positive_steer: str | None
     centre_of_mass: str | None
+    width: float | None
+    height: float | None
+    frictions: list[str] | None
+    into: str | None
     overrides: list[str] | None
 
 
@@ -59,7 +83,7 @@ def _option(name: str, metavar: str, meaning: str) -> object:
     return typer.Option(name, metavar=metavar, help=meaning, show_default=False)
 
 
-_FRAME = "The file's axes, as in +x,+z or +x,+z,left-handed. By default, the vehicle's."
+_FRAME = "The file's axes, as in +x,+z or +x,+z,left-handed. For a log, by default the vehicle's."
 _MESH = "By default the log's, or for glTF its own."
 
 
@@ -74,7 +98,8 @@ def import_files(
     ] = None,
     frame: Annotated[str | None, _option("--frame", "FORWARD,UP", _FRAME)] = None,
     scale: Annotated[
-        float | None, _option("--scale", "N", "Its units in a metre. By default, the vehicle's.")
+        float | None,
+        _option("--scale", "N", "Its units in a metre. For a log, by default the vehicle's."),
     ] = None,
     mesh: Annotated[Path | None, _option("--mesh", "FILE", "The level: OBJ, STL or glTF.")] = None,
     mesh_frame: Annotated[str | None, _option("--mesh-frame", "FORWARD,UP", _MESH)] = None,
@@ -95,6 +120,15 @@ def import_files(
     centre_of_mass: Annotated[
         str | None, _option("--centre-of-mass", "X,Y,Z", "From the point whose pose is logged.")
     ] = None,
+    width: Annotated[
+        float | None, _option("--width", "M", "Of a whole heightmap, or of a track's road.")
+    ] = None,
+    height: Annotated[float | None, _option("--height", "M", "Of a heightmap's white.")] = None,
+    frictions: Annotated[
+        list[str] | None,
+        _option("--friction", "MATERIAL=N", "A world's friction for tires. May be repeated."),
+    ] = None,
+    into: Annotated[str | None, _option("--into", "VEHICLE", "The vehicle to change.")] = None,
     overrides: options.Overrides = None,
     force: options.Force = False,
     _: options.Plugins = None,

@@ -43,7 +43,9 @@ def from_mesh(request: Request) -> None:
     scene = SceneDocument(vehicles=(Entrant(vehicle),))
     scene = functools.reduce(overridden, request.overrides or (), scene)
     write_document(request.output, scene.vehicles[0].document)
-    print(*report, f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}", sep="\n")
+    print(
+        *report, f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}", sep="\n"
+    )
 
 
 def from_heightmap(request: Request) -> None:
@@ -66,7 +68,9 @@ def _write_scene(importer: Callable[[Path, Choices], World], request: Request) -
         with blaming("--set"):
             check_names(scene)
         name = name_from(request.output.resolve().parent, home.resolve()) if home else vehicle
-        entrants = (replace(it, vehicle=name) if it.vehicle == vehicle else it for it in scene.vehicles)
+        entrants = (
+            replace(it, vehicle=name) if it.vehicle == vehicle else it for it in scene.vehicles
+        )
         write_document(request.output, replace(scene, vehicles=tuple(entrants)))
     print(*report, f"Wrote {request.output}. To drive in it: jounce {request.output}", sep="\n")
 
@@ -78,7 +82,9 @@ def _choices(request: Request, vehicle: VehicleDocument) -> Iterator[Choices]:
         raise InputError(f"{others[0]}: import one file at a time")
     for option, length in ("--width", request.width), ("--height", request.height):
         if length is not None and not _LENGTHS[0] <= length <= _LENGTHS[1]:
-            raise InputError(f"{option}: {length:g} is outside {_LENGTHS[0]:g} to {_LENGTHS[1]:g} m")
+            raise InputError(
+                f"{option}: {length:g} is outside {_LENGTHS[0]:g} to {_LENGTHS[1]:g} m"
+            )
     frictions, console = dict(map(_friction, request.frictions or ())), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=1.0)

@@ -109,7 +109,9 @@ def _read(path: Path) -> Arrays:
         try:
             with zipfile.ZipFile(file) as archive:
                 if sum(it.file_size for it in archive.infolist()) > MAX_ARRAY_BYTES:
-                    raise InputError(f"{path}: it holds over the limit of {MAX_ARRAY_BYTES >> 20} MB")
+                    raise InputError(
+                        f"{path}: it holds over the limit of {MAX_ARRAY_BYTES >> 20} MB"
+                    )
                 arrays = {
                     it.removesuffix(".npy"): np.lib.format.read_array(archive.open(it))
                     for it in archive.namelist()

@@ -29,7 +29,9 @@ def file_data(value: Any) -> Any:
             return _with_wheels_shared(data, {"wheels": [{}] * len(value.wheels)})
         if isinstance(value, Heightfield):
             data.pop("columns", None)  # Its rows tell.
-        return {key: it for key, it in data.items() if not isinstance(it, bytes)} | _raw_geometry(value)
+        return {key: it for key, it in data.items() if not isinstance(it, bytes)} | _raw_geometry(
+            value
+        )
     if isinstance(value, dict):
         return {key: file_data(it) for key, it in value.items()}
     if isinstance(value, list | tuple):

@@ -2,6 +2,7 @@
 
 import contextlib
 from array import array
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,26 +21,45 @@ _BATCH = 2**20  # Characters between two reports of progress.
 
 def read_obj(path: Path, progress: Progress) -> list[MeshPart]:
     """Return a part for each object and material, in the file's own axes."""
-    reader, size, done, number, held = _Reader(), path.stat().st_size, 0, 0, ""
+    reader, held = _Reader(), ""
+    for batch in numbered_lines(path, progress):
+        for number, line in batch:
+            if line.endswith("\\\n"):
+                held += line[:-2] + " "
+                continue
+            try:
+                reader.take((held + line).partition("#")[0].split(), number)
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+            held = ""
+        if len(reader.corners) - 2 * len(reader.sizes) > MAX_TRIANGLES:
+            raise too_many_triangles(path)
+    return reader.parts(path)
+
+
+def numbered_lines(path: Path, progress: Progress) -> Iterator[Iterator[tuple[int, str]]]:
+    """Yield a large file's lines in batches. A name that is not UTF-8 does no harm."""
     with blaming(path), path.open(encoding="utf-8-sig", errors="replace") as file:
+        size, done, number = path.stat().st_size, 0, 1
         while lines := file.readlines(_BATCH):
             if "\0" in lines[0]:
                 raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8")
-            for line in lines:
-                number += 1
-                if line.endswith("\\\n"):
-                    held += line[:-2] + " "
-                    continue
-                try:
-                    reader.take((held + line).partition("#")[0].split(), number)
-                except ValueError as error:
-                    raise InputError(f"{path}, line {number}: {error}") from None
-                held = ""
-            if len(reader.corners) - 2 * len(reader.sizes) > MAX_TRIANGLES:
-                raise too_many_triangles(path)
-            done += sum(map(len, lines))
+            yield enumerate(lines, number)
+            done, number = done + sum(map(len, lines)), number + len(lines)
             progress("Reading", min(done / size, 1.0))
-    return reader.parts(path)
+
+
+def vertex_in(words: list[str]) -> tuple[float, float, float]:
+    """Return the three numbers after a line's first word, or raise ValueError."""
+    try:
+        x, y, z = float(words[1]), float(words[2]), float(words[3])
+    except (ValueError, IndexError):
+        if any("," in it for it in words):  # An exporter has followed its locale.
+            return vertex_in([it.replace(",", ".") for it in words])
+        x = y = z = np.nan
+    if not abs(x) + abs(y) + abs(z) <= LARGEST:
+        raise ValueError(f"a vertex must be three finite numbers, not {_quoted(words)}")
+    return x, y, z
 
 
 def too_many_triangles(path: Path) -> InputError:
@@ -58,13 +78,7 @@ class _Reader:
     def take(self, words: list[str], line: int) -> None:
         key = words[0].lower() if words else ""
         if key == "v":
-            try:
-                x, y, z = (float(it.replace(",", ".")) for it in words[1:4])
-            except ValueError:
-                x = y = z = np.nan
-            if not abs(x) + abs(y) + abs(z) <= LARGEST:
-                raise ValueError(f"a vertex must be three finite numbers, not {_quoted(words)}")
-            self.points.extend((x, y, z))
+            self.points.extend(vertex_in(words))
         elif key == "f":
             self._take_face(words, line)
         elif key in self._names:

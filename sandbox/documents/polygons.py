@@ -31,6 +31,12 @@ def triangulated(points: Numbers, corners: Indices, sizes: Indices) -> tuple[Ind
     return np.concatenate(triangles), np.concatenate(owners)
 
 
+def face_normals(vertices: Numbers, triangles: npt.NDArray[np.integer]) -> Numbers:
+    """Return each triangle's normal, whose length is twice its area."""
+    a, b, c = (vertices[corners] for corners in triangles.T)
+    return np.cross(b - a, c - a)
+
+
 def _ears(ring: Numbers, normal: Numbers) -> Indices:
     flat = np.ascontiguousarray(np.delete(ring, abs(normal).argmax(), 1))
     found = mapbox_earcut.triangulate_float64(flat, np.array([len(ring)], np.uint32))

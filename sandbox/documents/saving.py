@@ -133,7 +133,9 @@ class Save:
             document = validated(document, type(document))
             try:
                 folder = Path(origin).parent
-                text = revised_text(copy.text, document, folder) if copy else document_text(document)
+                text = (
+                    revised_text(copy.text, document, folder) if copy else document_text(document)
+                )
             except LayoutError:
                 if str(path) == origin:
                     raise InputError(

@@ -34,7 +34,9 @@ from sim import (
 )
 from sim.scene.actors import transform
 
-_Names: TypeAlias = dict[tuple[ConvexHull | Custom | TriangleMesh | Heightfield, tuple[str, ...]], str]
+_Names: TypeAlias = dict[
+    tuple[ConvexHull | Custom | TriangleMesh | Heightfield, tuple[str, ...]], str
+]
 
 MARKER_RADIUS = 0.08  # Of the ball that stands for a dynamic actor with no shape.
 _SERIALS = count()  # So that a name never comes to mean another mesh.
@@ -162,7 +164,12 @@ class Scenery:
 
 def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:
     colour, surface = _LOOKS[prop.look]
-    parts = [part for shape in prop.shapes if not shape.trigger for part in _parts_of(shape, prop.colours, known)]
+    parts = [
+        part
+        for shape in prop.shapes
+        if not shape.trigger
+        for part in _parts_of(shape, prop.colours, known)
+    ]
     if prop.look == "cone" and parts:
         parts = [_cone_around(prop.shapes)]
     if not prop.shapes and prop.motion == "dynamic":

@@ -22,7 +22,10 @@ _HOOP = np.stack([_CIRCLE[:-1], _CIRCLE[1:]], 1)  # The lines of a unit circle a
 _SHADES = np.array([1.0, 2.6, 0.5, 1.7])  # Tell a mesh's materials apart.
 
 
-def mesh_of(geometry: sim.ConvexHull | sim.Custom | sim.TriangleMesh | sim.Heightfield, colours: tuple[str, ...] = ()) -> Floats:
+def mesh_of(
+    geometry: sim.ConvexHull | sim.Custom | sim.TriangleMesh | sim.Heightfield,
+    colours: tuple[str, ...] = (),
+) -> Floats:
     """Return the very faces that collide. A custom shape whose kernel is missing is a small box."""
     if isinstance(geometry, sim.TriangleMesh | sim.Heightfield):
         if colours:

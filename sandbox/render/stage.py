@@ -80,18 +80,19 @@ class Stage(Roster):
         super().__init__(cast, changes)
         self.history = history  # For what is drawn from earlier frames.
         self.probes, self.rate, self.settings = document.probes, document.rate, document.settings
+        self._gates = document.circuit.gates if document.circuit else ()
         self.has_joints = bool(len(self.joint_ids))
         self.derived: dict[object, tuple[object, Any]] = {}
         self._chassis: tuple[object, list[Build], Rows] | None = None
 
     @cached_property
     def triggers(self) -> list[tuple[int, Shape]]:
-        """Each trigger, with the id of its actor."""
+        """Each trigger, with the id of its actor. A circuit's gates would only hide the road."""
         return [
             (actor.id, shape)
             for actors in self.copies
             for shape in actors[0].spec.shapes
-            if shape.trigger
+            if shape.trigger and actors[0].prop.name not in self._gates
             for actor in actors
         ]
 

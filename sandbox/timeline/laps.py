@@ -26,7 +26,9 @@ class LapTimer:
 
     def __init__(self, document: SceneDocument, cast: Cast) -> None:
         names = document.circuit.gates if document.circuit else ()
-        self._gates = {it.id: names.index(it.prop.name) for it in cast.actors if it.prop.name in names}
+        self._gates = {
+            it.id: names.index(it.prop.name) for it in cast.actors if it.prop.name in names
+        }
         self._count, self._closed = len(names), bool(document.circuit and document.circuit.closed)
         self._vehicles = {it.id for it in cast.vehicles if not it.leader}
 

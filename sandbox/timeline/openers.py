@@ -1,20 +1,24 @@
 """``OPENERS``: each kind of file that the window opens. To add a kind, add a row."""
 
+import pkgutil
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sim
 from sandbox.documents import scene_file, vehicle_file
 from sandbox.documents.cast import row_of, train_of
 from sandbox.documents.checks import all_advice, check_names
 from sandbox.documents.files import blaming
+from sandbox.documents.mesh_parts import Progress, unwatched
 from sandbox.documents.project import Project, names_of, open_project, with_guest
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seats_of, with_seated
 from sandbox.documents.toml_files import read_toml
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
+from sandbox.documents.worlds.centre_line import is_centre_line
+from sandbox.documents.worlds.heightmap import PICTURES, RAW
 from sandbox.errors import InputError
 from sandbox.timeline.in_force import latest_frame, leaders_of, motion_of, player_seat
 from sandbox.timeline.live import Live
@@ -39,6 +43,7 @@ class Present(NamedTuple):
     source: Source
     project: Project
     scene: SceneDocument  # With the unsaved edits.
+    progress: Progress = unwatched  # For a long job to tell of its own.
 
 
 class Opener(NamedTuple):
@@ -50,6 +55,9 @@ class Opener(NamedTuple):
     load: Callable[[Sequence[Path], Present], Opened]
     fits: Callable[[Path], bool] = lambda _: True  # Where a suffix does not settle it.
     most_files: int = 1
+    or_else: "Opener | None" = (
+        None  # For a file that may be for the user's vehicle. They are asked.
+    )
 
 
 def live_source(scene: SceneDocument, origin: object) -> Live:
@@ -139,11 +147,25 @@ def _says(kind: str) -> Callable[[Path], bool]:
     return lambda path: str(read_toml(path).get("format")).lower() == kind
 
 
+def _later(name: str) -> Callable[..., Any]:
+    """Return the function ``module:name``, which is imported when it is called."""
+    return lambda *arguments: pkgutil.resolve_name(name)(*arguments)
+
+
+_WORLDS = "sandbox.timeline.world_openers"
+_BODY = Opener("vehicle's body", (), "nothing", _later(f"{_WORLDS}:open_body"))
+
 OPENERS = (
     Opener("scene", (".toml",), "scene", _open_scene, _says(scene_file.FORMAT)),
     Opener("vehicle", (".toml",), "vehicle", _open_vehicle, _says(vehicle_file.FORMAT)),
     Opener("PhysX vehicle", (".json",), "vehicle", _open_physx, most_files=2),
     Opener("recording", (".mcap",), "scene", _open_recording, is_recording),
+    Opener("world", (".obj", ".stl"), "scene", _later(f"{_WORLDS}:open_level")),
+    Opener("world", (".gltf", ".glb"), "scene", _later(f"{_WORLDS}:open_level"), or_else=_BODY),
+    Opener("heightmap", PICTURES + RAW, "scene", _later(f"{_WORLDS}:open_heightmap")),
+    Opener(
+        "track", (".csv", ".tsv", ".txt"), "scene", _later(f"{_WORLDS}:open_track"), is_centre_line
+    ),
 )
 
 

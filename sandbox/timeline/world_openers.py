@@ -43,7 +43,10 @@ def open_body(paths: Sequence[Path], present: Present) -> Opened:
 
 def _open(importer: Callable[[Path, Choices], World], path: Path, present: Present) -> Opened:
     """Take the vehicle as it was last saved, since the user has saved or given up the rest."""
-    seat, vehicles = player_seat(present.source) if present.source.player else 0, seated(present.project.clean)
+    seat, vehicles = (
+        player_seat(present.source) if present.source.player else 0,
+        seated(present.project.clean),
+    )
     if seat < len(vehicles):
         vehicle, home = vehicles[seat], present.project.home_of(seat)
     else:
@@ -52,4 +55,6 @@ def _open(importer: Callable[[Path, Choices], World], path: Path, present: Prese
     present.progress("Starting", 0.95)
     source = live_source(scene, path)
     source.notices.extend((". ".join(report[:2]), "Save keeps it as a scene"))
-    return Opened(source, with_guest(Project(scene, scene), [0], vehicle, Path(home) if home else None))
+    return Opened(
+        source, with_guest(Project(scene, scene), [0], vehicle, Path(home) if home else None)
+    )

@@ -6,7 +6,7 @@ from sandbox.ui.chooser import Chooser
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, opaque
 from sandbox.ui.prompts import Question
-from sandbox.ui.widgets import answer_row, wrapped
+from sandbox.ui.widgets import answer_row, note, wrapped
 
 PATIENCE = 0.3  # s; a shorter wait is not worth a dialog.
 _TITLE = "dialog"
@@ -64,7 +64,10 @@ class Dialogs:
                 self._chooser = Chooser(desk.files, request)
             self._chooser.draw(desk, fresh)
         elif job:
-            imgui.progress_bar(-imgui.get_time(), imgui.ImVec2(-1, 0.4 * em), "")
+            doing, share = job.stages[-1] if job.stages else ("", -imgui.get_time())
+            imgui.progress_bar(share, imgui.ImVec2(-1, 0.4 * em), "")
+            if doing:
+                note(doing)
             # A second Enter, meant for the dialog before, must not cancel.
             if answer_row(desk, ["Cancel"], False) or imgui.is_key_pressed(imgui.Key.escape, False):
                 files.cancel_job()

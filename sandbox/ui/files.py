@@ -1,8 +1,10 @@
 """``Files``: what the window has open, and the way to something else. It outlasts each desk."""
 
 import traceback
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -42,6 +44,7 @@ class Job(NamedTuple):
     title: str
     outcome: Future[Any]
     then: Callable[[Any], object]
+    stages: Sequence[tuple[str, float]] = ()  # What it has said it is doing, and the share done.
 
 
 class Files:
@@ -136,9 +139,17 @@ class Files:
             self.remember(paths[0])
 
         def recognised(opener: "Opener") -> None:
+            if not (opener.or_else and self.source.player):
+                chosen(opener)
+                return
+            ways = {f"A {it.kind}": partial(chosen, it) for it in (opener, opener.or_else)}
+            self.prompts.ask(title, "What is it?", {**ways, "Cancel": None})
+
+        def chosen(opener: "Opener") -> None:
             def load() -> None:
-                present = self.present
-                self.work(title, lambda: opener.load(paths, present), arrive)
+                stages = deque[tuple[str, float]](maxlen=1)
+                present = self.present._replace(progress=lambda *it: stages.append(it))
+                self.work(title, lambda: opener.load(paths, present), arrive, stages)
 
             if opener.loses == "scene":
                 self.after_asking(load)
@@ -201,11 +212,15 @@ class Files:
         self.prompts.ask("Unsaved changes", f"{name} has changes that are not saved.", answers)
 
     def work(
-        self, title: str, work: Callable[[], Result], then: Callable[[Result], object]
+        self,
+        title: str,
+        work: Callable[[], Result],
+        then: Callable[[Result], object],
+        stages: Sequence[tuple[str, float]] = (),
     ) -> None:
         """Have the user wait for another thread, while the scene goes on. They can cancel."""
         self.cancel_job()
-        self.job = Job(title, in_background(work), then)
+        self.job = Job(title, in_background(work), then, stages)
 
     def cancel_job(self) -> None:
         """Stop waiting. A source that is never started holds nothing but memory."""

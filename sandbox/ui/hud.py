@@ -97,7 +97,12 @@ class Hud:
         x, y = self._high.x - 10.4 * em, self._high.y - 15.3 * em
         self._card(x, y, 9.6 * em, 4.7 * em)
         rows = (
-            (f"Lap {len(times) + 1}", None if laps.began is None else step - laps.began, 1.3, WHITE),
+            (
+                f"Lap {len(times) + 1}",
+                None if laps.began is None else step - laps.began,
+                1.3,
+                WHITE,
+            ),
             ("Last", times[-1] if times else None, 1.0, TEXT),
             ("Best", min(times, default=None), 1.0, ACCENT),
         )

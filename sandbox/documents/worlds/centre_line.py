@@ -44,7 +44,7 @@ def is_centre_line(path: Path) -> bool:
     except InputError:
         return False
     is_engine_curve = values[-1, 0] > 1000.0 and np.diff(values[:, 0]).min(initial=1e9) > 0.0
-    return bool(0.0 < values[:, 2:].min() and values[:, 2:].max() < 50.0 and not is_engine_curve)
+    return bool(values[:, 2:].min() > 0.0 and values[:, 2:].max() < 50.0 and not is_engine_curve)
 
 
 def read_centre_line(path: Path, choices: Choices, report: list[str]) -> CentreLine:
@@ -55,8 +55,8 @@ def read_centre_line(path: Path, choices: Choices, report: list[str]) -> CentreL
     values, lines = table.numbers([*places.values()])
     units = [_metres_in(table, place, choices) for place in places.values()]
     columns = dict(zip(places, (values * units).T, strict=True))
-    if (wrong := np.argwhere(abs(values) > 1e9)).size:
-        where = f"{path}, line {lines[wrong[0, 0]]}: {table.title([*places.values()][wrong[0, 1]])}"
+    if (huge := np.argwhere(abs(values) > 1e9)).size:
+        where = f"{path}, line {lines[huge[0, 0]]}: {table.title([*places.values()][huge[0, 1]])}"
         raise InputError(f"{where}: it is outside -1e9 to 1e9")
     if "up" in columns:
         columns["z" if "y" in columns else "y"] = columns.pop("up")
@@ -64,7 +64,10 @@ def read_centre_line(path: Path, choices: Choices, report: list[str]) -> CentreL
     _, y, z = np.ptp(points, axis=0)
     axes = choices.axes(Axes("+y", "+z") if y >= z else Axes())
     report.append(f"Read as {axes}" + " (--frame and --scale change this)" * (not choices.frame))
-    points, widths = near_origin(axes.lengths(points), report), _widths(path, columns, axes, choices)
+    points, widths = (
+        near_origin(axes.lengths(points), report),
+        _widths(path, columns, axes, choices),
+    )
     totals = widths.sum(1)
     if (wrong := np.flatnonzero((widths.min(1) < 0) | (totals.clip(*WIDTHS) != totals))).size:
         left, right = widths[wrong[0]]
@@ -102,7 +105,9 @@ def _places(table: Table, report: list[str]) -> dict[str, int]:
     places: dict[str, int] = {}
     for place, heading in enumerate(table.header):
         if (role := _role(heading)) in places:
-            raise InputError(f"{table.path}: {table.title(places[role])} and {heading} are the same")
+            raise InputError(
+                f"{table.path}: {table.title(places[role])} and {heading} are the same"
+            )
         places |= {role: place} if role else {}
     if not _is_header(table.header) or ("left" in places) != ("right" in places):
         raise InputError(f"{table.path}: its header must name {_FORM}")

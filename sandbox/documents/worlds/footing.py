@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.documents.axes import Numbers
 from sandbox.documents.cast import cast_of
+from sandbox.documents.polygons import face_normals
 from sandbox.documents.scene_file import Entrant, SceneDocument
 from sandbox.documents.script import Cue
 from sandbox.documents.vehicle_file import VehicleDocument
@@ -20,7 +21,7 @@ _PLACES = 400  # That are tried, each with every heading.
 _HEADINGS = 0.0, 90.0, 180.0, -90.0
 _STEEPEST = 0.3  # Rise for each metre.
 _ROUGHEST = 0.12  # m, off a plane.
-_RUN_UP = 30.0  # m
+_RUN_UP, _ELBOW_ROOM = 30.0, 3.0  # m
 _UP = np.array([0.0, 1.0, 0.0])
 
 
@@ -68,8 +69,7 @@ def stood_on(
 
 def _level_places(vertices: Numbers, triangles: np.ndarray, scene: Scene) -> Numbers:
     """Return the ground at the origin and the middle, and points spread evenly over level faces."""
-    a, b, c = (vertices.take(corners, 0) for corners in triangles.T)
-    normals = np.cross(b - a, c - a)
+    normals = face_normals(vertices, triangles)
     level = np.hypot(normals[:, 0], normals[:, 2]) <= _STEEPEST * abs(normals[:, 1])
     areas = level * np.maximum(normals[:, 1], -0.05 * normals[:, 1])  # It may be inside out.
     low, high = vertices.min(0), vertices.max(0)
@@ -82,7 +82,8 @@ def _level_places(vertices: Numbers, triangles: np.ndarray, scene: Scene) -> Num
     chosen = np.searchsorted(np.cumsum(areas), turns / _PLACES * areas.sum())
     u, v = (turns[:, None] * ratio % 1.0 for ratio in (0.7548777, 0.5698403))  # They never clump.
     u, v = np.where(u + v > 1.0, (1.0 - u, 1.0 - v), (u, v))
-    spread = a[chosen] * (1.0 - u - v) + b[chosen] * u + c[chosen] * v
+    a, b, c = vertices[triangles[chosen].T]
+    spread = a * (1.0 - u - v) + b * u + c * v
     return np.concatenate([hits["position"][hits["actor"] > 0], spread]).round(2)
 
 
@@ -90,7 +91,13 @@ class _Spots:
     """How good each of some places is for one heading. A place that will not do costs infinity."""
 
     def __init__(
-        self, scene: Scene, places: Numbers, heading: float, size: Extent, low: Numbers, high: Numbers
+        self,
+        scene: Scene,
+        places: Numbers,
+        heading: float,
+        size: Extent,
+        low: Numbers,
+        high: Numbers,
     ) -> None:
         self._scene, self._places, self._heading, self._size = scene, places, heading, size
         self._turn = turn_about(Y_AXIS, math.radians(heading))
@@ -106,10 +113,12 @@ class _Spots:
         road = np.outer(size.high[2] + np.linspace(0.0, _RUN_UP, 16), (0.0, 0.0, 1.0))
         bumps = ~(abs(np.diff(self._rises(road), prepend=0.0)) < 0.6)
         blocked = np.maximum.accumulate(bumps, 1).mean(1)
+        around = feet + np.sign((feet - feet.mean(0)).round(3)) * _ELBOW_ROOM
+        cramped = ~(abs(self._rises(around)) < 1.0).all(1)
         roofed = scene.raycast_many(places + 0.5 * _UP, _UP)["actor"] > 0
         away = np.linalg.norm((places - (low + high) / 2.0)[:, ::2], axis=1)
         aloft = places[:, 1] - (np.median(places[:, 1]) if len(places) else 0.0)
-        costs = 20.0 * (self._slopes + rough) + 3.0 * blocked + 2.0 * roofed
+        costs = 20.0 * (self._slopes + rough) + 3.0 * blocked + 2.0 * roofed + cramped
         costs += (4.0 * away + 4.0 * abs(aloft)) / np.linalg.norm(high - low)
         self.costs = np.where((rough < _ROUGHEST) & (self._slopes < _STEEPEST), costs, np.inf)
 

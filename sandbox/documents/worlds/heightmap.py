@@ -40,8 +40,13 @@ def import_heightmap(path: Path, choices: Choices) -> World:
     if min(rows, columns) <= stride:
         raise InputError(f"{path}: it is {columns} by {rows} pixels, which is too narrow")
     # Seen from above with +z at the top, +x is on the left.
-    heights: Numbers = pixels[::stride, ::stride][::-1, ::-1].T.astype(float) * height / (white or 1)
-    spacing, kind = stride * width / (columns - 1), f"{white.bit_length()}-bit" if white else "float"
+    heights: Numbers = (
+        pixels[::stride, ::stride][::-1, ::-1].T.astype(float) * height / (white or 1)
+    )
+    spacing, kind = (
+        stride * width / (columns - 1),
+        f"{white.bit_length()}-bit" if white else "float",
+    )
     report = [
         f"A heightmap of {columns} by {rows} {kind} pixels, {width:g} m wide"
         + " (--width changes this)" * (not choices.width),
@@ -53,7 +58,9 @@ def import_heightmap(path: Path, choices: Choices) -> World:
         report.append(f"One pixel in {stride} each way is used, {spacing:.3g} m apart")
     materials = materials_for(_COLOURS, choices.frictions, report)
     choices.progress("Cooking", 0.3)
-    steep = np.hypot(np.diff(heights, axis=0)[:, 1:], np.diff(heights, axis=1)[1:]) > _ROCKY * spacing
+    steep = (
+        np.hypot(np.diff(heights, axis=0)[:, 1:], np.diff(heights, axis=1)[1:]) > _ROCKY * spacing
+    )
     with blaming(path):
         field = cook_heightfield(heights, (spacing, spacing), [*materials.values()], steep.ravel())
     choices.progress("Placing the vehicle", 0.8)
@@ -61,7 +68,7 @@ def import_heightmap(path: Path, choices: Choices) -> World:
     terrain = Prop((Shape(field),), name="terrain", motion="static", look="ground", colours=colours)
     scene = SceneDocument(
         name_of(path),
-        camera=CameraSetup(yaw=20.0, pitch=16.0, distance=12.0),
+        camera=CameraSetup(yaw=20.0, pitch=9.0, distance=12.0),
         actors=(terrain, surround(floor, materials["ground"], colours[0])),
         vehicles=(stood_on(field, choices.vehicle, floor, report),),
     )
@@ -91,7 +98,9 @@ def _read_picture(path: Path) -> tuple[np.ndarray, int]:
             _require_small(path, max(picture.size))
             is_deep = picture.mode[0] in "IF"
             cut_down = not is_deep and any(";16" in str(it.args) for it in picture.tile)
-            pixels = np.asarray(picture if is_deep or picture.mode == "L" else picture.convert("RGB"))
+            pixels = np.asarray(
+                picture if is_deep or picture.mode == "L" else picture.convert("RGB")
+            )
         except Image.DecompressionBombError:
             _require_small(path, MAX_SIDE + 1)
         except (OSError, ValueError, SyntaxError):

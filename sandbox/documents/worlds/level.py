@@ -9,6 +9,7 @@ from sandbox.documents.axes import Axes, Numbers
 from sandbox.documents.files import blaming
 from sandbox.documents.mesh_files import in_our_axes, mesh_kind, read_mesh_parts
 from sandbox.documents.mesh_parts import MeshPart, joined
+from sandbox.documents.polygons import face_normals
 from sandbox.documents.scene_file import CameraSetup, Prop, SceneDocument
 from sandbox.documents.worlds.footing import stood_on
 from sandbox.documents.worlds.surfaces import SURFACES, UNKNOWN, materials_for, surface_named
@@ -48,7 +49,7 @@ def import_level(path: Path, choices: Choices) -> World:
     level = Prop((Shape(mesh),), name="level", motion="static", look="ground", colours=colours)
     scene = SceneDocument(
         name_of(path),
-        camera=CameraSetup(yaw=20.0, pitch=18.0, distance=11.0),
+        camera=CameraSetup(yaw=20.0, pitch=14.0, distance=11.0),
         actors=(level, surround(floor, Material())),
         vehicles=(entrant,),
     )
@@ -59,13 +60,8 @@ def _likely_axes(path: Path, parts: list[MeshPart]) -> Axes:
     """Return the usual axes of a kind of file, unless its faces plainly lie another way."""
     if (kind := mesh_kind(path)) in ("gltf", "glb"):
         return Axes()
-    _, y, z = sum(abs(_normals(it.vertices, it.triangles)).sum(0) for it in parts) + np.zeros(3)
+    _, y, z = sum(abs(face_normals(it.vertices, it.triangles)).sum(0) for it in parts) + np.zeros(3)
     return Z_UP if z > (0.5 if kind == "stl" else 2.0) * y else Axes()
-
-
-def _normals(vertices: Numbers, triangles: np.ndarray) -> Numbers:
-    a, b, c = (vertices.take(corners, 0) for corners in triangles.T)
-    return np.cross(b - a, c - a)
 
 
 def _floor_under(vertices: Numbers, triangles: np.ndarray) -> float:
@@ -94,7 +90,9 @@ def _palette(
     looks = [(materials[name], _colour(it, name)) for name, it in zip(names, parts, strict=True)]
     if len({*looks}) > _MOST_MATERIALS:
         looks = _fewer(path, looks)
-        report.append(f"A mesh holds {_MOST_MATERIALS} materials, so some share a name and a colour")
+        report.append(
+            f"A mesh holds {_MOST_MATERIALS} materials, so some share a name and a colour"
+        )
     places = {look: i for i, look in enumerate(dict.fromkeys(looks))}
     chosen = np.repeat([places[it] for it in looks], [len(it.triangles) for it in parts])
     return [it for it, _ in places], tuple(it for _, it in places), chosen
@@ -104,7 +102,7 @@ def _colour(part: MeshPart, name: str) -> str:
     """Return a part's own colour. White, as an exporter leaves an untextured one, is none."""
     if part.colours is None or part.colours.min() == 255:
         return SURFACES.get(surface_named(name), UNKNOWN).colour
-    return "#" + part.colours.mean(0).round().astype(np.uint8).tobytes().hex()
+    return "#" + bytes(part.colours.mean(0).round().astype(np.uint8)).hex()
 
 
 def _fewer(path: Path, looks: list[tuple[Material, str]]) -> list[tuple[Material, str]]:

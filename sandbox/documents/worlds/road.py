@@ -61,17 +61,23 @@ class Road:
     def mesh(self, floor: float, lines: list[int]) -> tuple[Numbers, np.ndarray, np.ndarray]:
         """Return vertices, triangles and their paints, with chequers after some stations."""
         wanted = maximum_filter1d(self.kerbed, 3) | (np.arange(len(self.centres)) % 3 == 0)
+        wanted |= np.ptp(self.centres[:, 1]) > 0.0  # Long faces would make a hill bumpy.
         wanted[[*lines, *(it + 1 for it in lines)]] = True
         rows = np.flatnonzero(wanted)
         left, right = (self._side(side, floor)[rows] for side in (0, 1))
-        chequered, kerbed = np.isin(rows[:-1], lines), self.kerbed[rows[:-1]] | self.kerbed[rows[1:]]
+        chequered, kerbed = (
+            np.isin(rows[:-1], lines),
+            self.kerbed[rows[:-1]] | self.kerbed[rows[1:]],
+        )
         stripes = np.where(kerbed, Paint.RED + rows[:-1] % 2, Paint.GRASS)
         strips = [(_quads(left[:, 0], right[:, 0])[~chequered], np.array(Paint.ASPHALT))]
         for side, edges in enumerate((left, right)):
-            for i, paint in enumerate((Paint.LINE, stripes, Paint.GRASS, Paint.GRASS)):
+            for i, paint in enumerate(
+                np.broadcast_arrays(Paint.LINE, stripes, Paint.GRASS, Paint.GRASS)
+            ):
                 quads = _quads(edges[:, i + 1 - side], edges[:, i + side])
                 shown = ~self._buries_road(edges) if i == 3 else slice(None)
-                strips.append((quads[shown], np.broadcast_to(paint, len(quads))[shown]))
+                strips.append((quads[shown], paint[shown]))
         strips += [_chequers(it) for it in _quads(left[:, 0], right[:, 0])[chequered]]
         corners = np.concatenate([quads for quads, _ in strips]).reshape(-1, 3)
         triangles = np.arange(len(corners)).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
@@ -114,6 +120,8 @@ def _quads(left: Numbers, right: Numbers) -> Numbers:
 
 def _chequers(quad: Numbers) -> tuple[Numbers, np.ndarray]:
     across = 2 * max(round(float(np.linalg.norm(quad[3] - quad[0])) / STEP), 1)
-    rails = np.linspace(np.linspace(quad[3], quad[2], 3), np.linspace(quad[0], quad[1], 3), across + 1)
+    rails = np.linspace(
+        np.linspace(quad[3], quad[2], 3), np.linspace(quad[0], quad[1], 3), across + 1
+    )
     squares = np.concatenate([_quads(rails[i], rails[i + 1]) for i in range(across)])
     return squares, np.indices((across, 2)).sum(0).ravel() % 2 * Paint.LINE

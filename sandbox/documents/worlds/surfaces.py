@@ -33,7 +33,7 @@ SURFACES = {
     "kerb": Surface(0.9, "#c8392e", "kerb curb"),
     "asphalt": Surface(1.0, "#53565c", "asphalt tarmac road"),
 }
-UNKNOWN = Surface(1.0, "#979ea6", "")
+UNKNOWN = Surface(1.0, "#7f878f", "")
 
 
 def surface_named(name: str) -> str:

@@ -85,7 +85,10 @@ def _across(road: Road, station: int) -> tuple[float, dict[str, Any]]:
     """Return half the road's width, and the fields of a static actor that lies across it."""
     left, right = road.widths[station].tolist()
     middle = road.centres[station] + road.lefts[station] * (left - right) / 2.0
-    place = {"position": tuple(middle.round(3).tolist()), "angles": (0.0, road.heading(station), 0.0)}
+    place = {
+        "position": tuple(middle.round(3).tolist()),
+        "angles": (0.0, road.heading(station), 0.0),
+    }
     return round((left + right) / 2.0, 1), place | {"motion": "static"}
 
 

@@ -38,7 +38,9 @@ def style_of(vehicle: VehicleDocument) -> str:
 def body_of(vehicle: VehicleDocument) -> Body:
     """Build a body. A style is a function of its own name, which is imported only if needed."""
     if vehicle.model:
-        return body_of(replace(vehicle, model=None))._replace(parts=[model_mesh(vehicle.model)], arms=(), winged=(), wing=None)
+        return body_of(replace(vehicle, model=None))._replace(
+            parts=[model_mesh(vehicle.model)], arms=(), winged=(), wing=None
+        )
     style, layout = style_of(vehicle), Layout(vehicle.params)
     build = getattr(import_module(f"{__name__}.{_FAMILIES.get(style, style)}"), style)
     body: Body = build(layout, (*albedo(vehicle.colour), 0.8))
