@@ -11,3 +11,8 @@ SHARED_CASES = ROOT.parent / "shared" / "physx" / "cases"
 needs_shared = pytest.mark.skipif(
     not SHARED_CASES.is_dir(), reason="NVIDIA's sample car is not part of the project"
 )
+
+SHARED_FILES = ROOT.parent / "shared" / "files"
+needs_shared_files = pytest.mark.skipif(
+    not SHARED_FILES.is_dir(), reason="other people's meshes and tracks are not part of the project"
+)

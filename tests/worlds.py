@@ -51,7 +51,7 @@ def slab(size, centre):
 
 
 def yard():
-    """Asphalt whose top is at y = 2, with ice at x = 30, grass at x = -30 and a hut in the middle."""
+    """Asphalt whose top is at y = 2, with ice at x = 30, grass at x = -30 and a hut between."""
     scene = trimesh.Scene()
     scene.graph.update("yard", matrix=translation_matrix((0, 2, 0)))
     for name, colour, size, centre in (
@@ -66,7 +66,7 @@ def yard():
 
 
 def van():
-    """In centimetres, with a wheelbase of 250, its wheels' centres 30 up, and its nose at z = 200."""
+    """In centimetres, with a wheelbase of 250, and overhangs of 65 ahead and 75 behind."""
     scene, side = trimesh.Scene(), [(200, 25), (200, 75), (130, 90), (-190, 90), (-190, 25)]
     roof = [(125, 90), (70, 150), (-180, 150), (-188, 90)]
     for name, colour, outline, half in (

@@ -22,11 +22,11 @@ class Saver:
         return Save(self._files.project, self._files.scene)
 
     def save(self, then: Then | None = None) -> None:
-        """Save the scene and its vehicles. A scene with no file of its own may need no new one."""
+        """Save the scene and its vehicles. A bundled scene may need no new file."""
         path = self._files.project.path
         if path and not is_bundled(Path(path)):
             self._write(self._plan().add_scene(Path(path)), then)
-        elif plan := self._vehicles_alone():
+        elif path and (plan := self._vehicles_alone()):
             self._write(plan, then)
         else:
             self.save_as(then)

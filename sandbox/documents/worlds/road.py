@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 from scipy.spatial import KDTree
 
@@ -33,6 +32,8 @@ class Road:
     """Stations at even steps along a smooth curve. A closed road's last is its first again."""
 
     def __init__(self, line: CentreLine) -> None:
+        from scipy.interpolate import CubicSpline  # It is slow to import.
+
         self.closed = line.closed
         points, widths = (np.vstack([it, it[: int(line.closed)]]) for it in line[:2])
         knots = _travel(points)
