@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from sandbox.cli.import_files import Request
+from sandbox.cli.import_parts import host_of, write_changed
 from sandbox.cli.prepare import compile_engine, read_vehicle
 from sandbox.documents.checks import check_names
 from sandbox.documents.files import blaming
@@ -37,15 +38,10 @@ def from_mesh(request: Request) -> None:
         return
     if request.vehicle or request.frictions:
         raise InputError("--vehicle and --friction are for a world, and --into makes a body")
-    vehicle = read_vehicle([request.into])[0]
-    with _choices(request, vehicle) as choices:
+    project = host_of(request, "a body")
+    with _choices(request, project.clean.vehicles[0].document) as choices:
         vehicle, report = with_model(request.files[0], choices)
-    scene = SceneDocument(vehicles=(Entrant(vehicle),))
-    scene = functools.reduce(overridden, request.overrides or (), scene)
-    write_document(request.output, scene.vehicles[0].document)
-    print(
-        *report, f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}", sep="\n"
-    )
+    write_changed(request, project, vehicle, report)
 
 
 def from_heightmap(request: Request) -> None:

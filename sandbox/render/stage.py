@@ -16,7 +16,7 @@ from sandbox.render.arrays import Floats, rotate, unit
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.timeline.frame import Tuning
 from sandbox.timeline.source import Source
-from sim import ActorSpec, Box, MassProperties, Plane, Shape
+from sim import ActorSpec, Box, Heightfield, MassProperties, Plane, Shape, TriangleMesh, geometry_bounds
 from sim.parameters.declare import ORIGIN, UNROTATED
 from sim.scene.specs import mass_of
 from sim.vehicle import VehicleParams
@@ -63,8 +63,15 @@ class Build:
     def extent(self) -> Floats:
         """The low and high corners of its shapes, in its frame. Planes are left out."""
         shapes = [it for it in self.spec.shapes if not isinstance(it.geometry, Plane)]
-        points = np.concatenate([lines_of(it) for it in shapes] or [np.zeros((1, 2, 3))])
+        points = np.concatenate([_reach_of(it) for it in shapes] or [np.zeros((1, 2, 3))])
         return np.array([points.min((0, 1)), points.max((0, 1))])
+
+
+def _reach_of(shape: Shape) -> Floats:
+    """Return pairs of points that span a shape. A level has too many edges to look at."""
+    if not isinstance(shape.geometry, TriangleMesh | Heightfield):
+        return lines_of(shape)
+    return np.array([geometry_bounds(shape.geometry, shape.position, shape.rotation)])
 
 
 class Stage(Roster):

@@ -4,13 +4,13 @@ import pkgutil
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import sim
 from sandbox.documents import scene_file, vehicle_file
 from sandbox.documents.cast import row_of, train_of
 from sandbox.documents.checks import all_advice, check_names
-from sandbox.documents.files import blaming
+from sandbox.documents.files import blaming, refuse_pointer
 from sandbox.documents.mesh_parts import Progress, unwatched
 from sandbox.documents.project import Project, names_of, open_project, with_guest
 from sandbox.documents.scene_file import SceneDocument
@@ -28,6 +28,10 @@ from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 from sim.vehicle import Restart
 
+if TYPE_CHECKING:
+    from sandbox.documents.parts.dyno import Sheet
+    from sandbox.documents.parts.tires import TireFitting
+
 
 class Opened(NamedTuple):
     """Something for the window to show."""
@@ -35,6 +39,12 @@ class Opened(NamedTuple):
     source: Source
     project: Project | None = None  # If it came from scene or vehicle files.
     goes_on: bool = False  # Whether it is the same scene, so that the camera stays.
+
+
+class Part(NamedTuple):
+    """Something to fit to the user's vehicle, as it drives."""
+
+    contents: "Sheet | TireFitting"
 
 
 class Present(NamedTuple):
@@ -52,12 +62,10 @@ class Opener(NamedTuple):
     kind: str
     suffixes: tuple[str, ...]
     loses: Literal["scene", "vehicle", "nothing"]  # Whose unsaved changes it would discard.
-    load: Callable[[Sequence[Path], Present], Opened]
+    load: Callable[[Sequence[Path], Present], Opened | Part]
     fits: Callable[[Path], bool] = lambda _: True  # Where a suffix does not settle it.
     most_files: int = 1
-    or_else: "Opener | None" = (
-        None  # For a file that may be for the user's vehicle. They are asked.
-    )
+    or_else: "Opener | None" = None  # What it may also be, to a vehicle. The user is asked.
 
 
 def live_source(scene: SceneDocument, origin: object) -> Live:
@@ -166,6 +174,14 @@ OPENERS = (
     Opener(
         "track", (".csv", ".tsv", ".txt"), "scene", _later(f"{_WORLDS}:open_track"), is_centre_line
     ),
+    Opener("tire", (".tir",), "nothing", _later("sandbox.timeline.part_openers:open_tire")),
+    Opener(
+        "torque curve",
+        (".csv", ".tsv", ".txt", ".lut"),
+        "nothing",
+        _later("sandbox.timeline.part_openers:open_curve"),
+        _later("sandbox.documents.parts.dyno:is_curve"),
+    ),
 )
 
 
@@ -187,6 +203,8 @@ def _opener_of(path: Path) -> Opener:
         path.stat()
         if not path.is_file():
             raise InputError(f"{path}: it is not a regular file")
+        with path.open("rb") as file:
+            refuse_pointer(path, file.read(64))
     named = [it for it in OPENERS if path.suffix.lower() in it.suffixes]
     for opener in named:
         if opener.fits(path):

@@ -66,7 +66,9 @@ def test_a_lap_takes_its_closed_form_and_replays(jounce):
     assert flying == pytest.approx(2 * math.pi * math.sqrt(39 / 5), rel=0.01) and standing > flying
     assert f"Lap 2: {clock(flying)} (best)" in jounce("run", "world.toml", "--seconds", 40)[1]
     recording = Recording(Path("a.mcap"))
-    assert [len(it.times) for step in (600, 2400) for it in recording.frame(step).tuning.laps.values()] == [0, 2]
+    assert [
+        len(it.times) for step in (600, 2400) for it in recording.frame(step).tuning.laps.values()
+    ] == [0, 2]
     assert jounce("verify", "a.mcap")[0] == 0
 
 
@@ -90,7 +92,10 @@ def test_gates_out_of_order_make_no_lap(jounce):
     run.advance(2700)
     assert laps_of(run).began > 2000 and not laps_of(run).times
     misspelt = "circuit.gates.1=spilt 1"
-    assert "did you mean 'split 1'" in jounce("run", "world.toml", "--seconds", 1, "--set", misspelt)[2]
+    assert (
+        "did you mean 'split 1'"
+        in jounce("run", "world.toml", "--seconds", 1, "--set", misspelt)[2]
+    )
 
 
 @pytest.mark.parametrize("vehicle", ["hatchback", "kart"])

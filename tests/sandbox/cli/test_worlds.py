@@ -55,7 +55,10 @@ def test_gltf_nodes_and_materials(jounce):
 
 @pytest.mark.parametrize("name", ["a.obj", "a.stl"])
 def test_z_up_is_noticed_and_centimetres_are_scaled(jounce, name):
-    floor, post = worlds.slab((4000, 6000, 100), (0, 0, 50)), worlds.slab([200] * 3, (900, -2000, 200))
+    floor, post = (
+        worlds.slab((4000, 6000, 100), (0, 0, 50)),
+        worlds.slab([200] * 3, (900, -2000, 200)),
+    )
     (floor + post).export(name)
     run, out = imported(jounce, name, "--scale", 100)
     assert "+z up" in out and ground_at(run, 9, 20).position.y == pytest.approx(3)
@@ -66,7 +69,9 @@ def test_z_up_is_noticed_and_centimetres_are_scaled(jounce, name):
 
 @pytest.mark.parametrize("vehicle", ["kart", "truck", "tank"])
 def test_any_vehicle_stands_on_a_slope_far_from_the_origin(jounce, vehicle):
-    corners = [(x + 5e5, 0.08 * z, z + 4e6) for x, z in ((-30, -30), (-30, 30), (30, 30), (30, -30))]
+    corners = [
+        (x + 5e5, 0.08 * z, z + 4e6) for x, z in ((-30, -30), (-30, 30), (30, 30), (30, -30))
+    ]
     Path("hill.obj").write_text("".join("v {} {} {}\n".format(*it) for it in corners) + "f 1 2 3 4")
     run, out = imported(jounce, "hill.obj", "--vehicle", vehicle)
     assert "Moved by (-500000, " in out and "stands at" in out
@@ -84,7 +89,8 @@ def test_more_materials_than_a_mesh_holds_keep_their_friction(jounce):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("a.png", "u1"), ("a.png", "<u2"), ("a.pgm", "<u2"), ("a.tif", "<u2"), ("a.R16", "<u2"), ("a.raw", "u1")],
+    [("a.png", "u1"), ("a.png", "<u2"), ("a.pgm", "<u2"), ("a.tif", "<u2"),
+     ("a.R16", "<u2"), ("a.raw", "u1")],
 )  # fmt: skip
 def test_a_heightmap_lies_as_it_is_seen_from_above(jounce, name, kind):
     white, pixels = np.iinfo(kind).max, np.zeros((41, 41), kind)

@@ -32,7 +32,14 @@ def triangles_in(folder, contents, axes=None):
 
 @pytest.mark.parametrize(
     "contents",
-    [OBJ, "\ufeff" + OBJ.replace("\n", " # Yes\r\n  ").replace(" 0", "\t0"), STL, TEXT_STL, OBJ.upper().replace("2\n", "2,0\n"), TEXT_STL.upper()],
+    [
+        OBJ,
+        "\ufeff" + OBJ.replace("\n", " # Yes\r\n  ").replace(" 0", "\t0"),
+        STL,
+        TEXT_STL,
+        OBJ.upper().replace("2\n", "2,0\n"),
+        TEXT_STL.upper(),
+    ],
 )
 def test_a_file_is_known_by_its_content(tmp_path, contents):
     assert triangles_in(tmp_path, contents).tolist() == [CORNERS.tolist()]
@@ -111,4 +118,7 @@ def test_materials_and_textures_give_colours(tmp_path):
     faces = [(0, 1, 2), (3, 4, 5)]
     mesh = trimesh.Trimesh([*CORNERS, *(CORNERS + 1)], faces, visual=visual, process=False)
     mesh.export(tmp_path / "a.glb")
-    assert read_mesh_parts(tmp_path / "a.glb", Axes())[0].colours.tolist() == [[0, 200, 0], [0, 0, 90]]
+    assert read_mesh_parts(tmp_path / "a.glb", Axes())[0].colours.tolist() == [
+        [0, 200, 0],
+        [0, 0, 90],
+    ]
