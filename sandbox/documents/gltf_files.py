@@ -27,7 +27,10 @@ _TEXELS = 512
 def read_gltf(path: Path, kind: str) -> list[MeshPart]:
     """Return a part for each use of a mesh by a node, with the node's transforms applied."""
     scene = _load(path, kind)
-    nodes = [(node, scene.graph[node]) for node in sorted(scene.graph.nodes_geometry, key=str)]
+    try:
+        nodes = [(it, scene.graph[it]) for it in sorted(scene.graph.nodes_geometry, key=str)]
+    except ValueError:
+        raise InputError(f"{path}: its nodes do not form a tree") from None
     counts = {name: len(getattr(it, "faces", ())) for name, it in scene.geometry.items()}
     if sum(counts.get(name, 0) for _, (_, name) in nodes) > MAX_TRIANGLES:
         raise too_many_triangles(path)
@@ -99,5 +102,5 @@ def _load(path: Path, kind: str) -> Any:
     except OSError as error:
         raise InputError(f"{path}: a file that it refers to cannot be read: {error}") from None
     except Exception as error:  # Its readers raise whatever a damaged file leads to.
-        cause = "it is cut short or damaged" if isinstance(error, ImportError) else error
+        cause = f"it is cut short or damaged ({type(error).__name__}: {error})"
         raise InputError(f"{path}: this cannot be read as {kind.upper()}: {cause}") from None

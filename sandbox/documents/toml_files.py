@@ -36,7 +36,7 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
         raise InputError(f"{path}: version: the file must give one, such as version = {newest}")
     refuse_newer(path, version, newest)
     with blaming(path):
-        whole: dict[str, Any] = with_arrays_read(data, path.parent)
+        whole: dict[str, Any] = with_arrays_read(data, path.resolve().parent)
     return whole
 
 

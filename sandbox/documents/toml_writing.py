@@ -44,7 +44,7 @@ def write_text(path: Path, text: str, document: Document | None = None) -> None:
     with replacing(target) as partial:
         for name, arrays in dict(files_of(document)).items():
             if name in text:
-                write_arrays(path.parent / name, arrays)
+                write_arrays(target.parent / name, arrays)
         partial.write_bytes(text.encode())
         if target.exists():
             shutil.copymode(target, partial)

@@ -62,7 +62,8 @@ def read_centre_line(path: Path, choices: Choices, report: list[str]) -> CentreL
         columns["z" if "y" in columns else "y"] = columns.pop("up")
     points = np.column_stack([columns.get(it, np.zeros(len(values))) for it in "xyz"])
     _, y, z = np.ptp(points, axis=0)
-    axes = choices.axes(Axes("+y", "+z") if y >= z else Axes())
+    is_map = y >= z if {"y", "z"} <= places.keys() else "y" in places
+    axes = choices.axes(Axes("+y", "+z") if is_map else Axes())
     report.append(f"Read as {axes}" + " (--frame and --scale change this)" * (not choices.frame))
     points, widths = (
         near_origin(axes.lengths(points), report),

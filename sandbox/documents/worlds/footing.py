@@ -22,6 +22,7 @@ _HEADINGS = 0.0, 90.0, 180.0, -90.0
 _STEEPEST = 0.3  # Rise for each metre.
 _ROUGHEST = 0.12  # m, off a plane.
 _RUN_UP, _ELBOW_ROOM = 30.0, 3.0  # m
+_AROUND = [(math.sin(it * math.pi / 4), 0.0, math.cos(it * math.pi / 4)) for it in range(8)]
 _UP = np.array([0.0, 1.0, 0.0])
 
 
@@ -113,12 +114,12 @@ class _Spots:
         road = np.outer(size.high[2] + np.linspace(0.0, _RUN_UP, 16), (0.0, 0.0, 1.0))
         bumps = ~(abs(np.diff(self._rises(road), prepend=0.0)) < 0.6)
         blocked = np.maximum.accumulate(bumps, 1).mean(1)
-        around = feet + np.sign((feet - feet.mean(0)).round(3)) * _ELBOW_ROOM
-        cramped = ~(abs(self._rises(around)) < 1.0).all(1)
+        cramped = np.mean([self._is_walled(it, size.high[2] + _ELBOW_ROOM) for it in _AROUND], 0)
+        blocked = np.maximum(blocked, self._is_walled((0.0, 0.0, 1.0), 0.5 * _RUN_UP))
         roofed = scene.raycast_many(places + 0.5 * _UP, _UP)["actor"] > 0
         away = np.linalg.norm((places - (low + high) / 2.0)[:, ::2], axis=1)
         aloft = places[:, 1] - (np.median(places[:, 1]) if len(places) else 0.0)
-        costs = 20.0 * (self._slopes + rough) + 3.0 * blocked + 2.0 * roofed + cramped
+        costs = 20.0 * (self._slopes + rough) + 3.0 * blocked + 2.0 * roofed + 4.0 * cramped
         costs += (4.0 * away + 4.0 * abs(aloft)) / np.linalg.norm(high - low)
         self.costs = np.where((rough < _ROUGHEST) & (self._slopes < _STEEPEST), costs, np.inf)
 
@@ -128,6 +129,10 @@ class _Spots:
         origins = self._places[:, None] + offsets @ self._axes + lift * _UP
         drops = self._scene.raycast_many(origins.reshape(-1, 3), -_UP)["distance"]
         return np.where(np.isfinite(drops), lift - drops, np.nan).reshape(origins.shape[:2])
+
+    def _is_walled(self, way: tuple[float, float, float], reach: float) -> np.ndarray:
+        hits = self._scene.raycast_many(self._places + 0.5 * _UP, way @ self._axes, float(reach))
+        return np.asarray((hits["actor"] > 0) & (abs(hits["normal"][:, 1]) < 0.7))
 
     def entrant(self, i: int, vehicle: VehicleDocument) -> Entrant | None:
         """Return the vehicle at one of the places, unless something is in its way."""

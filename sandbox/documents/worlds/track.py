@@ -65,7 +65,8 @@ def import_track(path: Path, choices: Choices) -> World:
         *(_gate(road, it, name) for name, it in gates.items()),
     )
     middles = road.centres + road.lefts * (road.widths @ (0.5, -0.5))[:, None]
-    points = middles[: last if road.closed else last - min(nose, last // 8) : 3].round(3) + 0.0
+    stations = np.arange(last if road.closed else last - min(nose, last // 8))
+    points = middles[stations[road.kerbed[stations] | (stations % 3 == 0)]].round(3) + 0.0
     grip = float(np.clip(materials["asphalt"].tire_friction, 0.01, 1.0))
     pace = Pace(*(round(grip * it, 3) for it in (Pace().lateral, Pace().braking, Pace().forward)))
     driver = Driver(tuple(map(tuple, points.tolist())), road.closed, pace=pace)

@@ -49,7 +49,7 @@ def test_gltf_nodes_and_materials(jounce):
     assert [it.material.tire_friction for it in hits] == [1, 0.15, 0.4, 1]
     assert [it.material.surface for it in hits] == ["asphalt", "ice", "grass", "police_box"]
     x, y, z = run.document.vehicles[0].position
-    assert y == 2 and (abs(x) > 3 or abs(z) > 4)  # Neither in the hut nor on it.
+    assert y == 2 and (abs(x) > 6 or abs(z) > 7)  # Well clear of the hut.
     assert_stands(run)
 
 
