@@ -16,7 +16,6 @@ from sandbox.documents.checks import check_names
 from sandbox.documents.files import blaming
 from sandbox.documents.overrides import overridden
 from sandbox.documents.saving import name_from
-from sandbox.documents.scene_file import Entrant, SceneDocument
 from sandbox.documents.tables import plain_number
 from sandbox.documents.toml_writing import write_document
 from sandbox.documents.vehicle_file import VehicleDocument

@@ -16,7 +16,16 @@ from sandbox.render.arrays import Floats, rotate, unit
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.timeline.frame import Tuning
 from sandbox.timeline.source import Source
-from sim import ActorSpec, Box, Heightfield, MassProperties, Plane, Shape, TriangleMesh, geometry_bounds
+from sim import (
+    ActorSpec,
+    Box,
+    Heightfield,
+    MassProperties,
+    Plane,
+    Shape,
+    TriangleMesh,
+    geometry_bounds,
+)
 from sim.parameters.declare import ORIGIN, UNROTATED
 from sim.scene.specs import mass_of
 from sim.vehicle import VehicleParams

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 
 from sandbox.documents.files import unused
 from sandbox.errors import InputError
@@ -18,6 +19,11 @@ class LiveFile:
         self._recorder, self._tell = recorder, tell
         self._first = recorder.path if recorder else None
         self._bookmarks: deque[tuple[int, str]] = deque()
+
+    def is_at(self, path: Path) -> bool:
+        """Tell whether a file is the one that is being written."""
+        recorder = self._recorder
+        return recorder is not None and recorder.path.resolve() == path.resolve()
 
     def bookmark(self, step: int, name: str) -> None:
         """Have a bookmark written. Any thread may ask."""
