@@ -22,8 +22,8 @@ _BATCH = 2**20  # Characters between two reports of progress.
 def read_obj(path: Path, progress: Progress) -> list[MeshPart]:
     """Return a part for each object and material, in the file's own axes."""
     reader, held = _Reader(), ""
-    for batch in numbered_lines(path, progress):
-        for number, line in batch:
+    for first, lines in numbered_lines(path, progress):
+        for number, line in enumerate(lines, first):
             if line.endswith("\\\n"):
                 held += line[:-2] + " "
                 continue
@@ -37,14 +37,14 @@ def read_obj(path: Path, progress: Progress) -> list[MeshPart]:
     return reader.parts(path)
 
 
-def numbered_lines(path: Path, progress: Progress) -> Iterator[Iterator[tuple[int, str]]]:
-    """Yield a large file's lines in batches. A name that is not UTF-8 does no harm."""
+def numbered_lines(path: Path, progress: Progress) -> Iterator[tuple[int, list[str]]]:
+    """Yield a large file's lines in batches, each after its number. Names need not be UTF-8."""
     with blaming(path), path.open(encoding="utf-8-sig", errors="replace") as file:
         size, done, number = path.stat().st_size, 0, 1
         while lines := file.readlines(_BATCH):
             if "\0" in lines[0]:
                 raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8")
-            yield enumerate(lines, number)
+            yield number, lines
             done, number = done + sum(map(len, lines)), number + len(lines)
             progress("Reading", min(done / size, 1.0))
 

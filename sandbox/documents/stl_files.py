@@ -1,5 +1,6 @@
 """Reads STL files. trimesh's reader needs six times a text file's size in memory."""
 
+import re
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -51,10 +52,27 @@ def _binary_corners(path: Path, size: int) -> Numbers:
     return points
 
 
+def _plain_batch(text: str, in_loop: int) -> tuple[Numbers, int] | None:
+    """Return the vertices of lines that hold only sound facets, and how many the last one has."""
+    rows, left_open = re.findall("vertex(.*)", text), text.rpartition("endloop")[2].count("vertex")
+    if "solid" in text or not rows or in_loop + len(rows) != 3 * text.count("endloop") + left_open:
+        return None
+    try:
+        points = np.loadtxt(rows, ndmin=2)
+    except ValueError:
+        return None
+    is_sound = points.shape == (len(rows), 3) and np.all(abs(points) <= LARGEST)
+    return (points, left_open) if is_sound else None
+
+
 def _text_solids(path: Path, progress: Progress) -> Iterator[tuple[str, Numbers]]:
     name, points, in_loop, is_open = "", array("d"), 0, False
-    for batch in numbered_lines(path, progress):
-        for number, line in batch:
+    for first, lines in numbered_lines(path, progress):
+        if plain := _plain_batch("".join(lines).lower(), in_loop):
+            points.frombytes(plain[0].tobytes())
+            in_loop = plain[1]
+            continue
+        for number, line in enumerate(lines, first):
             key = line.lstrip()[:4].lower()
             try:
                 if key == "vert":

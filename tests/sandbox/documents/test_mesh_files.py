@@ -122,3 +122,13 @@ def test_materials_and_textures_give_colours(tmp_path):
         [0, 200, 0],
         [0, 0, 90],
     ]
+
+
+def test_a_long_text_is_read_in_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr("sandbox.documents.obj_files._BATCH", 700)
+    mesh = trimesh.creation.icosphere(1)
+    lines = mesh.export(file_type="stl_ascii").splitlines()
+    assert triangles_in(tmp_path, "\n".join(lines)) == pytest.approx(mesh.triangles)
+    assert lines.pop(283).startswith("vertex")
+    with pytest.raises(InputError, match="line 286: a facet must have 3 vertices, not 2"):
+        triangles_in(tmp_path, "\n".join(lines))
