@@ -5,7 +5,7 @@ import functools
 from sandbox.cli.import_files import Request
 from sandbox.cli.prepare import read_vehicle
 from sandbox.documents.files import blaming
-from sandbox.documents.overrides import overridden
+from sandbox.documents.overrides import vehicle_overridden
 from sandbox.documents.parts.dyno import Choice, Sheet
 from sandbox.documents.parts.engine_fit import engine_refit
 from sandbox.documents.parts.headings import unit_named
@@ -68,8 +68,7 @@ def write_changed(
     request: Request, project: Project, vehicle: VehicleDocument, report: list[str]
 ) -> None:
     """Write the host as it has become, after any ``--set``, and print how that came about."""
-    scene = with_seated(project.clean, {0: vehicle})
-    scene = functools.reduce(overridden, request.overrides or (), scene)
-    Save(project, scene).add_vehicle(0, request.output).write()
+    vehicle = functools.reduce(vehicle_overridden, request.overrides or (), vehicle)
+    Save(project, with_seated(project.clean, {0: vehicle})).add_vehicle(0, request.output).write()
     print("\n".join(report))
     print(f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}")

@@ -16,6 +16,7 @@ from sandbox.documents.checks import check_names
 from sandbox.documents.files import blaming
 from sandbox.documents.overrides import overridden
 from sandbox.documents.saving import name_from
+from sandbox.documents.seats import with_newcomer
 from sandbox.documents.tables import plain_number
 from sandbox.documents.toml_writing import write_document
 from sandbox.documents.vehicle_file import VehicleDocument
@@ -59,6 +60,7 @@ def _write_scene(importer: Callable[[Path, Choices], World], request: Request) -
     with _choices(request, vehicle) as choices:
         scene, report = importer(request.files[0], choices)
         choices.progress("Writing", 0.95)
+        scene = with_newcomer(scene, [0], vehicle)
         scene = functools.reduce(overridden, request.overrides or (), scene)
         with blaming("--set"):
             check_names(scene)

@@ -14,7 +14,7 @@ from sandbox.documents.files import blaming, refuse_pointer
 from sandbox.documents.mesh_parts import Progress, unwatched
 from sandbox.documents.project import Project, names_of, open_project, with_guest
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.documents.seats import seats_of, with_seated
+from sandbox.documents.seats import seats_of, with_newcomer
 from sandbox.documents.toml_files import read_toml
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.documents.worlds.centre_line import is_centre_line
@@ -109,7 +109,7 @@ def with_player_replaced(present: Present, vehicle: VehicleDocument, home: Path 
         )
     seat = player_seat(present.source)
     seats = next(seats for seats, _ in seats_of(present.scene) if seat in seats)
-    scene = with_seated(present.scene, dict.fromkeys(seats, vehicle))
+    scene = with_newcomer(present.scene, seats, vehicle)
     return successor(present, with_guest(present.project, seats, vehicle, home), scene, False)
 
 

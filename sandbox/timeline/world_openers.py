@@ -53,8 +53,7 @@ def _open(importer: Callable[[Path, Choices], World], path: Path, present: Prese
         vehicle, home = load_vehicle(USUAL_VEHICLE), str(VEHICLES / f"{USUAL_VEHICLE}.toml")
     scene, report = importer(path, Choices(vehicle, progress=present.progress))
     present.progress("Starting", 0.95)
-    source = live_source(scene, path)
+    project = with_guest(Project(scene, scene), [0], vehicle, Path(home) if home else None)
+    source = live_source(project.clean, path)
     source.notices.extend((". ".join(report[:2]), "Save keeps it as a scene"))
-    return Opened(
-        source, with_guest(Project(scene, scene), [0], vehicle, Path(home) if home else None)
-    )
+    return Opened(source, project)
