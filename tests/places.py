@@ -12,3 +12,6 @@ SHARED_FILES = ROOT.parent / "shared" / "files"
 needs_shared = pytest.mark.skipif(
     not SHARED_CASES.is_dir(), reason="NVIDIA's sample car is not part of the project"
 )
+needs_shared_files = pytest.mark.skipif(
+    not SHARED_FILES.is_dir(), reason="other people's meshes and tracks are not part of the project"
+)

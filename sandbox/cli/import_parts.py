@@ -15,12 +15,13 @@ from sandbox.documents.project import Project, with_guest
 from sandbox.documents.saving import Save
 from sandbox.documents.scene_file import Entrant, SceneDocument
 from sandbox.documents.seats import seated, with_seated
+from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 
 
 def import_curve(request: Request) -> None:
     """Write the vehicle with its new engine, and print how the curve was read."""
-    project = _host(request, "an engine's curve")
+    project = host_of(request, "an engine's curve")
     with blaming("--torque-unit"):
         unit = None if request.torque_unit is None else unit_named(request.torque_unit)
     speed, torque = (
@@ -35,7 +36,7 @@ def import_tire(request: Request) -> None:
     """Write the vehicle with its new tires, and print the errors of both models."""
     from sandbox.documents.parts.tires import TireFitting
 
-    project = _host(request, "a tire")
+    project = host_of(request, "a tire")
     fitting = TireFitting(read_tir(request.files[0]), seated(project.clean)[0], request.axles or ())
     refit = fitting.refit(request.tire_model or "magic_formula")
     table = ["{:<15}{:>10}{:>16}{:>16}{:>16}".format(*it) for it in fitting.error_rows()]
@@ -45,7 +46,7 @@ def import_tire(request: Request) -> None:
     _write(request, project, refit._replace(report=report))
 
 
-def _host(request: Request, part: str) -> Project:
+def host_of(request: Request, part: str) -> Project:
     """Return the vehicle in a project of its own, which saves it as the window would."""
     path, *others = request.files
     if others:
@@ -60,7 +61,14 @@ def _host(request: Request, part: str) -> Project:
 def _write(request: Request, project: Project, refit: Refit) -> None:
     with blaming(request.files[0]):
         vehicle = refit.applied(seated(project.clean)[0])
+    write_changed(request, project, vehicle, refit.report)
+
+
+def write_changed(
+    request: Request, project: Project, vehicle: VehicleDocument, report: list[str]
+) -> None:
+    """Write the host as it has become, after any ``--set``, and print how that came about."""
     vehicle = functools.reduce(vehicle_overridden, request.overrides or (), vehicle)
     Save(project, with_seated(project.clean, {0: vehicle})).add_vehicle(0, request.output).write()
-    print("\n".join(refit.report))
+    print("\n".join(report))
     print(f"Wrote {request.output}. To drive it: jounce --vehicle {request.output}")

@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
+from sandbox.documents.array_files import with_arrays_read
 from sandbox.documents.files import blaming, read_text, refuse_newer
 from sandbox.documents.toml_text import toml_data
 from sandbox.errors import InputError
@@ -34,7 +35,9 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
     if type(version) is not int or version < 1:
         raise InputError(f"{path}: version: the file must give one, such as version = {newest}")
     refuse_newer(path, version, newest)
-    return data
+    with blaming(path):
+        whole: dict[str, Any] = with_arrays_read(data, path.resolve().parent)
+    return whole
 
 
 def as_base(document: Params, base: type[Base]) -> Base:
