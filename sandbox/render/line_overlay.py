@@ -8,8 +8,11 @@ from sandbox.render.palette import SKY_BLUE, VERMILLION
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage, kept_with_stage
 from sandbox.timeline.frame import Moment
+from sim.vehicle import Line
+from sim.vehicle.driver.routes import laid_out
 
 MOST_LINES = 2000  # For each driver.
+_MOST_PARTS = 16  # Between two points.
 _BRAKING = 0.3  # m/s²
 
 
@@ -23,13 +26,22 @@ def lines_followed(stage: Stage) -> list[tuple[list[int], Floats, Floats]]:
     for ids in followers.values():
         first = stage.vehicle(ids[0])
         assert first and first.entrant.driver
-        line = line_of(first.entrant.driver)
-        stride = -(-len(line.rows) // MOST_LINES)
-        rows = np.vstack([line.rows[:-1:stride], line.rows[-1:], line.rows[: int(line.closed)]])
-        lengths = np.linalg.norm(np.diff(rows[:, :3], axis=0), axis=1)
-        slows = np.diff(rows[:, 3] ** 2) < -2.0 * _BRAKING * lengths
-        found.append((ids, rows[:, :3], np.where(slows[:, None], VERMILLION, SKY_BLUE)))
+        found.append((ids, *_curve_of(line_of(first.entrant.driver))))
     return found
+
+
+def _curve_of(line: Line) -> tuple[Floats, Floats]:
+    """Sample the cubic pieces that the driver reads, each as often as the limit allows."""
+    pieces = laid_out(line).pieces
+    pieces = pieces[:: max(-(-len(pieces) // MOST_LINES), 1)]
+    parts = min(MOST_LINES // max(len(pieces), 1), _MOST_PARTS)
+    done = np.arange(parts)[:, None] / parts
+    left, it = 1.0 - done, pieces[:, None]
+    bow = (it["start_direction"] * left - it["end_direction"] * done) * it["length"][..., None]
+    points = it["start"] + it["chord"] * done * done * (3.0 - 2.0 * done) + bow * done * left
+    slows = pieces["end_square"] - pieces["start_square"] < -2.0 * _BRAKING * pieces["length"]
+    colours = np.where(slows.repeat(parts)[:, None], VERMILLION, SKY_BLUE)
+    return np.vstack([points.reshape(-1, 3), line.rows[0 if line.closed else -1, :3]]), colours
 
 
 def draw_lines_followed(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:

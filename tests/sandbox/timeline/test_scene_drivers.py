@@ -58,7 +58,12 @@ def test_its_line_is_drawn(path):
     run, sketch = Run(load_scene(path)), Sketch()
     moment = Moment(run.frame(), run.frame(), 0.0)
     draw_lines_followed(sketch, moment, Stage(run.document, run.cast), Lens())
-    assert sketch.line_rows()[:, 3:6].tolist() == [[30, 0, 30], [60, 0, 0], [30, 0, -30], [0, 0, 0]]
+    points = sketch.line_rows()[:, 3:6]
+    assert points[15::16].tolist() == [[30, 0, 30], [60, 0, 0], [30, 0, -30], [0, 0, 0]]
+    for _ in range(20):  # It is the curve that is driven. Chords would lie up to 7 m inside.
+        run.advance(40)
+        away = (points - run.frame().vehicles["position"][0])[:, ::2]
+        assert np.linalg.norm(away, axis=1).min() < 2.0
 
 
 def test_a_driver_and_a_script_are_refused_together(path):
