@@ -7,10 +7,12 @@ import numpy as np
 
 from sandbox.documents.cast import PlacedVehicle, chassis_axes
 from sandbox.documents.scene_file import CameraMode, CameraSetup
-from sandbox.render.arrays import UP, Floats, cross, rotate, unit
+from sandbox.render.arrays import UP, Floats, rotate, unit
 from sandbox.render.bodies.layout import Layout
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Moment
+from sim import Quat, Vec3
+from sim.maths import vector
 
 FIELD_OF_VIEW = math.radians(42.0)
 CHASE_LAG = 0.22  # s for the camera to swing behind a turning car.
@@ -35,18 +37,18 @@ class Viewpoint(NamedTuple):
 
 def look_at(eye: Floats, focus: Floats) -> Floats:
     """Return the matrix from the world to a camera."""
-    forward = unit(focus - eye)
-    right = unit(cross(forward, UP))
-    matrix = np.eye(4)
-    matrix[:3, :3] = right, cross(right, forward), -forward
-    matrix[:3, 3] = -matrix[:3, :3] @ eye
-    return matrix
+    place = Vec3(*eye.tolist())
+    back = vector.unit(place - Vec3(*focus.tolist()))
+    right = vector.unit(vector.cross(vector.Y_AXIS, back))
+    axes = right, vector.cross(back, right), back
+    return np.array([*((*it, -vector.dot(it, place)) for it in axes), (0.0, 0.0, 0.0, 1.0)])
 
 
 def perspective(aspect: float, near: float, far: float) -> Floats:
     """Return the matrix from a camera to clip space."""
     zoom, depth = 1.0 / math.tan(FIELD_OF_VIEW / 2), near - far
-    matrix = np.diag([zoom / aspect, zoom, (far + near) / depth, 0.0])
+    matrix = np.zeros((4, 4))
+    matrix[0, 0], matrix[1, 1], matrix[2, 2] = zoom / aspect, zoom, (far + near) / depth
     matrix[2, 3], matrix[3, 2] = 2.0 * far * near / depth, -1.0
     return matrix
 
@@ -164,19 +166,19 @@ class Camera:
         return self._viewpoint()
 
     def _track(self, moment: Moment, vehicle: PlacedVehicle, elapsed: float) -> None:
-        position = moment.of(vehicle.id, "position")
-        rotation = moment.of(vehicle.id, "rotation")
-        x, y, z = rotate(rotation, np.array(vehicle.params.chassis.forward))
-        if not np.isfinite([x, *position]).all():
+        row = moment.frame.rows(vehicle.id)
+        position, rotation = (moment.blend("actors", it, row) for it in ("position", "rotation"))
+        x, y, z = Quat(*rotation.tolist()) @ Vec3(*vehicle.params.chassis.forward)
+        if not math.isfinite(x + sum(position.tolist())):
             return
         swing, rise = (1.0 - math.exp(-elapsed / lag) for lag in (CHASE_LAG, HEIGHT_LAG))
         if not self._followed:
             swing, rise, self._followed = 1.0, 1.0, True
         if abs(y) < 0.9:  # A car on its nose has no heading.
             self._heading += math.remainder(math.atan2(x, z) - self._heading, math.tau) * swing
-        self._position, self._rotation = position.copy(), rotation
-        position[1] = self._target[1] + (position[1] - self._target[1]) * rise
-        self._target = position
+        height = self._target[1] + (position[1] - self._target[1]) * rise
+        self._position, self._rotation, self._target = position, rotation, position.copy()
+        self._target[1] = height
 
     def _viewpoint(self) -> Viewpoint:
         yaw = self._yaw + (self._heading if self.mode == "chase" else 0.0)

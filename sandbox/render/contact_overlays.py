@@ -8,17 +8,10 @@ from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage, kept_with_stage
 from sandbox.timeline.frame import Moment, Readings, Tuning
 
-NORMAL_LENGTH = 0.35
 DEPTH_MAGNIFIED = 100.0
 MOST_MARKS = 2000
 ASLEEP = rgb("#4a5262")
 ISLAND_COLOURS = np.array([ORANGE, SKY_BLUE, GREEN, YELLOW, PURPLE, VERMILLION])
-
-
-def mark_contacts(sketch: Sketch, points: Floats, normals: Floats, size: Floats | float) -> None:
-    """Draw points with their normals."""
-    sketch.dots(points, PURPLE, 0.045 * size)
-    sketch.lines(points, points + normals * NORMAL_LENGTH * size, PURPLE, 1.6)
 
 
 def draw_contacts(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
@@ -26,7 +19,7 @@ def draw_contacts(sketch: Sketch, moment: Moment, _: Stage, lens: Lens) -> None:
     contacts = moment.frame.contacts
     if lens.only is not None:
         contacts = contacts[lens.takes(contacts["first"], contacts["second"])]
-    mark_contacts(sketch, contacts["position"], contacts["normal"], lens.scale)
+    sketch.pins(contacts["position"], contacts["normal"], lens.scale)
 
 
 def _nearest_contacts(contacts: Readings, lens: Lens) -> Readings:

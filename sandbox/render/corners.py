@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from sandbox.documents.cast import PlacedVehicle
-from sandbox.render.arrays import Floats, cross, rotate, round_number, unit
+from sandbox.render.arrays import Floats, along, axes_of, cross, rotate, round_number, unit
 from sandbox.render.stage import Rows, Stage, kept_with_stage
 from sandbox.timeline.frame import Moment, Tuning
 from sim.vehicle import VehicleParams
@@ -90,38 +90,42 @@ class Corners:
         chosen[vehicles] = True
         self._rows = rows = np.flatnonzero(chosen[fittings.owners] & (wheels["enabled"] > 0.0))
         self.moment, self.owners = moment, fittings.owners[rows]
-        self._fit = fit = fittings.at(moment.frame.tuning)[rows]
-        self._position = moment.of(self.owners, "position")
-        self._rotation = moment.of(self.owners, "rotation")
-        self.readings = wheels[rows]
+        self._fit = fit = fittings.at(moment.frame.tuning).take(rows)
+        chassis = moment.frame.rows(self.owners)
+        self._position = moment.blend("actors", "position", chassis)
+        self._axes = axes_of(moment.blend("actors", "rotation", chassis))
+        self.readings = wheels.take(rows)  # Indexing would copy field by field.
         self.touching, self.sweeps = self.readings["on_ground"] > 0.0, fit["sweeps"] > 0.0
         self.radius, self.half_width, self.travel, self.size, self.force_scale = (
             fit[name][:, None] for name in _NUMBERS[:5]
         )
         self.jounce = moment.blend("wheels", "jounce", rows)[:, None]
-        self.down = rotate(self._rotation, fit["down"])
+        self.down = along(self._axes, fit["down"])
         self.centre = self.place("centre")
         self.top = self.centre - self.down * (self.travel - self.jounce)  # At full compression.
         self.patch = self.centre + self.down * self.radius
 
     def place(self, channel: str) -> Floats:
         """Return a channel of points in the chassis frame."""
-        return self._position + rotate(
-            self._rotation, self.moment.blend("wheels", channel, self._rows)
-        )
+        return self._position + along(self._axes, self.moment.blend("wheels", channel, self._rows))
+
+    @cached_property
+    def tire_point(self) -> Floats:
+        """Where each tire's force acts."""
+        return self.place("tire_point")
 
     @cached_property
     def outward(self) -> Floats:
         """Away from the middle of the vehicle."""
-        across = (self.readings["centre"] * self._fit["left"]).sum(1, keepdims=True)
-        return rotate(self._rotation, self._fit["left"]) * np.where(across < 0.0, -1.0, 1.0)
+        across = np.vecdot(self.readings["centre"], self._fit["left"])[:, None]
+        return along(self._axes, self._fit["left"]) * np.where(across < 0.0, -1.0, 1.0)
 
     @cached_property
     def up(self) -> Floats:
         """Towards the roof."""
-        return rotate(self._rotation, self._fit["up"])
+        return along(self._axes, self._fit["up"])
 
     @cached_property
     def axle(self) -> Floats:
         """Along each wheel's own axis, to its left."""
-        return unit(rotate(self._rotation, rotate(self.readings["rotation"], self._fit["left"])))
+        return unit(along(self._axes, rotate(self.readings["rotation"], self._fit["left"])))

@@ -7,12 +7,12 @@ import numpy.typing as npt
 from msgspec.structs import asdict, replace
 
 from sandbox.documents.cast import PlacedVehicle, chassis_axes
-from sandbox.render.arrays import NO_TURN, Floats, compose, from_up, lengths, rotate, unit
+from sandbox.render.arrays import Floats, compose, from_up, lengths, rotate, unit
 from sandbox.render.bodies import body_of, style_of
 from sandbox.render.bodies.paints import IRON
 from sandbox.render.bodies.solids import placed, unit_rod
 from sandbox.render.bodies.wheels import wheel_mesh
-from sandbox.render.meshes import instances
+from sandbox.render.meshes import POSITION, ROTATION, SCALE, instances
 from sandbox.render.tracks import Belt, link_mesh
 from sandbox.timeline.frame import Moment, Tuning
 from sim.vehicle import VehicleParams
@@ -31,7 +31,7 @@ def figure_of(params: VehicleParams) -> tuple[object, ...]:
 
 
 class Fleet:
-    """Arrays have a row for each copy, and parts are posed in the body's upright frame."""
+    """Arrays have a row for each copy."""
 
     def __init__(self, vehicles: Sequence[PlacedVehicle], params: VehicleParams) -> None:
         first, document = vehicles[0], vehicles[0].entrant.document
@@ -43,8 +43,9 @@ class Fleet:
         self._wheel_rows = starts[:, None] + np.arange(len(first.params.wheels))
         self._axes = np.array(chassis_axes(params.chassis))
         self._belts = [Belt(it) for it in body.tracks]
-        self._sizes = np.zeros(0)
-        self._sizes_for: Tuning | None = None
+        self._shells = instances(np.zeros((len(vehicles), 3)), self._axes, owners=self._ids)
+        self._wheels = np.zeros(0)
+        self._wheels_for: Tuning | None = None
 
         self._shell, self._wing = f"body {first.id}", f"wing {first.id}"
         self._wheel = f"wheel {body.wheel}"
@@ -57,28 +58,33 @@ class Fleet:
             self.meshes[self._wing] = body.wing
 
     def instances_at(self, moment: Moment) -> Iterator[tuple[str, Floats]]:
-        """Yield the names of meshes, each with instances in the world. A name may come again."""
-        origins = moment.of(self._ids, "position")[:, None]
-        frames = compose(moment.of(self._ids, "rotation"), self._axes)[:, None]
-        for mesh, positions, rotations, scales, shown in self._parts(moment):
-            places = origins + rotate(frames, positions)
-            chosen = np.broadcast_to(shown, places.shape[:2])
-            columns = (
-                np.broadcast_to(it, (*chosen.shape, it.shape[-1]))[chosen]
-                for it in (places, compose(frames, rotations), scales)
-            )
-            owners = self._ids[chosen.nonzero()[0]]
-            yield mesh, instances(next(columns), next(columns), next(columns), owners=owners)
-
-    def _parts(self, moment: Moment) -> Iterator[tuple[str, Floats, Floats, Floats, npt.ArrayLike]]:
-        """Yield a mesh's name, its positions, rotations and scales, and which of those show."""
-        body, rows, upright = self._body, self._wheel_rows, self._axes * (-1, -1, -1, 1)
-        hubs = rotate(upright, moment.blend("wheels", "centre", rows))
-        turns = compose(upright, compose(moment.blend("wheels", "rotation", rows), self._axes))
-        sizes = self._wheel_sizes(moment.frame.tuning)
+        """Yield the names of meshes, each with instances in its chassis. A name may come again."""
+        body, rows = self._body, self._wheel_rows
+        wheels = self._sized_wheels(moment.frame.tuning)
+        wheels[..., POSITION] = moment.blend("wheels", "centre", rows)
+        wheels[..., ROTATION] = compose(moment.blend("wheels", "rotation", rows), self._axes)
         enabled = moment.frame.wheels["enabled"][rows] > 0
-        yield self._shell, np.zeros(3), NO_TURN, np.ones(3), True
-        yield self._wheel, hubs, turns, sizes, enabled
+        yield self._shell, self._shells
+        yield self._wheel, wheels[enabled]
+        if body.winged or body.arms or body.tracks:
+            for mesh, positions, rotations, scales, shown in self._followers(wheels, enabled):
+                yield mesh, self._in_chassis(positions, rotations, scales, shown)
+
+    def _in_chassis(
+        self, positions: Floats, rotations: Floats, scales: Floats, shown: npt.ArrayLike
+    ) -> Floats:
+        parts = self._shells[:, None].repeat(positions.shape[-2], 1)
+        parts[..., POSITION], parts[..., SCALE] = rotate(self._axes, positions), scales
+        parts[..., ROTATION] = compose(self._axes, rotations)
+        return parts[np.broadcast_to(shown, parts.shape[:2])]
+
+    def _followers(
+        self, posed: Floats, enabled: npt.NDArray[np.bool_]
+    ) -> Iterator[tuple[str, Floats, Floats, Floats, npt.ArrayLike]]:
+        """Yield a mesh's name, its poses in the body's upright frame, its scales and which show."""
+        body, rows, upright = self._body, self._wheel_rows, self._axes * (-1, -1, -1, 1)
+        hubs, turns = rotate(upright, posed[..., POSITION]), compose(upright, posed[..., ROTATION])
+        sizes = posed[..., SCALE]
         if winged := list(body.winged):
             unspun = _without_spin(turns[:, winged])
             yield self._wing, hubs[:, winged], unspun, sizes[:, winged], enabled[:, winged]
@@ -97,12 +103,14 @@ class Fleet:
             idler = np.array([track.half_width, track.radii[0], track.radii[0]])
             yield self._wheel, track.hubs[[0, -1]], leader[:, None], idler, True
 
-    def _wheel_sizes(self, tuning: Tuning) -> Floats:
-        if tuning is not self._sizes_for:
+    def _sized_wheels(self, tuning: Tuning) -> Floats:
+        """Return an instance for each wheel of each copy, to be posed."""
+        if tuning is not self._wheels_for:
             wheels = (tuning.params_of(it).wheels for it in self._vehicles)
             sizes = [[(it.half_width, it.radius, it.radius) for it in each] for each in wheels]
-            self._sizes, self._sizes_for = np.array(sizes), tuning
-        return self._sizes
+            self._wheels = self._shells[:, None].repeat(self._wheel_rows.shape[1], 1)
+            self._wheels[..., SCALE], self._wheels_for = sizes, tuning
+        return self._wheels
 
 
 def _without_spin(turns: Floats) -> Floats:

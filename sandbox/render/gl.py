@@ -92,15 +92,17 @@ class Model:
         for buffer in (self._vertices, self._triangles, self._instances):
             buffer.release()
 
+    def array_for(self, shader: moderngl.Program, *instances: Any) -> moderngl.VertexArray:
+        """Return the mesh, bound to a shader along with some bindings for its instances."""
+        vertices = binding(shader, self._vertices, _VERTEX)
+        return shader.ctx.vertex_array(shader, [vertices, *instances], self._triangles)
+
     def draw(self, shader: moderngl.Program) -> None:
         """Draw every instance."""
         if self._count:
             if shader.glo not in self._arrays:
-                vertices = binding(shader, self._vertices, _VERTEX)
                 instances = binding(shader, self._instances, _INSTANCE, "/i")
-                self._arrays[shader.glo] = shader.ctx.vertex_array(
-                    shader, [vertices, instances], self._triangles
-                )
+                self._arrays[shader.glo] = self.array_for(shader, instances)
             self._arrays[shader.glo].render(instances=self._count)
 
 

@@ -14,7 +14,8 @@ WHITE: Paint = (1.0, 1.0, 1.0, 0.0)
 SATIN: Paint = (1.0, 1.0, 1.0, 0.25)
 CREASE = 0.72  # Faces whose normals agree less than this meet at a sharp edge.
 # Columns of an instance. Its owner is an actor's id, which is negative if that is static.
-COLOUR, SURFACE, OWNER = slice(10, 13), 13, 14
+POSITION, ROTATION, SCALE, COLOUR = slice(3), slice(3, 7), slice(7, 10), slice(10, 13)
+SURFACE, OWNER = 13, 14
 _QUAD_CORNERS = ((0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1))
 
 
@@ -37,9 +38,9 @@ def instances(
     owners: npt.ArrayLike = 0,
 ) -> Floats:
     """Return rows of position, rotation, scale, colour, surface and owner: one for each copy."""
-    rows = np.zeros((len(np.atleast_2d(positions)), 15), np.float32)
-    rows[:, :3], rows[:, 3:7], rows[:, 7:10], rows[:, 10:13] = positions, rotations, scales, colours
-    rows[:, SURFACE], rows[:, OWNER] = surface, owners
+    rows = np.empty((np.size(positions) // 3, 15), np.float32)
+    rows[:, POSITION], rows[:, ROTATION], rows[:, SCALE] = positions, rotations, scales
+    rows[:, COLOUR], rows[:, SURFACE], rows[:, OWNER] = colours, surface.value, owners
     return rows
 
 

@@ -1,5 +1,6 @@
 """Draws a moment into a texture: shadows, solids, sky, then the overlays."""
 
+import math
 from functools import cached_property
 
 import moderngl
@@ -8,17 +9,19 @@ import numpy as np
 from sandbox.documents.cast import Cast
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.render import gl
-from sandbox.render.arrays import Floats, lengths, unit
+from sandbox.render.arrays import Floats, unit
 from sandbox.render.camera import Viewpoint, look_at, perspective
 from sandbox.render.ghosts import GhostLayer
 from sandbox.render.markings import markings_mesh
 from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
+from sandbox.render.pins import Pins
 from sandbox.render.quality import SHADOW_TEXELS, Quality
 from sandbox.render.scenery import Scenery
 from sandbox.render.sketch import Sketch, marker_meshes, stain_mesh
 from sandbox.timeline.frame import Frame, Moment
 
 SUN = unit(np.array([0.55, 0.62, -0.42]))
+_FROM_SUN = look_at(SUN, np.zeros(3))
 HIDDEN_OPACITY = 0.7  # Of an overlay where something is in front of it.
 _BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
 _WHERE_LOW = moderngl.DST_ALPHA, moderngl.ONE_MINUS_DST_ALPHA, moderngl.ZERO, moderngl.ONE
@@ -43,6 +46,7 @@ class Renderer:
         self._models = gl.Models(context)
         self._ghosts = GhostLayer(context)
         self._markers = {name: gl.Model(context, mesh) for name, mesh in marker_meshes().items()}
+        self._pins = Pins(self._line, self._marker, self._markers["dot"])
         self._paint = None
         if document.markings:
             self._paint = gl.Model(context, markings_mesh(document.markings))
@@ -130,18 +134,13 @@ class Renderer:
 
     def _set_view(self, viewpoint: Viewpoint, size: tuple[int, int], scale: float) -> None:
         eye, focus = viewpoint
-        distance = lengths(focus - eye).item()
+        distance = math.dist(eye.tolist(), focus.tolist())
         to_clip = perspective(size[0] / size[1], 0.04 * distance, 10_000.0) @ look_at(eye, focus)
-        reach = max(30.0, 1.2 * distance)  # Of the shadows, around a point beyond the focus.
-        centre = focus + unit((focus - eye) * (1.0, 0.0, 1.0)) * max(0.7 * reach - distance, 0.0)
-        to_shadow = np.diag([1 / reach, 1 / reach, -0.4 / reach, 1.0]) @ look_at(
-            centre + SUN, centre
-        )
-        texels = self._shadow_map.width / 2  # Moving by whole ones keeps the edges from crawling.
-        to_shadow[:2, 3] = np.round(to_shadow[:2, 3] * texels) / texels
-        matrices = [matrix.T.ravel() for matrix in (to_clip, np.linalg.inv(to_clip), to_shadow)]
-        vectors = (*eye, 520.0 + 8.0 * distance, *SUN, reach / texels, *size, scale, 0.0)
-        self._view.write(np.concatenate([*matrices, vectors], dtype=np.float32))
+        reach, texels = max(30.0, 1.2 * distance), self._shadow_map.width / 2
+        to_shadow = _shadow_matrix(viewpoint, max(0.7 * reach - distance, 0.0), reach, texels)
+        matrices = to_clip.T, np.linalg.inv(to_clip).T, to_shadow.T
+        vectors = (*eye.tolist(), 520.0 + 8.0 * distance), (*SUN.tolist(), reach / texels), (*size, scale, 0.0)
+        self._view.write(np.concatenate([*matrices, vectors], dtype=np.float32).tobytes())
         self._view.bind_to_uniform_block(0)
 
     def _draw_shadows(self) -> None:
@@ -193,6 +192,7 @@ class Renderer:
         """Draw it faintly where it is hidden, then fully where it is not."""
         context, lines = self._context, sketch.line_rows()
         gl.refill(self._line_rows, lines)
+        self._pins.place(sketch.pin_rows())
         for name, model in self._markers.items():
             model.place(placed.get(name))
         for hidden in (True, False):
@@ -203,10 +203,23 @@ class Renderer:
             context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
             if count := len(lines) - hidden * sketch.trail_count:
                 self._lines.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=count)
+            self._pins.draw_lines()
             self._write_depth(not hidden)
             context.enable(moderngl.CULL_FACE)
             for model in self._markers.values():
                 model.draw(self._marker)
+            self._pins.draw_dots()
+
+
+def _shadow_matrix(viewpoint: Viewpoint, beyond: float, reach: float, texels: float) -> Floats:
+    """Return the sun's view of all within reach of a point, on the level beyond the focus."""
+    (eye_x, _, eye_z), (x, y, z) = viewpoint.eye.tolist(), viewpoint.focus.tolist()
+    share = beyond / max(math.hypot(x - eye_x, z - eye_z), 1e-12)
+    centre = x + (x - eye_x) * share, y, z + (z - eye_z) * share
+    matrix = _FROM_SUN * ((1 / reach,), (1 / reach,), (-0.4 / reach,), (1.0,))
+    matrix[:3, 3] -= matrix[:3, :3] @ centre
+    matrix[:2, 3] = np.rint(matrix[:2, 3] * texels) / texels  # Or else the edges would crawl.
+    return matrix
 
 
 def _repainted(rows: Floats, sketch: Sketch, frame: Frame) -> Floats:

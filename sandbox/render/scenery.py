@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import accumulate, count, pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import numpy.typing as npt
 
 from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle
 from sandbox.documents.changes import Changes, Roster
@@ -14,7 +13,7 @@ from sandbox.documents.scene_file import Prop
 from sandbox.render import meshes
 from sandbox.render.arrays import NO_TURN, Floats, albedo, compose, rotate
 from sandbox.render.fleet import Fleet, figure_of
-from sandbox.render.meshes import Surface, instances
+from sandbox.render.meshes import OWNER, POSITION, ROTATION, Surface, instances
 from sandbox.render.shape_meshes import mesh_of
 from sandbox.timeline.frame import Moment, Tuning
 from sim import (
@@ -54,13 +53,6 @@ class _Part(NamedTuple):
     scale: tuple[float, float, float]
 
 
-class _Group(NamedTuple):
-    """All the instances of one mesh, each placed within an actor."""
-
-    actor_rows: npt.NDArray[np.int_]
-    local: Floats
-
-
 class Scenery:
     """What there is to draw. ``meshes`` is by name, as is the result of ``instances_at``."""
 
@@ -81,7 +73,7 @@ class Scenery:
         self._parts: dict[
             int, tuple[Prop, list[tuple[str, Floats]]]
         ] = {}  # By the prop's identity.
-        self._groups: dict[str, _Group] = {}
+        self._props: dict[str, Floats] = {}  # Instances within their actors, by mesh.
         self._fleets: dict[object, Fleet] = {}
 
     def _follow(self, tuning: Tuning) -> None:
@@ -112,20 +104,17 @@ class Scenery:
         for actor in roster.actors:
             if self._with_static or actor.spec.motion != "static":
                 copies[id(actor.prop)].append(actor)
-        placed: defaultdict[str, list[_Group]] = defaultdict(list)
+        placed: defaultdict[str, list[Floats]] = defaultdict(list)
         for key, actors in copies.items():
             prop, ids = actors[0].prop, np.array([it.id for it in actors])
             parts[key] = self._parts.get(key) or (prop, list(_instances_of(prop, self._names)))
             for mesh, row in parts[key][1]:
                 local = row.repeat(len(ids), 0)
-                local[:, meshes.OWNER] = -ids if prop.motion == "static" else ids
-                placed[mesh].append(_Group(roster.rows(ids), local))
+                local[:, OWNER] = -ids if prop.motion == "static" else ids
+                placed[mesh].append(local)
         self._parts = parts
         self._names = {geometry: name for geometry, name in self._names.items() if name in placed}
-        self._groups = {
-            mesh: _Group(*map(np.concatenate, zip(*groups, strict=True)))
-            for mesh, groups in placed.items()
-        }
+        self._props = {mesh: np.concatenate(copies) for mesh, copies in placed.items()}
 
     def _group_vehicles(self, tuning: Tuning) -> None:
         copies: defaultdict[tuple[object, object], list[PlacedVehicle]] = defaultdict(list)
@@ -144,20 +133,24 @@ class Scenery:
         """Return every instance in the world, by mesh, and bring ``meshes`` up to date."""
         if moment.frame.tuning is not self._tuning:
             self._follow(moment.frame.tuning)
-        positions, rotations = (
-            moment.blend("actors", "position"),
-            moment.blend("actors", "rotation"),
-        )
-        placed = {}
-        for mesh, (rows, local) in self._groups.items():
-            placed[mesh], turns = local.copy(), rotations[rows]
-            placed[mesh][:, :3] = positions[rows] + rotate(turns, local[:, :3])
-            placed[mesh][:, 3:7] = compose(turns, local[:, 3:7])
-        parts: defaultdict[str, list[Floats]] = defaultdict(list)
+        parts = defaultdict(list, {mesh: [copies] for mesh, copies in self._props.items()})
         for fleet in self._fleets.values():
             for mesh, copies in fleet.instances_at(moment):
                 parts[mesh].append(copies)
-        return placed | {mesh: np.concatenate(copies) for mesh, copies in parts.items()}
+        if not parts:
+            return {}
+        rows = np.concatenate([copies for each in parts.values() for copies in each])
+        _carry(rows, moment)
+        ends = accumulate((sum(map(len, each)) for each in parts.values()), initial=0)
+        return {mesh: rows[a:b] for mesh, (a, b) in zip(parts, pairwise(ends), strict=True)}
+
+
+def _carry(rows: Floats, moment: Moment) -> None:
+    """Move instances from their owners' frames into the world."""
+    owners = moment.frame.rows(abs(rows[:, OWNER]))
+    places, turns = (moment.blend("actors", it).take(owners, 0) for it in ("position", "rotation"))
+    rows[:, POSITION] = places + rotate(turns, rows[:, POSITION])
+    rows[:, ROTATION] = compose(turns, rows[:, ROTATION])
 
 
 def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:

@@ -10,10 +10,12 @@ import numpy.typing as npt
 
 from sandbox.documents.cast import Cast
 from sandbox.render import meshes
-from sandbox.render.arrays import Floats, Rgb, compose, from_up, lengths, rotate, unit
+from sandbox.render.arrays import UP, Floats, Rgb, axes_of, compose, from_up, lengths, rotate
 from sandbox.timeline.frame import Moment
 
 SHAFT_RADIUS, HEAD_RADIUS, HEAD_LENGTH = 0.02, 0.062, 0.18
+PIN_RADIUS, PIN_LENGTH = 0.045, 0.35
+_SHAFT, _HEAD = np.array([SHAFT_RADIUS, 0.0, SHAFT_RADIUS]), np.array([HEAD_RADIUS, HEAD_LENGTH, HEAD_RADIUS])
 STAIN_LIFT = 0.004
 
 
@@ -53,6 +55,7 @@ class Sketch:
     def __init__(self) -> None:
         self._lines: list[Floats] = [np.zeros((0, 10), np.float32)]
         self._trails: list[Floats] = []
+        self._pins: list[Floats] = []
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
         self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
         self.selected = 0  # The id of the actor that glows.
@@ -73,7 +76,7 @@ class Sketch:
         self, positions: Floats, rotations: Floats, lines: Floats, colour: Rgb, width: float
     ) -> None:
         """Add a copy of some pairs of points at each pose."""
-        points = lines.reshape(-1, 3) @ rotate(rotations[:, None], np.eye(3)) + positions[:, None]
+        points = lines.reshape(-1, 3) @ axes_of(rotations) + positions[:, None]
         pairs = points.reshape(-1, 2, 3)
         self.lines(pairs[:, 0], pairs[:, 1], colour, width)
 
@@ -89,14 +92,23 @@ class Sketch:
         """Add circles, of one colour or with one each."""
         if not len(centres):
             return
-        rims = _circle(pieces) * radii[:, None, None]
-        rims = centres[:, None] + rotate(from_up(normals)[:, None], rims)
-        colours = np.repeat(colours, pieces, 0) if np.ndim(colours) > 1 else colours
+        axes = axes_of(from_up(normals)) * radii[:, None, None]
+        rims, colours = centres[:, None] + _circle(pieces) @ axes, np.asarray(colours)
+        colours = colours.repeat(pieces, 0) if colours.ndim > 1 else colours
         self.lines(rims[:, :-1].reshape(-1, 3), rims[:, 1:].reshape(-1, 3), colours, width)
 
     def dots(self, positions: Floats, colours: npt.ArrayLike, radii: Floats | float) -> None:
         """Add small balls."""
         self._markers["dot"].append(meshes.instances(positions, scales=radii, colours=colours))
+
+    def pins(self, points: Floats, directions: Floats, sizes: Floats | float) -> None:
+        """Add dots with a line from each, all in one style. A crowd of them costs little."""
+        if len(points):
+            rows = np.empty((9, len(points)), np.float32).T  # Whole columns are filled fastest.
+            rows[:, :3], rows[:, 3:6], rows[:, 6:] = points, directions, PIN_RADIUS * sizes
+            rows[:, 3:6] *= PIN_LENGTH * sizes
+            rows[:, 3:6] += rows[:, :3]
+            self._pins.append(rows)
 
     def stains(
         self, starts: Floats, ends: Floats, normals: Floats, half_widths: Floats, darkness: Floats
@@ -119,16 +131,15 @@ class Sketch:
         self, starts: Floats, vectors: Floats, colour: Rgb, boldness: Floats | float = 1.0
     ) -> None:
         """Add arrows. One that is shorter than its head shrinks as a whole."""
-        reach, directions = lengths(vectors), unit(vectors)
-        size, turns = np.clip(reach / (1.5 * HEAD_LENGTH), 1e-6, boldness), from_up(directions)
+        reach = lengths(vectors)
+        directions = vectors / np.maximum(reach, 1e-12)
+        size = np.minimum(np.maximum(reach / (1.5 * HEAD_LENGTH), 1e-6), boldness)
         shaft = np.maximum(reach - HEAD_LENGTH * size, 1e-6)
-        thickness = SHAFT_RADIUS * size
-        shafts = meshes.instances(starts, turns, np.hstack([thickness, shaft, thickness]), colour)
-        head = size * (HEAD_RADIUS, HEAD_LENGTH, HEAD_RADIUS)
+        shafts = meshes.instances(starts, from_up(directions), size * _SHAFT + shaft * UP, colour)
+        heads = shafts.copy()
+        heads[:, meshes.POSITION], heads[:, meshes.SCALE] = starts + directions * shaft, size * _HEAD
         self._markers["shaft"].append(shafts)
-        self._markers["head"].append(
-            meshes.instances(starts + directions * shaft, turns, head, colour)
-        )
+        self._markers["head"].append(heads)
 
     def line_rows(self) -> Floats:
         """Return every line, as start, end, colour and width. The trails come last."""
@@ -138,6 +149,11 @@ class Sketch:
     def trail_count(self) -> int:
         """How many of those are trails."""
         return sum(map(len, self._trails))
+
+    def pin_rows(self) -> Floats:
+        """Return every pin, as start, end and the scale of its dot."""
+        rows = np.empty((sum(map(len, self._pins)), 9), np.float32)
+        return np.concatenate(self._pins, out=rows) if self._pins else rows
 
     def marker_instances(self) -> dict[str, Floats]:
         """Return every instance of a marker, by mesh."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from sandbox.render.arrays import Floats, cross, lengths, unit
-from sandbox.render.contact_overlays import mark_contacts
 from sandbox.render.corners import Corners
 from sandbox.render.palette import GREEN, GREY, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.sketch import Sketch
@@ -14,7 +13,7 @@ WIDEST_TURN = 150.0  # m. The centre of a wider one is not drawn.
 
 
 def _tire_points(wheels: Corners) -> Floats:
-    lifted = wheels.place("tire_point") + wheels.readings["road_normal"] * CLEARANCE
+    lifted = wheels.tire_point + wheels.readings["road_normal"] * CLEARANCE
     return np.asarray(lifted[wheels.touching])
 
 
@@ -75,9 +74,7 @@ def jounce(sketch: Sketch, wheels: Corners, scale: float) -> None:
 def tire_contacts(sketch: Sketch, wheels: Corners, scale: float) -> None:
     """Mark where each tire touches."""
     on = wheels.touching
-    mark_contacts(
-        sketch, wheels.patch[on], wheels.readings["road_normal"][on], wheels.size[on] * scale
-    )
+    sketch.pins(wheels.patch[on], wheels.readings["road_normal"][on], wheels.size[on] * scale)
 
 
 def slip(sketch: Sketch, wheels: Corners, scale: float) -> None:

@@ -1,7 +1,7 @@
 """``Frame``: all that any view knows of one moment, whether it is live or replayed."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -82,25 +82,35 @@ class Frame:
         return rows_among(getattr(self, table)["id"], ids)
 
 
-class Moment(NamedTuple):
+@dataclass(frozen=True)
+class Moment:
     """A time between two frames, at which drawing happens. Numbers are read from ``frame``."""
 
     before: Frame
     frame: Frame
     share: float  # How far from ``before`` to ``frame``.
+    _blends: dict[tuple[str, str], npt.NDArray[np.float64]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def blend(self, table: str, channel: str, rows: Any = slice(None)) -> npt.NDArray[np.float64]:
-        """Interpolate a channel. Quaternions go the short way round, and keep unit length."""
+        """Interpolate a channel. It is done once for all who ask, so the result is read-only."""
+        if (key := (table, channel)) not in self._blends:
+            self._blends[key] = self._blended(table, channel)
+            self._blends[key].setflags(write=False)
+        return np.asarray(self._blends[key][rows])
+
+    def _blended(self, table: str, channel: str) -> npt.NDArray[np.float64]:
         old, new = getattr(self.before, table), getattr(self.frame, table)
         is_recast = self.before.tuning.changes is not self.frame.tuning.changes
         if table in ("actors", "joints") and (is_recast or len(old) != len(new)):
             old = _lined_up(old, new)
-        start, end = old[channel][rows], new[channel][rows]
+        start, end, share = old[channel], new[channel], self.share
         if channel != "rotation":
-            return np.asarray(start + (end - start) * self.share)
-        end = np.where((start * end).sum(-1, keepdims=True) < 0.0, -end, end)
-        mixed = start + (end - start) * self.share
-        return np.asarray(mixed / np.linalg.norm(mixed, axis=-1, keepdims=True))
+            return np.asarray(start + (end - start) * share)
+        short_way = np.copysign(share, np.vecdot(start, end))
+        mixed = start * (1.0 - share) + end * short_way[:, None]
+        return np.asarray(mixed / np.sqrt(np.vecdot(mixed, mixed))[:, None])
 
     def of(self, ids: npt.ArrayLike, channel: str) -> npt.NDArray[np.float64]:
         """Interpolate a channel of one actor, or of many."""

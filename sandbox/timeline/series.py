@@ -82,7 +82,7 @@ class SeriesReader:
             len(frame.contacts),
             0.0 - frame.contacts["separation"].min(initial=0.0),
             frame.joints["gap"].max(initial=0.0, where=frame.joints["broken"] == 0.0),
-            np.sqrt((velocities * velocities).sum(1).max(initial=0.0)),
+            np.sqrt(np.vecdot(velocities, velocities).max(initial=0.0)),
         )
         return np.concatenate(
             [
