@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sandbox.render.arrays import Floats, rgb, round_number
+from sandbox.render.arrays import rgb, round_number
 from sandbox.render.palette import GREEN, ORANGE, PURPLE, SKY_BLUE, VERMILLION, YELLOW
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage, kept_with_stage

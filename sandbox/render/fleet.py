@@ -44,7 +44,7 @@ class Fleet:
         self._axes = np.array(chassis_axes(params.chassis))
         self._belts = [Belt(it) for it in body.tracks]
         self._shells = instances(np.zeros((len(vehicles), 3)), self._axes, owners=self._ids)
-        self._wheels = np.zeros(0)
+        self._wheels: Floats = np.zeros(0)
         self._wheels_for: Tuning | None = None
 
         self._shell, self._wing = f"body {first.id}", f"wing {first.id}"
@@ -76,7 +76,7 @@ class Fleet:
         parts = self._shells[:, None].repeat(positions.shape[-2], 1)
         parts[..., POSITION], parts[..., SCALE] = rotate(self._axes, positions), scales
         parts[..., ROTATION] = compose(self._axes, rotations)
-        return parts[np.broadcast_to(shown, parts.shape[:2])]
+        return np.asarray(parts[np.broadcast_to(shown, parts.shape[:2])])
 
     def _followers(
         self, posed: Floats, enabled: npt.NDArray[np.bool_]

@@ -139,7 +139,11 @@ class Renderer:
         reach, texels = max(30.0, 1.2 * distance), self._shadow_map.width / 2
         to_shadow = _shadow_matrix(viewpoint, max(0.7 * reach - distance, 0.0), reach, texels)
         matrices = to_clip.T, np.linalg.inv(to_clip).T, to_shadow.T
-        vectors = (*eye.tolist(), 520.0 + 8.0 * distance), (*SUN.tolist(), reach / texels), (*size, scale, 0.0)
+        vectors = (
+            (*eye.tolist(), 520.0 + 8.0 * distance),
+            (*SUN.tolist(), reach / texels),
+            (*size, scale, 0.0),
+        )
         self._view.write(np.concatenate([*matrices, vectors], dtype=np.float32).tobytes())
         self._view.bind_to_uniform_block(0)
 

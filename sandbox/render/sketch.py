@@ -15,7 +15,10 @@ from sandbox.timeline.frame import Moment
 
 SHAFT_RADIUS, HEAD_RADIUS, HEAD_LENGTH = 0.02, 0.062, 0.18
 PIN_RADIUS, PIN_LENGTH = 0.045, 0.35
-_SHAFT, _HEAD = np.array([SHAFT_RADIUS, 0.0, SHAFT_RADIUS]), np.array([HEAD_RADIUS, HEAD_LENGTH, HEAD_RADIUS])
+_SHAFT, _HEAD = (
+    np.array([SHAFT_RADIUS, 0.0, SHAFT_RADIUS]),
+    np.array([HEAD_RADIUS, HEAD_LENGTH, HEAD_RADIUS]),
+)
 STAIN_LIFT = 0.004
 
 
@@ -137,7 +140,10 @@ class Sketch:
         shaft = np.maximum(reach - HEAD_LENGTH * size, 1e-6)
         shafts = meshes.instances(starts, from_up(directions), size * _SHAFT + shaft * UP, colour)
         heads = shafts.copy()
-        heads[:, meshes.POSITION], heads[:, meshes.SCALE] = starts + directions * shaft, size * _HEAD
+        heads[:, meshes.POSITION], heads[:, meshes.SCALE] = (
+            starts + directions * shaft,
+            size * _HEAD,
+        )
         self._markers["shaft"].append(shafts)
         self._markers["head"].append(heads)
 

@@ -31,15 +31,10 @@ TABLES = {
 ROW_TYPES = {name: reading_dtype(channels) for name, channels in TABLES.items()}
 
 
-def as_floats(rows: npt.NDArray[Any], table: str) -> Readings:
-    """Return some of the library's rows as a table of a frame."""
-    return rows.astype(ROW_TYPES[table]) if len(rows) else np.empty(0, ROW_TYPES[table])
-
-
 def in_id_order(rows: Readings) -> Readings:
     """Return actors or joints as a frame has them. The engine uses spare rows again."""
     ids = rows["id"]
-    return rows[ids.argsort()] if (ids[1:] < ids[:-1]).any() else rows
+    return rows[ids.argsort()] if len(ids) and np.count_nonzero(ids[1:] < ids[:-1]) else rows
 
 
 class Tuning(Params, frozen=True):

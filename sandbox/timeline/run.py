@@ -14,7 +14,7 @@ from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.following import RECASTING, recast, require_showable
-from sandbox.timeline.frame import Frame, Tuning, as_floats, in_id_order
+from sandbox.timeline.frame import Frame, Tuning, in_id_order
 from sandbox.timeline.handwork import GRIP, LetGo
 from sandbox.timeline.scripts import Course, EndScript, RewindScripts, Scripts
 from sim import (
@@ -29,6 +29,7 @@ from sim import (
     SetVelocity,
     Snapshot,
 )
+from sim.parameters.channels import as_floats
 from sim.scene.results import NO_EVENTS
 from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, size_of, tree_nodes
 from sim.vehicle import (
@@ -38,9 +39,9 @@ from sim.vehicle import (
     Restart,
     Tune,
     add_vehicle,
-    read_vehicles,
     vehicle_of,
 )
+from sim.vehicle.handles import float_vehicles
 from sim.vehicle.tape import Watched, step_with_tape
 
 
@@ -156,15 +157,15 @@ class Run:
     def frame(self) -> Frame:
         """Return the present moment."""
         scene = self.scene
-        (actors, contacts, joints), (vehicles, wheels) = float_tables(scene), read_vehicles(scene)
+        (actors, contacts, joints), (vehicles, wheels) = float_tables(scene), float_vehicles(scene)
         tables = (
             in_id_order(actors),
             contacts,
-            as_floats(vehicles, "vehicles"),
-            as_floats(wheels, "wheels"),
+            vehicles,
+            wheels,
             in_id_order(joints),
-            as_floats(self._events, "events"),
-            as_floats(hit_rows(scene, self.document.probes), "hits"),
+            as_floats(self._events),
+            as_floats(hit_rows(scene, self.document.probes)),
         )
         trees = () if self.tree_level is None else tree_nodes(scene, self.tree_level)
         return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, trees)

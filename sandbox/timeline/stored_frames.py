@@ -16,6 +16,7 @@ SCHEMA_NAME = "jounce/msg/Frame"
 _LITTLE_ENDIAN = b"\x00\x01\x00\x00"
 _HEAD = struct.Struct("<4sIII")  # The encoding, the step, the tuning and the hash's length.
 _COUNT = struct.Struct("<I")
+_DOUBLE, _SINGLE = np.dtype(float), np.dtype("<f4")
 _DIVIDER = "=" * 80
 _MOST_NUMBERS = 2**16  # In a row.
 
@@ -37,17 +38,17 @@ def frame_schema() -> str:
     return "\n".join(lines) + "\n"
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def encoded_frame(frame: Frame, tuning: int) -> bytes:
     """Return a message of ``/frames``."""
     text = frame.state_hash.encode() + b"\0"
-    parts: list[Any] = [_HEAD.pack(_LITTLE_ENDIAN, frame.step, tuning, len(text)), text]
-    parts.append(bytes(-len(text) % 4))
-    with np.errstate(over="ignore", invalid="ignore"):
-        for name in TABLES:
-            table = getattr(frame, name)
-            parts.append(_COUNT.pack(len(table)))
-            if len(table):
-                parts.append(np.ascontiguousarray(table).view(float).astype("<f4"))
+    head = _HEAD.pack(_LITTLE_ENDIAN, frame.step, tuning, len(text))
+    parts: list[Any] = [head, text, bytes(-len(text) % 4)]
+    for name in TABLES:
+        table = getattr(frame, name)
+        parts.append(_COUNT.pack(len(table)))
+        if len(table):
+            parts.append(np.ascontiguousarray(table).view(_DOUBLE).astype(_SINGLE))
     return b"".join(parts)
 
 

@@ -52,11 +52,12 @@ class ValueEncoder:
     def __init__(self, attach: Callable[[str, bytes], None]) -> None:
         self._attach = attach
         self._attached: set[str] = set()
-        self._stand_in = functools.lru_cache(4096)(self._set_aside)  # A tuning repeats its meshes.
+        stand_in = functools.lru_cache(4096)(self._set_aside)  # A tuning repeats its meshes.
+        self._json = json.JSONEncoder(separators=(",", ":"), default=stand_in)
 
     def encode(self, value: object) -> bytes:
         """Return the JSON of some parameters."""
-        text = json.dumps(plain(value), separators=(",", ":"), default=self._stand_in)
+        text = self._json.encode(plain(value))
         if '"type":"custom"' in text:
             json.loads(text, object_hook=self._attach_outline)
         return text.encode()

@@ -34,7 +34,7 @@ class Traces:
         for column, it in enumerate(self.series):
             if not it.owner or it.of_wheel:
                 self._columns.setdefault((it.name, it.of_wheel), []).append(column)
-        self._values = np.zeros((_SLOTS, len(self.series)))
+        self._values = np.zeros((len(self.series), _SLOTS))  # A plot reads along a row.
         self._held = np.full(_SLOTS, -1)  # The step in each slot.
 
     def show(self, step: int, player: PlacedVehicle | None) -> None:
@@ -58,7 +58,7 @@ class Traces:
             self._slots[missing].tolist(), self.steps[missing].tolist(), strict=True
         ):
             frame = source.ready(wanted)  # One that is being simulated again leaves a gap for now.
-            self._values[slot] = self.read(frame) if frame else np.nan
+            self._values[:, slot] = self.read(frame) if frame else np.nan
             self._held[slot] = wanted if frame else -1
         self.times = self.steps / rate
 
@@ -66,9 +66,9 @@ class Traces:
         """Return every series in one frame."""
         return self._reader.read(frame)
 
-    def values(self, series: int) -> npt.NDArray[np.float64]:
-        """Return one series at ``times``."""
-        return self._values[:, series][self._slots]
+    def values(self, series: int | list[int]) -> npt.NDArray[np.float64]:
+        """Return one series at ``times``, or a row for each of several."""
+        return np.asarray(self._values[series].take(self._slots, -1))
 
     def of_vehicle(self, channel: str) -> npt.NDArray[np.float64]:
         """Return a channel of the user's vehicle at ``times``."""
@@ -76,4 +76,4 @@ class Traces:
 
     def of_wheels(self, channel: str) -> npt.NDArray[np.float64]:
         """Return a channel of its wheels, with a row for each."""
-        return np.array([self.values(column) for column in self._columns[channel, True]])
+        return self.values(self._columns[channel, True])

@@ -8,7 +8,7 @@ from imgui_bundle import imgui, implot
 from sandbox.render.arrays import Rgb
 from sandbox.ui.charts import AXIS_FLAGS, Axis, Point, begin_chart, draw_line, draw_live
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, opaque, packed
+from sandbox.ui.gui import ACCENT, ALWAYS, opaque, packed
 from sandbox.ui.widgets import REFUSED
 from sim.parameters.declare import Params, declaration_of
 from sim.parameters.paths import fields_of
@@ -53,7 +53,7 @@ class CurveEditor:
             implot.push_style_color(implot.Col_.axis_text.value, opaque(second[1]))
             implot.setup_axis(_Y2, right.label, AXIS_FLAGS | implot.AxisFlags_.aux_default.value)
             implot.pop_style_color()
-            implot.setup_axis_limits(_Y2, right.low, right.high, imgui.Cond_.always.value)
+            implot.setup_axis_limits(_Y2, right.low, right.high, ALWAYS)
             implot.set_axis(_Y2)
         behind()
         implot.set_axis(_Y1)

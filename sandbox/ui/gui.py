@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import imgui_bundle
@@ -17,13 +18,18 @@ _PANEL, _DEEP, _WIDGET, _HOVER, _ACTIVE = map(
 )
 _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 FONT_SIZE = 15
+# Looking up a member of an enumeration costs more than the call that takes it.
+TEXT_COLOUR, BUTTON_COLOUR = imgui.Col_.text.value, imgui.Col_.button.value
+ALWAYS = imgui.Cond_.always.value
 
 
+@lru_cache(1024)
 def opaque(colour: Rgb, alpha: float = 1.0) -> imgui.ImVec4:
-    """Return a colour as ImGui's widgets take it."""
+    """Return a colour as ImGui's widgets take it. It is shared, so never change it."""
     return imgui.ImVec4(*colour, alpha)
 
 
+@lru_cache(1024)
 def packed(colour: Rgb, alpha: float = 1.0) -> int:
     """Return a colour as ImGui's draw lists take it."""
     return imgui.color_convert_float4_to_u32(opaque(colour, alpha))

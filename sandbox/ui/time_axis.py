@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sandbox.timeline.traces import SECONDS
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, packed
+from sandbox.ui.gui import ACCENT, ALWAYS, packed
 from sim.parameters.declare import Params, quantity
 
 PLOT_FLAGS = (
@@ -69,7 +69,7 @@ class TimeAxis:
         implot.setup_axis(axis, None, 0 if labelled else implot.AxisFlags_.no_tick_labels.value)
         implot.setup_axis_format(axis, "%g s")
         end = traces.start + (1 + _MARGIN) * traces.seconds
-        implot.setup_axis_limits(axis, traces.start, end, imgui.Cond_.always.value)
+        implot.setup_axis_limits(axis, traces.start, end, ALWAYS)
 
     def finish(self, desk: Desk) -> None:
         """Draw the cursor over what is plotted, and follow the mouse."""

@@ -1,13 +1,14 @@
 """Small widgets that panels share, and those that are made from a parameter's declaration."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
 from imgui_bundle import imgui
 
 from sandbox.render.arrays import Rgb, rgb
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, MUTED, TEXT, opaque, packed
+from sandbox.ui.gui import ACCENT, BUTTON_COLOUR, MUTED, TEXT, TEXT_COLOUR, opaque, packed
 from sim.parameters.declare import Declaration, Params, declaration_of
 from sim.parameters.paths import fields_of, join
 
@@ -33,9 +34,7 @@ def explain(text: str) -> None:
 
 def note(text: str) -> None:
     """Show muted text that wraps. It is never read as a format."""
-    imgui.push_style_color(
-        imgui.Col_.text.value, imgui.get_color_u32(imgui.Col_.text_disabled.value)
-    )
+    imgui.push_style_color(TEXT_COLOUR, imgui.get_color_u32(imgui.Col_.text_disabled.value))
     wrapped(text)
     imgui.pop_style_color()
 
@@ -90,8 +89,8 @@ def complain(reason: str) -> None:
 
 def icon_button(icon: str, meaning: str, colour: Rgb = MUTED) -> bool:
     """Show a button that is only an icon, and tell whether it was clicked."""
-    imgui.push_style_color(imgui.Col_.button.value, 0)
-    imgui.push_style_color(imgui.Col_.text.value, opaque(colour))
+    imgui.push_style_color(BUTTON_COLOUR, 0)
+    imgui.push_style_color(TEXT_COLOUR, opaque(colour))
     imgui.push_style_var_x(imgui.StyleVar_.frame_padding.value, 0.0)
     clicked = imgui.button(icon, imgui.ImVec2(imgui.get_font_size(), 0.0))
     imgui.pop_style_var()
@@ -113,7 +112,7 @@ def choice_row(
         if key == chosen:
             for part in (imgui.Col_.button, imgui.Col_.button_hovered):
                 imgui.push_style_color(part.value, opaque(ACCENT))
-            imgui.push_style_color(imgui.Col_.text.value, opaque((0.0, 0.0, 0.0)))
+            imgui.push_style_color(TEXT_COLOUR, opaque((0.0, 0.0, 0.0)))
         if imgui.button(f"{label}##{name}{key}", imgui.ImVec2(width, 0.0)):
             picked = key
         imgui.pop_style_color(3 * (key == chosen))
@@ -126,8 +125,7 @@ def edit_fields(
     desk: Desk, params: Params, path: str, change: Change, refusals: Mapping[str, str] | None = None
 ) -> None:
     """Show each number, flag and choice of some parameters, where a tree would be too wide."""
-    for name, annotation in fields_of(type(params)).items():
-        declared, place = declaration_of(annotation), join(path, name)
+    for name, place, declared in _fields_at(path, type(params)):
         imgui.push_id(place)
         value = _edit_field(desk, place, label_of(name), getattr(params, name), declared)
         if value is not None:
@@ -135,6 +133,11 @@ def edit_fields(
         if refusals and place in refusals:
             complain(refusals[place])
         imgui.pop_id()
+
+
+@cache
+def _fields_at(path: str, kind: type[Params]) -> list[tuple[str, str, Declaration]]:
+    return [(name, join(path, name), declaration_of(it)) for name, it in fields_of(kind).items()]
 
 
 def _edit_field(desk: Desk, path: str, label: str, value: Any, declared: Declaration) -> Any:

@@ -7,7 +7,7 @@ Padding is zero and nothing ever writes to it, so equal fields mean equal bytes.
 import operator
 import struct
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import (
     Annotated,
     Any,
@@ -58,7 +58,7 @@ class Layout:
     numba_type: Any
     holds_tables = False
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of bytes, padding included."""
         return self.dtype.itemsize

@@ -81,7 +81,10 @@ class Record(metaclass=_RecordClass):
             if name not in layout.fields:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
             at, field, _ = layout.fields[name]
-            return field.read(memory, offset + at)
+            value = field.read(memory, offset + at)
+            if field.holds_tables:  # It can never be assigned, so Python may find it directly.
+                vars(self)[name] = value
+            return value
 
         def __setattr__(self, name, value):
             layout, memory, offset = self._place

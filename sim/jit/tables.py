@@ -28,6 +28,7 @@ from sim.jit.spans import Item, Span, SpanType, clear
 Result = TypeVar("Result")
 
 _HEADER = ("data", "count", "capacity", "wanted")  # One 64-bit word each, inside the owner.
+_COUNT = _HEADER.index("count")
 _WORD = 8
 
 
@@ -58,7 +59,7 @@ class Table(Span[Item]):
         self.data = self.memory.address
 
     def __len__(self) -> int:
-        return self.count
+        return self._header[_COUNT]
 
     def make_room(self, rows: int) -> None:
         """Grow to hold at least ``rows``. Never call this while a kernel is running."""
@@ -86,6 +87,11 @@ class Table(Span[Item]):
         self.make_room(rows)
         self.count = rows
         self.bytes[:] = contents
+
+    @property
+    def bytes(self) -> memoryview:
+        """The live rows' memory. A hash asks each table for it at every step."""
+        return self.memory.bytes[: self._header[_COUNT] * self.item.size]
 
 
 @inline

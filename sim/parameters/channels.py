@@ -3,6 +3,7 @@
 Each is at once a plot, a CSV column and a part of every recorded frame.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from sim.jit.layout import field_hints, is_subclass, layout_of
 from sim.parameters.declare import declaration_of
 
 _WIDE = {"f": np.float64, "i": np.int64, "u": np.int64, "b": np.bool_}
+_WORD = 8
 
 
 class Channel(NamedTuple):
@@ -67,12 +69,35 @@ def row_dtype(record: Any) -> np.dtype[Any]:
 
 def read_floats(rows: Span[Any], record: Any) -> npt.NDArray[Any]:
     """Return the same as ``read_channels``, with float64 in every column."""
-    return np.ndarray((len(rows),), _conversion(record)[0], rows.bytes).astype(_floats(record))
+    return as_floats(np.ndarray(len(rows), _conversion(record)[0], rows.bytes))
+
+
+def as_floats(rows: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """Return a copy of some contiguous rows, with float64 in every column.
+
+    ``astype`` would plan a cast for each column anew, which takes far longer than the copying.
+    """
+    floats, words, others = _widening(rows.dtype)
+    if not (count := len(rows)):
+        return np.empty(0, floats)
+    copied = np.ndarray((count, rows.itemsize // _WORD), float, rows).take(words, 1)
+    found = np.ndarray(count, floats, copied)
+    for name in others:
+        found[name] = rows[name]
+    return found
 
 
 @cache
-def _floats(record: Any) -> np.dtype[Any]:
-    return reading_dtype(channels_of(record))
+def _widening(stored: Any) -> tuple[np.dtype[Any], npt.NDArray[np.intp], list[str]]:
+    """Return the type in floats, the word of a row that each is, and which columns need a cast."""
+    columns = [(name, *stored.fields[name]) for name in stored.names]
+    words = [
+        at // _WORD + i if kind.base == np.float64 else 0
+        for _, kind, at in columns
+        for i in range(math.prod(kind.shape))
+    ]
+    floats = np.dtype([(name, float, kind.shape) for name, kind, _ in columns])
+    return floats, np.array(words), [name for name, kind, _ in columns if kind.base != np.float64]
 
 
 def read_channels(rows: Span[Any], record: Any) -> npt.NDArray[Any]:

@@ -190,6 +190,8 @@ class Core:
 
     def digest(self) -> str:
         """Return a hash of all state."""
+        if self.shelf.is_empty:
+            return self.state.digest()
         with self.shelf.rows_hidden():
             return self.state.digest()
 

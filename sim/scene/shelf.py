@@ -117,10 +117,15 @@ class Shelf:
                 self._entries[digest].users = users
         self._link_shapes()
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no shape has rows in the library."""
+        return not self._entries
+
     @contextlib.contextmanager
     def rows_hidden(self) -> Iterator[None]:
         """Blank the shapes' rows of the library for a while, so that a hash does not see them."""
-        columns = [self._solids[name] for name in ("first", "first_face") if self._entries]
+        columns = [self._solids[name] for name in ("first", "first_face")]
         saved = [column.copy() for column in columns]
         try:
             for column in columns:

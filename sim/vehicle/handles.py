@@ -7,7 +7,7 @@ import numpy.typing as npt
 
 from sim.jit import part_of
 from sim.jit.spans import retyped
-from sim.parameters.channels import channels_of, read_channels, row_dtype
+from sim.parameters.channels import as_floats, channels_of, read_channels, read_floats, row_dtype
 from sim.parameters.paths import ParameterError, unknown_name
 from sim.parameters.validation import validated
 from sim.scene.handles import Actor
@@ -141,6 +141,16 @@ def vehicle_of(scene: Scene, vehicle: int) -> Vehicle:
     with scene._gate as core:
         existing_vehicles(core).index_of(vehicle)
     return Vehicle(scene._gate, vehicle)
+
+
+def float_vehicles(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:
+    """Return the same as ``read_vehicles``, with float64 in every column."""
+    with scene._gate as core:
+        if VehicleSystem not in core.systems:
+            vehicles, wheels = map(as_floats, read_vehicles(scene))
+            return vehicles, wheels
+        fleet = core.system(VehicleSystem).root
+        return read_floats(fleet.vehicles, VehicleState), read_floats(fleet.wheels, Wheel)
 
 
 def read_vehicles(scene: Scene) -> tuple[npt.NDArray[Any], npt.NDArray[Any]]:

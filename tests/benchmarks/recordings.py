@@ -2,13 +2,15 @@
 
 It prints a JSON line for each scene, and exits with 1 if a figure is over its budget. The car is
 steered anew at every step, as by a gamepad, and everything is reset every five minutes. Times are
-the CPU's, of all threads, so other programs disturb them little.
+the CPU's, of all threads. The cost of recording is all that a run takes beyond the same run
+unrecorded: for that drive, and for the scene's own script as ``jounce run`` plays it.
 """
 
 import json
 import math
 import os
 import random
+import statistics
 import sys
 import tempfile
 import time
@@ -18,43 +20,61 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 MINUTES, SEEKS = 30, 100
-BUDGETS = {"megabytes": 100, "record_ms_per_step": 0.2, "open_ms": 2000, "worst_seek_ms": 100}
+RUN_SECONDS, RUNS = 60, 5
+BUDGETS = {
+    "megabytes": 100,
+    "drive_extra_ms_per_step": 0.2,
+    "run_extra_ms_per_step": 0.2,
+    "open_ms": 2000,
+    "worst_seek_ms": 100,
+}
 
 
-def record(scene, path):
-    """Return the seconds that recording, and taking the frames, cost in each step."""
-    from sandbox.documents.scene_file import load_scene
-    from sandbox.timeline.recorder import RecordingWriter
-    from sandbox.timeline.run import Run
-    from sim.scene.taps import observe_edits
+def steer(run, step):
     from sim.vehicle import Commands, Drive, Restart
 
-    run, edits = Run(load_scene(scene)), []
     car, rate = run.cast.vehicles[0], round(run.document.rate)
-    observe_edits(run.scene, lambda *made: edits.append(made))
-    writer, steps = RecordingWriter(path, run.document), MINUTES * 60 * rate
-    writer.add_frame(run.frame())
-    stepping = framing = 0.0
-    began = time.process_time()
-    for step in range(1, steps + 1):
-        start = time.thread_time()
-        if step % (300 * rate) == 0:
-            run.reset()
-        elif step % (300 * rate) >= 12 * rate:  # Until then the scene's script drives.
-            if step % (30 * rate) == 0:
-                run.scene.apply(Restart(car.id, car.start))
-            steer = 0.3 + 0.2 * math.sin(step / 50)
-            run.scene.apply(Drive(car.id, Commands(throttle=0.3, steer=steer)))
+    if step % (300 * rate) == 0:
+        run.reset()
+    elif step % (300 * rate) >= 12 * rate:  # Until then the scene's script drives.
+        if step % (30 * rate) == 0:
+            run.scene.apply(Restart(car.id, car.start))
+        turn = 0.3 + 0.2 * math.sin(step / 50)
+        run.scene.apply(Drive(car.id, Commands(throttle=0.3, steer=turn)))
+
+
+def drive(run, steps, recorder=None):
+    for step in steps:
+        steer(run, step)
         run.advance()
-        stepped = time.thread_time()
-        frame = run.frame()
-        stepping, framing = stepping + stepped - start, framing + time.thread_time() - stepped
-        for made in edits:
-            writer.add_edit(*made)
-        edits.clear()
-        writer.add_frame(frame)
-    writer.close()
-    return (time.process_time() - began - stepping - framing) / steps, framing / steps
+        if recorder:
+            recorder.add_frame(run.frame())
+
+
+def extra_of_drive(document, path):
+    """Record the long drive. Its twin takes turns with it, so that both meet the same noise."""
+    from sandbox.timeline.recorder import Recorder
+    from sandbox.timeline.run import Run
+
+    plain, recorded, minute = Run(document), Run(document), round(60 * document.rate)
+    recorder, extra = Recorder(path, recorded, waits=True), 0.0
+    for first in range(1, MINUTES * minute, minute):
+        steps = range(first, first + minute)
+        extra += milliseconds(drive, recorded, steps, recorder) - milliseconds(drive, plain, steps)
+    return (extra + milliseconds(recorder.close)) / (MINUTES * minute)
+
+
+def extra_of_run(document, path):
+    """Unrecorded, ``jounce run`` also takes many steps in one call."""
+    from sandbox.timeline.batch import run_batch
+
+    steps = round(RUN_SECONDS * document.rate)
+    extras = (
+        milliseconds(run_batch, document, steps, None, path)
+        - milliseconds(run_batch, document, steps)
+        for _ in range(RUNS)
+    )
+    return statistics.median(extras) / steps
 
 
 def milliseconds(work, *arguments):
@@ -64,13 +84,14 @@ def milliseconds(work, *arguments):
 
 
 def measure(scene, path):
+    from sandbox.documents.scene_file import load_scene
     from sandbox.timeline.recording import Recording
 
-    recording_cost, frame_cost = record(scene, path)
+    document = load_scene(scene)
     line = {
+        "run_extra_ms_per_step": extra_of_run(document, path),
+        "drive_extra_ms_per_step": extra_of_drive(document, path),
         "megabytes": path.stat().st_size / 1e6,
-        "record_ms_per_step": 1e3 * recording_cost,
-        "frame_ms_per_step": 1e3 * frame_cost,
         "open_ms": milliseconds(Recording, path),
     }
     recording = Recording(path)

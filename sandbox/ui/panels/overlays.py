@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sandbox.render.body_overlays import DEEPEST_LEVEL
 from sandbox.render.overlays import GROUPS, Overlay, Scope
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, MUTED, opaque, packed
+from sandbox.ui.gui import ACCENT, BUTTON_COLOUR, MUTED, TEXT_COLOUR, opaque, packed
 from sandbox.ui.overlay_choices import FIRST_STYLES
 from sandbox.ui.widgets import explain, note
 
@@ -58,8 +58,8 @@ def _button_at_right(label: str, key: str, lit: bool) -> bool:
     width = imgui.calc_text_size(label).x + 2 * imgui.get_style().frame_padding.x
     spare = imgui.get_content_region_avail().x - width
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0.0))
-    imgui.push_style_color(imgui.Col_.button.value, 0)
-    imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT if lit else MUTED))
+    imgui.push_style_color(BUTTON_COLOUR, 0)
+    imgui.push_style_color(TEXT_COLOUR, opaque(ACCENT if lit else MUTED))
     clicked = imgui.small_button(f"{label}###{key}")
     imgui.pop_style_color(2)
     return clicked

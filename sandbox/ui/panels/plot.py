@@ -8,8 +8,9 @@ from imgui_bundle import imgui, implot
 from sandbox.render.arrays import Floats, Rgb
 from sandbox.render.palette import GHOST_COLOURS, SKY_BLUE
 from sandbox.timeline.series import Series
+from sandbox.ui.charts import pen
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import opaque
+from sandbox.ui.gui import ALWAYS
 from sandbox.ui.time_axis import PLOT_FLAGS, TimeAxis, keep, kept
 from sandbox.ui.wheel_names import wheel_colour, wheel_names
 from sandbox.ui.widgets import explain, label_of, note
@@ -30,6 +31,11 @@ def _title_of(series: Series) -> str:
 
 def _number(value: float) -> str:
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{round(value, 5) + 0.0:.3g}"
+
+
+def _range_of(values: Floats) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
 
 
 def wheel_entries(desk: Desk) -> list[tuple[str, int]]:
@@ -157,18 +163,16 @@ class Plot:
 
     def _draw_lines(self, desk: Desk, indices: list[int], width: float, height: float) -> None:
         traces, first, em = desk.traces, self._series[indices[0]], imgui.get_font_size()
-        lines = [traces.values(index) for index in indices]
+        lines = traces.values(indices)
         ghosts = _ghost_lines(desk, [self._series[index] for index in indices])
-        shown = np.concatenate([*lines, *(it.values for it in ghosts)])
-        shown = shown[np.isfinite(shown)]
-        low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 0.0)
+        low, high = _range_of(np.concatenate([lines.ravel(), *(it.values for it in ghosts)]))
         spread = max(high - low, _LEAST_RANGE.get(first.unit, 0.1), 0.02 * abs(high))
         legend = min(2.2 * em / max(height - 4 * em, em), 0.6) if first.of_wheel else 0.0
         implot.setup_axis_limits(
             implot.ImAxis_.y1.value,
             low - 0.1 * spread,
             low + (1.1 + legend) * spread,
-            imgui.Cond_.always.value,
+            ALWAYS,
         )
         implot.setup_legend(implot.Location_.north_west.value, implot.LegendFlags_.horizontal.value)
         entries = wheel_entries(desk) if first.of_wheel else [("", i) for i in range(len(lines))]
@@ -182,14 +186,13 @@ class Plot:
             labels = [f"{name} {_number(it)}".strip() for name, it in zip(labels, now, strict=True)]
         for label, (_, entry), values in zip(labels, entries, lines, strict=True):
             colour = wheel_colour(entry) if len(lines) > 1 else SKY_BLUE
-            spec = implot.Spec(line_color=opaque(colour), line_weight=em / 9)
+            spec = pen(colour, em / 9)
             implot.plot_line(
                 f"{label}###{entry}" if label else f"##{entry}", traces.times, values, spec=spec
             )
         for ghost in ghosts:
             colour = wheel_colour(entries[ghost.line][1]) if len(lines) > 1 else ghost.colour
-            ink = opaque(colour, 0.5 if len(lines) > 1 else 1.0)
-            spec = implot.Spec(line_color=ink, line_weight=em / 12)
+            spec = pen(colour, em / 12, 0.5 if len(lines) > 1 else 1.0)
             implot.plot_line("##ghost", ghost.times, ghost.values, spec=spec)
         if implot.is_plot_hovered() and len(traces.times):
             sample = np.abs(traces.times - implot.get_plot_mouse_pos().x).argmin()

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 from sandbox.timeline.source import SPEEDS
 from sandbox.ui import time_travel
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, TEXT, opaque
+from sandbox.ui.gui import ACCENT, TEXT, TEXT_COLOUR, opaque
 from sandbox.ui.scrubber import Scrubber
 from sandbox.ui.widgets import explain
 
@@ -63,7 +63,7 @@ def _draw_travel(desk: Desk) -> None:
 
 def _button(desk: Desk, label: str, name: str, meaning: str, is_lit: bool = False) -> bool:
     width = (_ICON_WIDTH if len(label) == 1 else _WORD_WIDTH) * imgui.get_font_size()
-    imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT if is_lit else TEXT))
+    imgui.push_style_color(TEXT_COLOUR, opaque(ACCENT if is_lit else TEXT))
     pressed = imgui.button(f"{label}###{name}", imgui.ImVec2(width, 0))
     imgui.pop_style_color()
     explain(meaning)
@@ -79,7 +79,7 @@ def _label_of(speed: float) -> str:
 def _choose_speed(desk: Desk) -> None:
     source = desk.source
     imgui.set_next_item_width(4.8 * imgui.get_font_size())
-    imgui.push_style_color(imgui.Col_.text.value, opaque(TEXT if source.speed == 1.0 else ACCENT))
+    imgui.push_style_color(TEXT_COLOUR, opaque(TEXT if source.speed == 1.0 else ACCENT))
     listing = imgui.begin_combo(
         "##speed", _label_of(source.speed), imgui.ComboFlags_.height_large.value
     )

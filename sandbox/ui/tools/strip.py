@@ -6,7 +6,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, TEXT, opaque
+from sandbox.ui.gui import ACCENT, BUTTON_COLOUR, TEXT, TEXT_COLOUR, opaque
 from sandbox.ui.keys import DELETE, TOOL_COMMANDS, Command
 from sandbox.ui.tools.kit import SELECT, TOOLS, Tool
 from sandbox.ui.widgets import explain, note
@@ -64,7 +64,7 @@ class Strip:
         return end
 
     def _draw_buttons(self, desk: Desk, side: float) -> None:
-        imgui.push_style_color(imgui.Col_.button.value, 0)
+        imgui.push_style_color(BUTTON_COLOUR, 0)
         imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, 0.0)
         imgui.push_style_var_x(imgui.StyleVar_.frame_padding.value, 0.0)
         for it in TOOLS:
@@ -88,7 +88,7 @@ def _begin_card(
 
 def _button(desk: Desk, command: Command, icon: str, meaning: str, side: float, lit: bool) -> None:
     imgui.begin_disabled(not command.applies(desk))
-    imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT if lit else TEXT))
+    imgui.push_style_color(TEXT_COLOUR, opaque(ACCENT if lit else TEXT))
     if imgui.button(icon, imgui.ImVec2(side, side)):
         command.run(desk)
     imgui.pop_style_color()

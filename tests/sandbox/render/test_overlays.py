@@ -207,7 +207,9 @@ def test_contacts_are_the_engines_for_all_or_for_the_selection():
     starts, ends, _ = np.hsplit(sketch_of("Contacts", run, scale=2.0).pin_rows(), 3)
     assert starts == near(contacts["position"])
     assert ends - starts == near(contacts["normal"] * 0.7)
-    assert sketch_of("Contacts", run, "selection", selected=4).pin_rows()[:, 1] == near([2] * 4, 0.01)
+    assert sketch_of("Contacts", run, "selection", selected=4).pin_rows()[:, 1] == near(
+        [2] * 4, 0.01
+    )
     assert not len(sketch_of("Contacts", run, "selection").pin_rows())
 
 
