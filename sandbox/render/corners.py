@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+import numpy.typing as npt
 
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.render.arrays import Floats, along, axes_of, cross, rotate, round_number, unit
@@ -12,10 +13,11 @@ from sim.vehicle import VehicleParams
 from sim.vehicle.parameters.layout import enabled_wheels
 
 CAR_WHEEL_RADIUS = 0.33
+CLEARANCE = 0.03  # Above the road, which would hide half of an arrow.
 _NUMBERS = ("radius", "half_width", "travel", "size", "force_scale", "sweeps")
-_FITTING = np.dtype(
-    [(name, float) for name in _NUMBERS] + [(name, float, 3) for name in ("down", "left", "up")]
-)
+# Its directions are along the suspension, to the left and up, in the chassis frame.
+_FITTING = np.dtype([*((name, float) for name in _NUMBERS), ("directions", float, (3, 3))])
+_POINTS = ("centre", "tire_point", "spring_point")
 
 
 def marker_size(vehicle: PlacedVehicle) -> float:
@@ -88,44 +90,40 @@ class Corners:
         fittings, wheels = fittings_for(stage), moment.frame.wheels
         chosen = np.zeros(stage.vehicles[-1].id + 1, bool)
         chosen[vehicles] = True
-        self._rows = rows = np.flatnonzero(chosen[fittings.owners] & (wheels["enabled"] > 0.0))
+        rows = np.flatnonzero(chosen[fittings.owners] & (wheels["enabled"] > 0.0))
         self.moment, self.owners = moment, fittings.owners[rows]
         self._fit = fit = fittings.at(moment.frame.tuning).take(rows)
         chassis = moment.frame.rows(self.owners)
-        self._position = moment.blend("actors", "position", chassis)
-        self._axes = axes_of(moment.blend("actors", "rotation", chassis))
         self.readings = wheels.take(rows)  # Indexing would copy field by field.
-        self.touching, self.sweeps = self.readings["on_ground"] > 0.0, fit["sweeps"] > 0.0
+        touching = self.readings["on_ground"] > 0.0
+        self.touching = slice(None) if all(touching.tolist()) else touching  # A slice is quicker.
         self.radius, self.half_width, self.travel, self.size, self.force_scale = (
             fit[name][:, None] for name in _NUMBERS[:5]
         )
         self.jounce = moment.blend("wheels", "jounce", rows)[:, None]
-        self.down = along(self._axes, fit["down"])
-        self.centre = self.place("centre")
+
+        self._axes = axes_of(moment.blend("actors", "rotation", chassis))
+        self.down, self._left, self.up = (fit["directions"] @ self._axes).swapaxes(0, 1)
+        local = np.array([moment.blend("wheels", it, rows) for it in _POINTS]).swapaxes(0, 1)
+        points = (local @ self._axes).swapaxes(0, 1) + moment.blend("actors", "position", chassis)
+        self.centre, tire_point, self.spring_point = points
         self.top = self.centre - self.down * (self.travel - self.jounce)  # At full compression.
         self.patch = self.centre + self.down * self.radius
+        self.tire_point = tire_point + self.readings["road_normal"] * CLEARANCE
 
-    def place(self, channel: str) -> Floats:
-        """Return a channel of points in the chassis frame."""
-        return self._position + along(self._axes, self.moment.blend("wheels", channel, self._rows))
+    @property
+    def sweeps(self) -> npt.NDArray[np.bool_]:
+        """Which wheels are swept."""
+        return np.asarray(self._fit["sweeps"] > 0.0)
 
-    @cached_property
-    def tire_point(self) -> Floats:
-        """Where each tire's force acts."""
-        return self.place("tire_point")
-
-    @cached_property
+    @property
     def outward(self) -> Floats:
         """Away from the middle of the vehicle."""
-        across = np.vecdot(self.readings["centre"], self._fit["left"])[:, None]
-        return along(self._axes, self._fit["left"]) * np.where(across < 0.0, -1.0, 1.0)
-
-    @cached_property
-    def up(self) -> Floats:
-        """Towards the roof."""
-        return along(self._axes, self._fit["up"])
+        across = np.vecdot(self.readings["centre"], self._fit["directions"][:, 1])[:, None]
+        return np.asarray(np.where(across < 0.0, -self._left, self._left))
 
     @cached_property
     def axle(self) -> Floats:
         """Along each wheel's own axis, to its left."""
-        return unit(along(self._axes, rotate(self.readings["rotation"], self._fit["left"])))
+        left = self._fit["directions"][:, 1]
+        return unit(along(self._axes, rotate(self.readings["rotation"], left)))

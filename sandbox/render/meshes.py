@@ -40,7 +40,7 @@ def instances(
     """Return rows of position, rotation, scale, colour, surface and owner: one for each copy."""
     rows = np.empty((np.size(positions) // 3, 15), np.float32)
     rows[:, POSITION], rows[:, ROTATION], rows[:, SCALE] = positions, rotations, scales
-    rows[:, COLOUR], rows[:, SURFACE], rows[:, OWNER] = colours, surface.value, owners
+    rows[:, COLOUR], rows[:, SURFACE], rows[:, OWNER] = colours, int(surface), owners
     return rows
 
 

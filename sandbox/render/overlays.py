@@ -270,16 +270,15 @@ def sketch_overlays(
     The driven vehicle stands in for a selection that there is not, or that has no wheels to show.
     """
     sketch, styles, corners = Sketch(), styles or {}, dict[tuple[int, ...], Corners]()
-    everything, stand_in = (
-        Lens() if focus is None else Lens(focus=focus),
-        driven.id if driven else 0,
-    )
+    focus, stand_in = Lens().focus if focus is None else focus, driven.id if driven else 0
+    selected_vehicle = selected if stage.vehicle(selected) else 0
     for overlay in overlays:
-        style = styles.get(overlay.name, Style(overlay.scope))
-        scale = styles.get(overlay.scaled_with or overlay.name, Style()).scale
-        suits = stage.vehicle(selected) if overlay.name in _FOR_VEHICLES else selected
-        only = None if style.scope == "all" else selected if suits else stand_in
-        lens = everything._replace(only=only, scale=scale, level=style.level)
+        style = styles.get(overlay.name) or Style(overlay.scope)
+        scale = (
+            styles.get(overlay.scaled_with, Style()).scale if overlay.scaled_with else style.scale
+        )
+        chosen = selected_vehicle if overlay.name in _FOR_VEHICLES else selected
+        lens = Lens(None if style.scope == "all" else chosen or stand_in, scale, focus, style.level)
         if overlay.draw_wheels and (vehicles := _vehicles_in(lens, moment, stage)):
             if vehicles not in corners:
                 corners[vehicles] = Corners(moment, stage, np.array(vehicles))

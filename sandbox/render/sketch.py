@@ -58,6 +58,7 @@ class Sketch:
     def __init__(self) -> None:
         self._lines: list[Floats] = [np.zeros((0, 10), np.float32)]
         self._trails: list[Floats] = []
+        self._arrows: list[Floats] = []
         self._pins: list[Floats] = []
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
         self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
@@ -134,18 +135,9 @@ class Sketch:
         self, starts: Floats, vectors: Floats, colour: Rgb, boldness: Floats | float = 1.0
     ) -> None:
         """Add arrows. One that is shorter than its head shrinks as a whole."""
-        reach = lengths(vectors)
-        directions = vectors / np.maximum(reach, 1e-12)
-        size = np.minimum(np.maximum(reach / (1.5 * HEAD_LENGTH), 1e-6), boldness)
-        shaft = np.maximum(reach - HEAD_LENGTH * size, 1e-6)
-        shafts = meshes.instances(starts, from_up(directions), size * _SHAFT + shaft * UP, colour)
-        heads = shafts.copy()
-        heads[:, meshes.POSITION], heads[:, meshes.SCALE] = (
-            starts + directions * shaft,
-            size * _HEAD,
-        )
-        self._markers["shaft"].append(shafts)
-        self._markers["head"].append(heads)
+        rows = np.empty((len(starts), 10))
+        rows[:, :3], rows[:, 3:6], rows[:, 6:9], rows[:, 9:] = starts, vectors, colour, boldness
+        self._arrows.append(rows)
 
     def line_rows(self) -> Floats:
         """Return every line, as start, end, colour and width. The trails come last."""
@@ -163,4 +155,22 @@ class Sketch:
 
     def marker_instances(self) -> dict[str, Floats]:
         """Return every instance of a marker, by mesh."""
-        return {mesh: np.concatenate(rows) for mesh, rows in self._markers.items()}
+        placed = {mesh: np.concatenate(rows) for mesh, rows in self._markers.items()}
+        return placed | _shafts_and_heads(np.concatenate(self._arrows)) if self._arrows else placed
+
+
+def _shafts_and_heads(arrows: Floats) -> dict[str, Floats]:
+    starts, vectors, colours, boldness = (
+        arrows[:, :3],
+        arrows[:, 3:6],
+        arrows[:, 6:9],
+        arrows[:, 9:],
+    )
+    reach = lengths(vectors)
+    directions = vectors / np.maximum(reach, 1e-12)
+    size = np.minimum(np.maximum(reach / (1.5 * HEAD_LENGTH), 1e-6), boldness)
+    shaft = np.maximum(reach - HEAD_LENGTH * size, 1e-6)
+    shafts = meshes.instances(starts, from_up(directions), size * _SHAFT + shaft * UP, colours)
+    heads = shafts.copy()
+    heads[:, meshes.POSITION], heads[:, meshes.SCALE] = starts + directions * shaft, size * _HEAD
+    return {"shaft": shafts, "head": heads}

@@ -3,36 +3,30 @@
 import numpy as np
 
 from sandbox.render.arrays import Floats, cross, lengths, unit
-from sandbox.render.corners import Corners
+from sandbox.render.corners import CLEARANCE, Corners
 from sandbox.render.palette import GREEN, GREY, ORANGE, PURPLE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.sketch import Sketch
 
-CLEARANCE = 0.03  # Above the road, which would hide half of an arrow.
 SLIP_SECONDS = 0.25  # An arrow of slip is as long as the tread slides in this time.
 WIDEST_TURN = 150.0  # m. The centre of a wider one is not drawn.
-
-
-def _tire_points(wheels: Corners) -> Floats:
-    lifted = wheels.tire_point + wheels.readings["road_normal"] * CLEARANCE
-    return np.asarray(lifted[wheels.touching])
 
 
 def tire_forces(sketch: Sketch, wheels: Corners, scale: float) -> None:
     """Draw each tire's force where it acts."""
     on, forces = wheels.touching, wheels.readings["tire_force"] * wheels.force_scale * scale
-    sketch.arrows(_tire_points(wheels), forces[on], SKY_BLUE, wheels.size[on])
+    sketch.arrows(wheels.tire_point[on], forces[on], SKY_BLUE, wheels.size[on])
 
 
 def friction_circles(sketch: Sketch, wheels: Corners, scale: float) -> None:
     """Draw the most force that each tire can give."""
     on, radii = wheels.touching, wheels.readings["grip"] * wheels.force_scale[:, 0] * scale
-    sketch.circles(_tire_points(wheels), wheels.readings["road_normal"][on], radii[on], WHITE)
+    sketch.circles(wheels.tire_point[on], wheels.readings["road_normal"][on], radii[on], WHITE)
 
 
 def suspension_forces(sketch: Sketch, wheels: Corners, scale: float) -> None:
     """Draw each spring's force where it acts."""
     on, forces = wheels.touching, wheels.readings["spring_force"] * wheels.force_scale * scale
-    sketch.arrows(wheels.place("spring_point")[on], forces[on], GREEN, wheels.size[on])
+    sketch.arrows(wheels.spring_point[on], forces[on], GREEN, wheels.size[on])
 
 
 def _hit_or_miss(wheels: Corners) -> Floats:
@@ -67,7 +61,7 @@ def jounce(sketch: Sketch, wheels: Corners, scale: float) -> None:
     sketch.lines(bottom, top, GREY, 11.0 * scale)
     colours = np.where(bottomed_out, VERMILLION, ORANGE)
     sketch.lines(bottom, bottom - wheels.down * wheels.jounce, colours, 7.0 * scale)
-    if (stopped := bottomed_out[:, 0]).any():  # So that colour is not the only sign.
+    if np.count_nonzero(stopped := bottomed_out[:, 0]):  # So that colour is not the only sign.
         sketch.dots(top[stopped], VERMILLION, 0.08 * scale * wheels.size[stopped])
 
 

@@ -84,32 +84,35 @@ class Moment:
     before: Frame
     frame: Frame
     share: float  # How far from ``before`` to ``frame``.
-    _blends: dict[tuple[str, str], npt.NDArray[np.float64]] = field(
+    _blends: dict[str, Readings] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
 
     def blend(self, table: str, channel: str, rows: Any = slice(None)) -> npt.NDArray[np.float64]:
-        """Interpolate a channel. It is done once for all who ask, so the result is read-only."""
-        if (key := (table, channel)) not in self._blends:
-            self._blends[key] = self._blended(table, channel)
-            self._blends[key].setflags(write=False)
-        return np.asarray(self._blends[key][rows])
-
-    def _blended(self, table: str, channel: str) -> npt.NDArray[np.float64]:
-        old, new = getattr(self.before, table), getattr(self.frame, table)
-        is_recast = self.before.tuning.changes is not self.frame.tuning.changes
-        if table in ("actors", "joints") and (is_recast or len(old) != len(new)):
-            old = _lined_up(old, new)
-        start, end, share = old[channel], new[channel], self.share
-        if channel != "rotation":
-            return np.asarray(start + (end - start) * share)
-        short_way = np.copysign(share, np.vecdot(start, end))
-        mixed = start * (1.0 - share) + end * short_way[:, None]
-        return np.asarray(mixed / np.sqrt(np.vecdot(mixed, mixed))[:, None])
+        """Interpolate a channel of actors, joints or wheels. The result may be read-only."""
+        if table not in self._blends:
+            old, new = getattr(self.before, table), getattr(self.frame, table)
+            is_recast = self.before.tuning.changes is not self.frame.tuning.changes
+            if table in ("actors", "joints") and (is_recast or len(old) != len(new)):
+                old = _lined_up(old, new)
+            self._blends[table] = _between(old, new, self.share)
+        return np.asarray(self._blends[table][channel][rows])
 
     def of(self, ids: npt.ArrayLike, channel: str) -> npt.NDArray[np.float64]:
         """Interpolate a channel of one actor, or of many."""
         return self.blend("actors", channel, self.frame.rows(ids))
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _between(old: Readings, new: Readings, share: float) -> Readings:
+    """Mix all channels at once. Quaternions go the short way round, and keep unit length."""
+    start = old.view(float)
+    mixed: Readings = np.ndarray(len(new), new.dtype, start + (new.view(float) - start) * share)
+    first, last = old["rotation"], new["rotation"]
+    turns = first * (1.0 - share) + last * np.copysign(share, np.vecdot(first, last))[:, None]
+    np.divide(turns, np.sqrt(np.vecdot(turns, turns))[:, None], out=mixed["rotation"])
+    mixed.setflags(write=False)
+    return mixed
 
 
 def _lined_up(old: Readings, new: Readings) -> Readings:

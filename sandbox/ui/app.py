@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from sandbox.ui.dialogs import Dialogs
 
 KEEPING_SECONDS = 5.0  # Between saves of the preferences, so that a crash loses little.
+_MENUS = tuple(dict.fromkeys(command.menu for command in COMMANDS))
 
 
 class App:
@@ -130,7 +131,7 @@ class App:
         if not imgui.begin_main_menu_bar():
             return
         imgui.text_colored(opaque(ACCENT), f"{icons.ICON_FA_CAR_SIDE}  Jounce ")
-        for menu in dict.fromkeys(command.menu for command in COMMANDS):
+        for menu in _MENUS:
             if menu != "Drive" or self.desk.player:
                 self._draw_menu(menu, partial(self._draw_commands, menu))
         self._draw_menu("Panels", self._draw_panel_items)

@@ -95,10 +95,10 @@ class Bindings:
         return self._kept != Rebound()
 
     def keys(self, item: Bindable) -> tuple[int, ...]:
-        """Return the chords in force."""
-        if item.label in self._keys:
-            return self._keys[item.label]
-        return tuple(it for it in item.keys if it not in self._taken) if self._taken else item.keys
+        """Return the chords in force. Each picture asks for them all, so they are kept."""
+        if item.label not in self._keys:
+            self._keys[item.label] = tuple(it for it in item.keys if it not in self._taken)
+        return self._keys[item.label]
 
     def pad(self, item: Bindable) -> tuple[str, ...]:
         """Return the pad's inputs in force."""

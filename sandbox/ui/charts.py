@@ -13,6 +13,7 @@ from sandbox.ui.gui import ALWAYS, opaque
 
 Point = tuple[float, float]
 AXIS_FLAGS = implot.AxisFlags_.no_highlight.value
+X1, Y1, Y2 = implot.ImAxis_.x1.value, implot.ImAxis_.y1.value, implot.ImAxis_.y2.value
 _CANVAS_ONLY = implot.Flags_.canvas_only.value
 
 

@@ -22,6 +22,7 @@ RUMBLE_SLIPS = 0.15, 0.6  # From none to full, as a ratio or in radians.
 RUMBLE_SPEED = 1.0  # m/s of sliding, below which slip is only the noise of a standstill.
 TRACK_ACTIONS = tuple(action for track in TRACKS for action in track)
 _SHORTCUT_KEYS = (Key.mod_ctrl, Key.mod_alt, Key.mod_super)
+_KEYS = {it: Key(it) for it in KEY_NAMES}
 _SHIFTS = (Key.left_shift.value, Key.right_shift.value)
 
 
@@ -138,7 +139,7 @@ class Controls:
             (action, key)
             for action, control in DRIVING.items()
             for key in self.bindings.keys(control)
-            if key in KEY_NAMES and self.is_down(Key(key))
+            if key in _KEYS and self.is_down(_KEYS[key])
         ]
         down, typing = {key for _, key in pairs}, imgui.get_io().want_text_input
         if typing or self.listening:
@@ -231,7 +232,7 @@ def slip_shares(wheels: Readings, radii: Sequence[float]) -> tuple[float, float]
 def _pressed_chord(plain: bool) -> int:
     """Return the key just pressed, or 0. A ``plain`` one has no modifiers, and may be a Shift."""
     for key in KEY_NAMES:
-        if imgui.is_key_pressed(Key(key), False) and (plain or key not in _SHIFTS):
+        if imgui.is_key_pressed(_KEYS[key], False) and (plain or key not in _SHIFTS):
             held = sum(bit for bit in MODIFIERS.values() if imgui.is_key_down(Key(bit)))
             return key if plain else key + held
     return 0

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui, implot
 
 from sandbox.render.arrays import Rgb
-from sandbox.ui.charts import AXIS_FLAGS, Axis, Point, begin_chart, draw_line, draw_live
+from sandbox.ui.charts import AXIS_FLAGS, Y1, Y2, Axis, Point, begin_chart, draw_line, draw_live
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, ALWAYS, opaque, packed
 from sandbox.ui.widgets import REFUSED
@@ -15,7 +15,9 @@ from sim.parameters.paths import fields_of
 
 HINT = "Drag a point. Double-click to add one, and right-click one to remove it."
 _LEAST_GAP = 0.01  # Between neighbours, as a share of the x axis.
-_Y1, _Y2 = implot.ImAxis_.y1.value, implot.ImAxis_.y2.value
+_RIGHT_AXIS = AXIS_FLAGS | implot.AxisFlags_.aux_default.value
+_AXIS_TEXT = implot.Col_.axis_text.value
+_SHADE = implot.Spec(fill_color=opaque(ACCENT), fill_alpha=0.4)
 
 
 def most_points(owner: type[Params], field: str) -> int:
@@ -50,13 +52,13 @@ class CurveEditor:
         if not begin_chart(self._name, x, y):
             return None
         if right and second:
-            implot.push_style_color(implot.Col_.axis_text.value, opaque(second[1]))
-            implot.setup_axis(_Y2, right.label, AXIS_FLAGS | implot.AxisFlags_.aux_default.value)
+            implot.push_style_color(_AXIS_TEXT, opaque(second[1]))
+            implot.setup_axis(Y2, right.label, _RIGHT_AXIS)
             implot.pop_style_color()
-            implot.setup_axis_limits(_Y2, right.low, right.high, ALWAYS)
-            implot.set_axis(_Y2)
+            implot.setup_axis_limits(Y2, right.low, right.high, ALWAYS)
+            implot.set_axis(Y2)
         behind()
-        implot.set_axis(_Y1)
+        implot.set_axis(Y1)
         self._plot(points, x)
         draw_live([((x.clamp(at), value), colour) for (at, value), colour in live])
         edited = list(points)
@@ -79,11 +81,9 @@ class CurveEditor:
             *points,
             (max(x.high, points[-1][0]), points[-1][1]),
         ]
-        xs, ys = np.array(ends).T.copy()
+        xs, ys = (np.array(it, float) for it in zip(*ends, strict=True))
         if self._shaded:
-            implot.plot_shaded(
-                "##area", xs, ys, spec=implot.Spec(fill_color=opaque(ACCENT), fill_alpha=0.4)
-            )
+            implot.plot_shaded("##area", xs, ys, spec=_SHADE)
         draw_line(xs, ys, ACCENT)
 
     def _edit(self, desk: Desk, points: list[Point], x: Axis, y: Axis) -> bool:

@@ -11,6 +11,7 @@ from sandbox.ui.widgets import explain
 _HELP = (
     "Drag to rewind, and scroll to step. Drag with the right button, or Shift, to mark a stretch."
 )
+_BUTTONS = imgui.ButtonFlags_.mouse_button_left.value | imgui.ButtonFlags_.mouse_button_right.value
 _TICKS = (0.1, 0.5, 1.0, 5.0, 10.0, 30.0, 60.0, 300.0, 3600.0)  # s
 _GRAB = 0.4  # Font heights from an end of the stretch within which a drag moves that end.
 
@@ -24,9 +25,8 @@ class Scrubber:
 
     def draw(self, desk: Desk, width: float) -> None:
         """Show it, and follow the mouse."""
-        source, flags = desk.source, imgui.ButtonFlags_
-        buttons = flags.mouse_button_left.value | flags.mouse_button_right.value
-        imgui.invisible_button("time", imgui.ImVec2(width, imgui.get_frame_height()), buttons)
+        source = desk.source
+        imgui.invisible_button("time", imgui.ImVec2(width, imgui.get_frame_height()), _BUTTONS)
         desk.mark("timeline")
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         self._left, self._width = low.x + 3 * desk.gui.scale, width - 6 * desk.gui.scale
@@ -83,9 +83,10 @@ class Scrubber:
 
         seconds = max(len(steps) - 1, 1) / rate
         every = next((it for it in _TICKS if it / seconds * self._width > 24 * scale), seconds)
+        ink, top = packed(MUTED, 0.5), high.y - 4 * scale
         for tick in range(int(steps[0] / rate / every) + 1, int(steps[-1] / rate / every) + 1):
             x = self._x_of(tick * every * rate)
-            band(x, x + scale, packed(MUTED, 0.5), high.y - 4 * scale)
+            band(x, x + scale, ink, top)
         if stretch := source.stretch:
             left, right = self._x_of(stretch[0]), self._x_of(stretch[-1])
             band(left, right, packed(SKY_BLUE, 0.22))

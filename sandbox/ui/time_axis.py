@@ -6,6 +6,7 @@ from imgui_bundle import imgui, implot
 from msgspec.structs import replace
 
 from sandbox.timeline.traces import SECONDS
+from sandbox.ui.charts import X1
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, ALWAYS, packed
 from sim.parameters.declare import Params, quantity
@@ -16,6 +17,7 @@ PLOT_FLAGS = (
     | implot.Flags_.no_box_select.value
 )
 WIDTHS = (1.0, 2.0, 5.0, 10.0, 20.0, 60.0)
+_UNLABELLED = implot.AxisFlags_.no_tick_labels.value
 _MARGIN = 0.03  # Of the width, so that the last label has room.
 _SCROLL = 0.1  # Of how far a drag has left the plot, that the window moves in each picture.
 
@@ -65,11 +67,11 @@ class TimeAxis:
 
     def set_up(self, desk: Desk, labelled: bool) -> None:
         """Lay the axis out, before anything is plotted."""
-        traces, axis = desk.traces, implot.ImAxis_.x1.value
-        implot.setup_axis(axis, None, 0 if labelled else implot.AxisFlags_.no_tick_labels.value)
-        implot.setup_axis_format(axis, "%g s")
+        traces = desk.traces
+        implot.setup_axis(X1, None, 0 if labelled else _UNLABELLED)
+        implot.setup_axis_format(X1, "%g s")
         end = traces.start + (1 + _MARGIN) * traces.seconds
-        implot.setup_axis_limits(axis, traces.start, end, ALWAYS)
+        implot.setup_axis_limits(X1, traces.start, end, ALWAYS)
 
     def finish(self, desk: Desk) -> None:
         """Draw the cursor over what is plotted, and follow the mouse."""

@@ -70,7 +70,7 @@ def _as_application(on_interrupt: Callable[[], object]) -> Iterator[None]:
     """Take over some settings of the process, and give them back to a script that goes on."""
     interval, handlers = sys.getswitchinterval(), {}
     # A worker that returns from a kernel waits this long for the GIL while the panels draw.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     if threading.current_thread() is threading.main_thread():
         for interrupt in (signal.SIGINT, signal.SIGTERM):
             handlers[interrupt] = signal.signal(interrupt, lambda *_: on_interrupt())

@@ -12,6 +12,9 @@ from sim.parameters.declare import Params
 
 ROOMY = 1800  # Points of width, at which the view and two columns fit side by side.
 CLEAR_SHARE = 0.62  # Of the view, from its left: what a floating panel leaves open, with the car.
+_PADDING = imgui.StyleVar_.window_padding.value
+_TABBED = imgui.WindowFlags_.no_focus_on_appearing.value
+_BARE = _TABBED | imgui.WindowFlags_.no_scrollbar.value
 
 
 class Layout(Params, frozen=True):
@@ -113,9 +116,8 @@ class Workspace:
             imgui.set_next_window_focus()
             self._fronted = ""
         padding = (0.0 if panel.title == VIEW else 7.0) * scale
-        imgui.push_style_var(imgui.StyleVar_.window_padding.value, imgui.ImVec2(padding, padding))
-        flags = imgui.WindowFlags_.no_focus_on_appearing.value
-        flags |= 0 if panel.has_tab else imgui.WindowFlags_.no_scrollbar.value
+        imgui.push_style_var(_PADDING, imgui.ImVec2(padding, padding))
+        flags = _TABBED if panel.has_tab else _BARE
         visible, stays = imgui.begin(panel.title, None if panel.starts_open else True, flags)
         imgui.pop_style_var()
         if stays is False:

@@ -1,5 +1,6 @@
 """A plot of any channel against time."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from imgui_bundle import imgui, implot
 from sandbox.render.arrays import Floats, Rgb
 from sandbox.render.palette import GHOST_COLOURS, SKY_BLUE
 from sandbox.timeline.series import Series
-from sandbox.ui.charts import pen
+from sandbox.ui.charts import Y1, pen
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ALWAYS
 from sandbox.ui.time_axis import PLOT_FLAGS, TimeAxis, keep, kept
@@ -19,6 +20,8 @@ WHEEL_MODES = "Wheel modes"
 MOST_IN_LEGEND = 6
 MOST_LISTED = 300
 _LEAST_RANGE = {"N": 100.0, "N m": 10.0, "m": 1e-3, "rad": 0.01}  # Keeps noise from filling a plot.
+_LEGEND = implot.Location_.north_west.value, implot.LegendFlags_.horizontal.value
+_TALLEST = imgui.ComboFlags_.height_largest.value
 _MODES_MEANING = "Whether each wheel is in the air, rolling, sliding or held."
 
 
@@ -34,8 +37,12 @@ def _number(value: float) -> str:
 
 
 def _range_of(values: Floats) -> tuple[float, float]:
-    finite = values[np.isfinite(values)]
-    return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    """Return the least and the greatest of those that are finite."""
+    if not len(values):
+        return 0.0, 0.0
+    low, high = values.item(values.argmin()), values.item(values.argmax())
+    is_finite = math.isfinite(low) and math.isfinite(high)
+    return (low, high) if is_finite else _range_of(values[np.isfinite(values)])
 
 
 def wheel_entries(desk: Desk) -> list[tuple[str, int]]:
@@ -100,7 +107,7 @@ class Plot:
         """Show the list, and tell whether the user has just chosen from it."""
         self._follow(desk)
         imgui.set_next_item_width(width)
-        if not imgui.begin_combo("##channel", self.title, imgui.ComboFlags_.height_largest.value):
+        if not imgui.begin_combo("##channel", self.title, _TALLEST):
             desk.mark(self._name)
             return False
         if imgui.is_window_appearing():
@@ -169,12 +176,12 @@ class Plot:
         spread = max(high - low, _LEAST_RANGE.get(first.unit, 0.1), 0.02 * abs(high))
         legend = min(2.2 * em / max(height - 4 * em, em), 0.6) if first.of_wheel else 0.0
         implot.setup_axis_limits(
-            implot.ImAxis_.y1.value,
+            Y1,
             low - 0.1 * spread,
             low + (1.1 + legend) * spread,
             ALWAYS,
         )
-        implot.setup_legend(implot.Location_.north_west.value, implot.LegendFlags_.horizontal.value)
+        implot.setup_legend(*_LEGEND)
         entries = wheel_entries(desk) if first.of_wheel else [("", i) for i in range(len(lines))]
         labels = [name for name, _ in entries]
         if (

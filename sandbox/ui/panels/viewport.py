@@ -25,6 +25,7 @@ NOTICE_SECONDS = 6.0
 MOST_NOTICES = 3
 BANNERS_NEED = 16  # The width beside the tools, in font heights, below which they go underneath.
 KEYS_NEED = 36  # The width of view, in font heights, below which the keys would hide the car.
+_BUTTONS = imgui.ButtonFlags_.mouse_button_mask_.value
 
 
 class ViewportPanel:
@@ -43,17 +44,11 @@ class ViewportPanel:
     def __call__(self, desk: Desk) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         size = max(int(room.x), 1), max(int(room.y), 1)
-        flags = imgui.ButtonFlags_
-        buttons = (
-            flags.mouse_button_left.value
-            | flags.mouse_button_right.value
-            | flags.mouse_button_middle.value
-        )
         tool = self._strip.in_hand(desk)
         if tool.wants_mouse and not self._has_mouse:
             imgui.dummy(imgui.ImVec2(*size))
         else:
-            imgui.invisible_button("view", imgui.ImVec2(*size), buttons)
+            imgui.invisible_button("view", imgui.ImVec2(*size), _BUTTONS)
         desk.mark("viewport")
         self._has_mouse, far_corner = imgui.is_item_active(), imgui.get_item_rect_max()
         if not tool.held:

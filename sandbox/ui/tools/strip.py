@@ -15,6 +15,7 @@ BUTTON = 1.75  # In font heights.
 _BACKING = opaque((0.03, 0.04, 0.05), 0.62)
 _CARD_BACKING = opaque((0.03, 0.04, 0.05), 0.86)
 _FITTED = imgui.ChildFlags_.auto_resize_y.value | imgui.ChildFlags_.always_use_window_padding.value
+_EVEN_DISABLED = imgui.HoveredFlags_.allow_when_disabled.value
 _LISTINGS = {it.name: it for it in TOOLS}
 
 
@@ -93,7 +94,7 @@ def _button(desk: Desk, command: Command, icon: str, meaning: str, side: float, 
         command.run(desk)
     imgui.pop_style_color()
     imgui.end_disabled()
-    if imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_disabled.value):
+    if imgui.is_item_hovered(_EVEN_DISABLED):
         key = desk.controls.bindings.key_name(command)
         explain(f"{command.label}{f' ({key})' if key else ''}. {meaning}")
     desk.mark(command.label)
