@@ -31,6 +31,9 @@ class State:
 
     def __init__(self, *roots: Record) -> None:
         self._parts = [part for root in roots for part in _state_in(root)]
+        self._headers = [part.header for part in self._parts if isinstance(part, Table)]
+        self._hashed: list[bytes | memoryview] = []
+        self._hashed_for: bytes | None = None  # The views hold until a table's header changes.
 
     def _contents(self) -> list[memoryview]:
         return [part.bytes if isinstance(part, Table) else part for part in self._parts]
@@ -49,8 +52,11 @@ class State:
 
     def digest(self) -> str:
         """Return a 64-bit hash, as 16 hexadecimal digits."""
+        if (headers := b"".join(self._headers)) != self._hashed_for:
+            self._hashed, self._hashed_for = [], headers
+            for contents in self._contents():
+                self._hashed += len(contents).to_bytes(8, "little"), contents
         hasher = xxhash.xxh3_64()
-        for contents in self._contents():
-            hasher.update(len(contents).to_bytes(8, "little"))
-            hasher.update(contents)
+        for piece in self._hashed:
+            hasher.update(piece)
         return hasher.hexdigest()

@@ -40,9 +40,9 @@ def _header_word(name: str) -> Any:
     index = _HEADER.index(name)
 
     def assign(table: "Table[Any]", value: int) -> None:
-        table._header[index] = value
+        table.header[index] = value
 
-    return property(lambda table: table._header[index], assign)
+    return property(lambda table: table.header[index], assign)
 
 
 class Table(Span[Item]):
@@ -55,11 +55,11 @@ class Table(Span[Item]):
 
     def __init__(self, item: Layout, header: memoryview) -> None:
         super().__init__(item, Memory(0), 0, 0)
-        self._header = header.cast("q")
+        self.header = header.cast("q")
         self.data = self.memory.address
 
     def __len__(self) -> int:
-        return self._header[_COUNT]
+        return self.header[_COUNT]
 
     def make_room(self, rows: int) -> None:
         """Grow to hold at least ``rows``. Never call this while a kernel is running."""
@@ -87,11 +87,6 @@ class Table(Span[Item]):
         self.make_room(rows)
         self.count = rows
         self.bytes[:] = contents
-
-    @property
-    def bytes(self) -> memoryview:
-        """The live rows' memory. A hash asks each table for it at every step."""
-        return self.memory.bytes[: self._header[_COUNT] * self.item.size]
 
 
 @inline

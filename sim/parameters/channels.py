@@ -77,27 +77,27 @@ def as_floats(rows: npt.NDArray[Any]) -> npt.NDArray[Any]:
 
     ``astype`` would plan a cast for each column anew, which takes far longer than the copying.
     """
-    floats, words, others = _widening(rows.dtype)
+    empty, words, others = _widening(rows.dtype)
     if not (count := len(rows)):
-        return np.empty(0, floats)
+        return empty[:]
     copied = np.ndarray((count, rows.itemsize // _WORD), float, rows).take(words, 1)
-    found = np.ndarray(count, floats, copied)
+    found = np.ndarray(count, empty.dtype, copied)
     for name in others:
         found[name] = rows[name]
     return found
 
 
 @cache
-def _widening(stored: Any) -> tuple[np.dtype[Any], npt.NDArray[np.intp], list[str]]:
-    """Return the type in floats, the word of a row that each is, and which columns need a cast."""
+def _widening(stored: Any) -> tuple[npt.NDArray[Any], npt.NDArray[np.intp], list[str]]:
+    """Return an empty result, the stored word of each float, and which columns need a cast."""
     columns = [(name, *stored.fields[name]) for name in stored.names]
     words = [
         at // _WORD + i if kind.base == np.float64 else 0
         for _, kind, at in columns
         for i in range(math.prod(kind.shape))
     ]
-    floats = np.dtype([(name, float, kind.shape) for name, kind, _ in columns])
-    return floats, np.array(words), [name for name, kind, _ in columns if kind.base != np.float64]
+    empty = np.empty(0, [(name, float, kind.shape) for name, kind, _ in columns])
+    return empty, np.array(words), [name for name, kind, _ in columns if kind.base != np.float64]
 
 
 def read_channels(rows: Span[Any], record: Any) -> npt.NDArray[Any]:

@@ -37,6 +37,7 @@ from sim.state.settings import Material
 
 HIT_CHANNELS = channels_of(Candidate)
 HIT_ROW = row_dtype(Candidate)
+_NO_HITS = np.zeros(0, HIT_ROW)
 _HITS = {"closest": 0, "any": 1, "all": 2}  # As kernels store the words.
 _ENDLESS = 2**62
 _Id: TypeAlias = Annotated[int, quantity("", "", 0, 2**62)]
@@ -156,7 +157,7 @@ def answered(core: Core, queries: Sequence[Query], room: int, lists_nearest: boo
 def run_queries(core: Core, queries: Sequence[Query]) -> npt.NDArray[Any]:
     """Return the hits of some checked queries, by query and then by distance."""
     if not queries:
-        return np.zeros(0, HIT_ROW)
+        return _NO_HITS[:]
     return read_channels(answered(core, queries, _ENDLESS, True).touches, Candidate)
 
 

@@ -275,7 +275,7 @@ def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorde
     replay = Replay(Recording(recorded[0]))
     moment = replay.moment(100.25 / 60)
     assert (moment.before.step, moment.frame.step, moment.share) == (100, 101, pytest.approx(0.25))
-    start, end = (frame.vehicles["position"][0] for frame in moment[:2])
+    start, end = (frame.vehicles["position"][0] for frame in (moment.before, moment.frame))
     assert moment.blend("vehicles", "position")[0] == pytest.approx(0.75 * start + 0.25 * end)
     assert (replay.moment(60.0).frame.step, replay.paused) == (STEPS, True)
     replay.toggle_pause()
