@@ -2,8 +2,6 @@
 
 import re
 import shutil
-import tomllib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,9 +10,11 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, InlineTable
 
 from sandbox.documents import scene_file, vehicle_file
+from sandbox.documents.array_files import files_of, with_arrays_read, write_arrays
 from sandbox.documents.file_data import Data, counterparts, file_data, revised
 from sandbox.documents.files import is_bundled, replacing
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.toml_text import standard_key, toml_data
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 
@@ -32,15 +32,21 @@ class LayoutError(Exception):
 
 def write_document(path: str | Path, document: Document) -> None:
     """Write a scene or a vehicle as a clean file."""
-    write_text(Path(path), document_text(document))
+    write_text(Path(path), document_text(document), document)
 
 
-def write_text(path: Path, text: str) -> None:
-    """Replace a file whole or not at all. A link to it, and its permissions, stay."""
+def write_text(path: Path, text: str, document: Document | None = None) -> None:
+    """Replace a file whole or not at all. A link to it, and its permissions, stay.
+
+    The files of the ``document``'s arrays are written beside it first.
+    """
     if is_bundled(path):
         raise InputError(f"{path}: this folder is Jounce's own; save to one of yours")
     target = path.resolve() if path.is_symlink() else path
     with replacing(target) as partial:
+        for name, arrays in dict(files_of(document)).items():
+            if name in text:
+                write_arrays(target.parent / name, arrays)
         partial.write_bytes(text.encode())
         if target.exists():
             shutil.copymode(target, partial)
@@ -55,14 +61,16 @@ def document_text(document: Document) -> str:
     return "\n".join(_lines(header | first | data, "")) + "\n"
 
 
-def revised_text(text: str, document: Document) -> str:
+def revised_text(text: str, document: Document, folder: Path = Path()) -> str:
     """Return a file's text so that it reads as ``document``, with all else as it was written."""
-    read: Callable[[Data], Document] = (
-        scene_file.scene_from if isinstance(document, SceneDocument) else vehicle_file.vehicle_from
-    )
+    arrays = dict(files_of(document))
+
+    def read(data: Data) -> Document:
+        data, is_scene = with_arrays_read(data, folder, arrays), isinstance(document, SceneDocument)
+        return scene_file.scene_from(data) if is_scene else vehicle_file.vehicle_from(data)
 
     def contents(toml: str) -> Data:
-        return {key: it for key, it in tomllib.loads(toml).items() if key not in _HEADER}
+        return {key: it for key, it in toml_data(toml).items() if key not in _HEADER}
 
     body = text.removeprefix(_MARK).replace("\r\n", "\n")
     data = contents(body)
@@ -120,6 +128,7 @@ def _lines(data: Data, path: str) -> list[str]:
 
 
 def _patch_table(table: Any, old: Data, new: Data, top: bool = False) -> None:
+    spelt = {standard_key(it): it for it in table}
     for key, value in new.items():
         if key not in old and top and _holds_tables(value):
             table[key] = tomlkit.aot()
@@ -127,9 +136,9 @@ def _patch_table(table: Any, old: Data, new: Data, top: bool = False) -> None:
         elif key not in old:
             table[key] = tomlkit.value(_inline(value))
         elif old[key] != value:
-            _patch_part(table, key, old[key], value)
+            _patch_part(table, spelt[key], old[key], value)
     for key in old.keys() - new.keys():
-        del table[key]
+        del table[spelt[key]]
 
 
 def _patch_part(holder: Any, key: str | int, old: Any, new: Any) -> None:
@@ -151,7 +160,11 @@ def _rebuilt(table: Any, old: Data, new: Data) -> Any:
     """Return an inline table with other keys. tomlkit would leave its commas untidy."""
     kept = {key: new[key] for key in old if key in new}
     _patch_table(table, {key: old[key] for key in kept}, kept)
-    spelt = {key.key: it.as_string() for key, it in table.value.body if key and not key.is_dotted()}
+    spelt = {
+        standard_key(key.key): it.as_string()
+        for key, it in table.value.body
+        if key and not key.is_dotted()
+    }
     pairs = (f"{_key(key)} = {spelt.get(key) or _inline(it)}" for key, it in (kept | new).items())
     return tomlkit.value(f"{{ {', '.join(pairs)} }}")
 

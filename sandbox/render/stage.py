@@ -16,7 +16,16 @@ from sandbox.render.arrays import Floats, rotate, unit
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.timeline.frame import Tuning
 from sandbox.timeline.source import Source
-from sim import ActorSpec, Box, MassProperties, Plane, Shape
+from sim import (
+    ActorSpec,
+    Box,
+    Heightfield,
+    MassProperties,
+    Plane,
+    Shape,
+    TriangleMesh,
+    geometry_bounds,
+)
 from sim.parameters.declare import ORIGIN, UNROTATED
 from sim.scene.specs import mass_of
 from sim.vehicle import VehicleParams
@@ -63,8 +72,15 @@ class Build:
     def extent(self) -> Floats:
         """The low and high corners of its shapes, in its frame. Planes are left out."""
         shapes = [it for it in self.spec.shapes if not isinstance(it.geometry, Plane)]
-        points = np.concatenate([lines_of(it) for it in shapes] or [np.zeros((1, 2, 3))])
+        points = np.concatenate([_reach_of(it) for it in shapes] or [np.zeros((1, 2, 3))])
         return np.array([points.min((0, 1)), points.max((0, 1))])
+
+
+def _reach_of(shape: Shape) -> Floats:
+    """Return pairs of points that span a shape. A level has too many edges to look at."""
+    if not isinstance(shape.geometry, TriangleMesh | Heightfield):
+        return lines_of(shape)
+    return np.array([geometry_bounds(shape.geometry, shape.position, shape.rotation)])
 
 
 class Stage(Roster):
@@ -80,18 +96,19 @@ class Stage(Roster):
         super().__init__(cast, changes)
         self.history = history  # For what is drawn from earlier frames.
         self.probes, self.rate, self.settings = document.probes, document.rate, document.settings
+        self._gates = document.circuit.gates if document.circuit else ()
         self.has_joints = bool(len(self.joint_ids))
         self.derived: dict[object, tuple[object, Any]] = {}
         self._chassis: tuple[object, list[Build], Rows] | None = None
 
     @cached_property
     def triggers(self) -> list[tuple[int, Shape]]:
-        """Each trigger, with the id of its actor."""
+        """Each trigger, with the id of its actor. A circuit's gates would only hide the road."""
         return [
             (actor.id, shape)
             for actors in self.copies
             for shape in actors[0].spec.shapes
-            if shape.trigger
+            if shape.trigger and actors[0].prop.name not in self._gates
             for actor in actors
         ]
 

@@ -1,8 +1,10 @@
 """``Files``: what the window has open, and the way to something else. It outlasts each desk."""
 
 import traceback
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -23,7 +25,7 @@ from sandbox.ui.prompts import Prompts, Then
 from sim.parameters.declare import Params
 
 if TYPE_CHECKING:  # The first picture does not wait for what opens and writes files.
-    from sandbox.timeline.openers import Opened, Opener, Present
+    from sandbox.timeline.openers import Opened, Opener, Part, Present
     from sandbox.ui.saver import Saver
 
 MOST_RECENT = 12
@@ -44,6 +46,7 @@ class Wait(NamedTuple):
     title: str
     outcome: Future[Any]
     then: Callable[[Any], object]
+    stages: Sequence[tuple[str, float]] = ()  # What it has said it is doing, and the share done.
 
 
 class Files:
@@ -53,6 +56,7 @@ class Files:
         self.prompts, self._preferences = Prompts(), preferences
         self.job: Wait | None = None
         self.arrived: Opened | None = None  # For the application to take, between two pictures.
+        self.part: Part | None = None  # Likewise, to offer for the user's vehicle.
         self.quitting = False
         self.take(source, project)
 
@@ -130,18 +134,29 @@ class Files:
 
     def open(self, paths: Sequence[Path]) -> None:
         """Open a file of any known kind, or several that belong together."""
-        from sandbox.timeline.openers import opener_for
+        from sandbox.timeline.openers import Part, opener_for
 
         title = f"Opening {names_of(paths[:4])}"
 
-        def arrive(opened: "Opened") -> None:
+        def arrive(opened: "Opened | Part") -> None:
+            if isinstance(opened, Part):
+                self.part = opened
+                return
             self.arrived = opened
             self.remember(paths[0])
 
         def recognised(opener: "Opener") -> None:
+            if not (opener.or_else and self.source.player):
+                chosen(opener)
+                return
+            ways = {f"A {it.kind}": partial(chosen, it) for it in (opener, opener.or_else)}
+            self.prompts.ask(title, "What is it?", {**ways, "Cancel": None})
+
+        def chosen(opener: "Opener") -> None:
             def load() -> None:
-                present = self.present
-                self.work(title, lambda: opener.load(paths, present), arrive)
+                stages = deque[tuple[str, float]](maxlen=1)
+                present = self.present._replace(progress=lambda *it: stages.append(it))
+                self.work(title, lambda: opener.load(paths, present), arrive, stages)
 
             if opener.loses == "scene":
                 self.after_asking(load)
@@ -229,11 +244,15 @@ class Files:
         self.prompts.ask("Unsaved changes", f"{name} has changes that are not saved.", answers)
 
     def work(
-        self, title: str, work: Callable[[], Result], then: Callable[[Result], object]
+        self,
+        title: str,
+        work: Callable[[], Result],
+        then: Callable[[Result], object],
+        stages: Sequence[tuple[str, float]] = (),
     ) -> None:
         """Have the user wait for another thread, while the scene goes on. They can cancel."""
         self.cancel_job()
-        self.job = Wait(title, in_background(work), then)
+        self.job = Wait(title, in_background(work), then, stages)
 
     def cancel_job(self) -> None:
         """Stop waiting. A source that is never started holds nothing but memory."""
