@@ -1,7 +1,7 @@
 """``Frame``: all that any view knows of one moment, whether it is live or replayed."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -32,15 +32,10 @@ TABLES = {
 ROW_TYPES = {name: reading_dtype(channels) for name, channels in TABLES.items()}
 
 
-def as_floats(rows: npt.NDArray[Any], table: str) -> Readings:
-    """Return some of the library's rows as a table of a frame."""
-    return rows.astype(ROW_TYPES[table]) if len(rows) else np.empty(0, ROW_TYPES[table])
-
-
 def in_id_order(rows: Readings) -> Readings:
     """Return actors or joints as a frame has them. The engine uses spare rows again."""
     ids = rows["id"]
-    return rows[ids.argsort()] if (ids[1:] < ids[:-1]).any() else rows
+    return rows[ids.argsort()] if len(ids) and np.count_nonzero(ids[1:] < ids[:-1]) else rows
 
 
 class Tuning(Params, frozen=True):
@@ -84,29 +79,42 @@ class Frame:
         return rows_among(getattr(self, table)["id"], ids)
 
 
-class Moment(NamedTuple):
+@dataclass(frozen=True)
+class Moment:
     """A time between two frames, at which drawing happens. Numbers are read from ``frame``."""
 
     before: Frame
     frame: Frame
     share: float  # How far from ``before`` to ``frame``.
+    _blends: dict[str, Readings] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def blend(self, table: str, channel: str, rows: Any = slice(None)) -> npt.NDArray[np.float64]:
-        """Interpolate a channel. Quaternions go the short way round, and keep unit length."""
-        old, new = getattr(self.before, table), getattr(self.frame, table)
-        is_recast = self.before.tuning.changes is not self.frame.tuning.changes
-        if table in ("actors", "joints") and (is_recast or len(old) != len(new)):
-            old = _lined_up(old, new)
-        start, end = old[channel][rows], new[channel][rows]
-        if channel != "rotation":
-            return np.asarray(start + (end - start) * self.share)
-        end = np.where((start * end).sum(-1, keepdims=True) < 0.0, -end, end)
-        mixed = start + (end - start) * self.share
-        return np.asarray(mixed / np.linalg.norm(mixed, axis=-1, keepdims=True))
+        """Interpolate a channel of actors, joints or wheels. The result may be read-only."""
+        if table not in self._blends:
+            old, new = getattr(self.before, table), getattr(self.frame, table)
+            is_recast = self.before.tuning.changes is not self.frame.tuning.changes
+            if table in ("actors", "joints") and (is_recast or len(old) != len(new)):
+                old = _lined_up(old, new)
+            self._blends[table] = _between(old, new, self.share)
+        return np.asarray(self._blends[table][channel][rows])
 
     def of(self, ids: npt.ArrayLike, channel: str) -> npt.NDArray[np.float64]:
         """Interpolate a channel of one actor, or of many."""
         return self.blend("actors", channel, self.frame.rows(ids))
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _between(old: Readings, new: Readings, share: float) -> Readings:
+    """Mix all channels at once. Quaternions go the short way round, and keep unit length."""
+    start = old.view(float)
+    mixed: Readings = np.ndarray(len(new), new.dtype, start + (new.view(float) - start) * share)
+    first, last = old["rotation"], new["rotation"]
+    turns = first * (1.0 - share) + last * np.copysign(share, np.vecdot(first, last))[:, None]
+    np.divide(turns, np.sqrt(np.vecdot(turns, turns))[:, None], out=mixed["rotation"])
+    mixed.setflags(write=False)
+    return mixed
 
 
 def _lined_up(old: Readings, new: Readings) -> Readings:

@@ -6,7 +6,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import ACCENT, TEXT, opaque
+from sandbox.ui.gui import ACCENT, BUTTON_COLOUR, TEXT, TEXT_COLOUR, opaque
 from sandbox.ui.keys import DELETE, TOOL_COMMANDS, Command
 from sandbox.ui.tools.kit import SELECT, TOOLS, Tool
 from sandbox.ui.widgets import explain, note
@@ -15,6 +15,7 @@ BUTTON = 1.75  # In font heights.
 _BACKING = opaque((0.03, 0.04, 0.05), 0.62)
 _CARD_BACKING = opaque((0.03, 0.04, 0.05), 0.86)
 _FITTED = imgui.ChildFlags_.auto_resize_y.value | imgui.ChildFlags_.always_use_window_padding.value
+_EVEN_DISABLED = imgui.HoveredFlags_.allow_when_disabled.value
 _LISTINGS = {it.name: it for it in TOOLS}
 
 
@@ -64,7 +65,7 @@ class Strip:
         return end
 
     def _draw_buttons(self, desk: Desk, side: float) -> None:
-        imgui.push_style_color(imgui.Col_.button.value, 0)
+        imgui.push_style_color(BUTTON_COLOUR, 0)
         imgui.push_style_var_y(imgui.StyleVar_.item_spacing.value, 0.0)
         imgui.push_style_var_x(imgui.StyleVar_.frame_padding.value, 0.0)
         for it in TOOLS:
@@ -88,12 +89,12 @@ def _begin_card(
 
 def _button(desk: Desk, command: Command, icon: str, meaning: str, side: float, lit: bool) -> None:
     imgui.begin_disabled(not command.applies(desk))
-    imgui.push_style_color(imgui.Col_.text.value, opaque(ACCENT if lit else TEXT))
+    imgui.push_style_color(TEXT_COLOUR, opaque(ACCENT if lit else TEXT))
     if imgui.button(icon, imgui.ImVec2(side, side)):
         command.run(desk)
     imgui.pop_style_color()
     imgui.end_disabled()
-    if imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_disabled.value):
+    if imgui.is_item_hovered(_EVEN_DISABLED):
         key = desk.controls.bindings.key_name(command)
         explain(f"{command.label}{f' ({key})' if key else ''}. {meaning}")
     desk.mark(command.label)
