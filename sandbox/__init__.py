@@ -7,14 +7,18 @@ from sandbox.errors import InputError
 
 if TYPE_CHECKING:
     from sandbox.cli.showing import show
+    from sandbox.documents.migration.migrating import migrate
+    from sandbox.documents.new_car.design import new_vehicle
     from sandbox.documents.physx import import_physx
     from sandbox.documents.vehicle_file import load_vehicle
 
-__all__ = ["InputError", "import_physx", "load_vehicle", "show"]
+__all__ = ["InputError", "import_physx", "load_vehicle", "migrate", "new_vehicle", "show"]
 
 _HOMES = {
     "import_physx": "documents.physx",
     "load_vehicle": "documents.vehicle_file",
+    "migrate": "documents.migration.migrating",
+    "new_vehicle": "documents.new_car.design",
     "show": "cli.showing",
 }
 

@@ -17,6 +17,8 @@ from sandbox.cli import (
     export,
     import_files,
     info,
+    migrate,
+    new,
     replay,
     run,
     shot,
@@ -35,6 +37,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "diff": diff.diff,
     "import": import_files.import_files,
     "export": export.export,
+    "migrate": migrate.migrate,
+    "new": new.new,
     "compile": compile_kernels.compile_kernels,
 }
 

@@ -149,3 +149,10 @@ def refuse_overwriting(
         if not force and output.is_file() and output.stat().st_size:
             raise InputError(f"{output}: the file exists; name another, or replace it with --force")
         taken.add(output.resolve())
+
+
+def refuse_as_document(output: Path | None, inputs: list[str | Path | None], force: bool) -> None:
+    """Do the same for a TOML file, which under another suffix could not be opened again."""
+    if output and output.suffix.lower() != ".toml":
+        raise InputError(f"{output}: this command writes TOML; end the name with .toml")
+    refuse_overwriting([output], inputs, force, documents=True)

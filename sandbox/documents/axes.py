@@ -41,7 +41,7 @@ class Axes(Params, frozen=True):
 
     def directions(self, vectors: npt.ArrayLike) -> Numbers:
         """Return rows of x, y and z in our axes."""
-        forward, up = _direction(self.forward), _direction(self.up)
+        forward, up = direction_of(self.forward), direction_of(self.up)
         ours = np.column_stack([np.cross(up, forward) * self.hand, up, forward])
         return np.asarray(np.asarray(vectors, float) @ ours)
 
@@ -54,7 +54,8 @@ class Axes(Params, frozen=True):
         return self.directions(vectors) * self.hand
 
 
-def _direction(axis: Axis) -> Numbers:
+def direction_of(axis: Axis) -> Numbers:
+    """Return the unit vector along an axis."""
     return np.asarray(np.eye(3)["xyz".index(axis[1])] * int(axis[0] + "1"))
 
 

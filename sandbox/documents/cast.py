@@ -222,7 +222,7 @@ def chassis_axes(chassis: Chassis) -> Quat:
     return rotation_of(Mat3(cross(up, forward), up, forward))
 
 
-def resting_centre(wheel: WheelParams, gravity: float) -> Vec3:
+def resting_centre(params: VehicleParams, wheel: WheelParams, gravity: float) -> Vec3:
     """Return where a wheel's centre is in the chassis frame as it carries its share of weight.
 
     The wheel is one of ``as_driven``'s, which knows that share.
@@ -230,6 +230,8 @@ def resting_centre(wheel: WheelParams, gravity: float) -> Vec3:
     suspension = wheel.suspension
     weight = suspension.sprung_mass * gravity
     sag = weight / suspension.stiffness if suspension.stiffness else suspension.travel
+    if params.suspension_model.force == "legacy":
+        sag = suspension.travel - suspension.rest_distance
     drop = Vec3(*suspension.direction) * max(suspension.travel - sag, 0.0)
     return Vec3(*suspension.attachment) + drop + Vec3(*suspension.wheel_offset)
 
@@ -240,4 +242,4 @@ def ride_height(params: VehicleParams, gravity: float) -> float:
     wheels = [
         as_driven(params).wheels[i] for i in enabled_wheels(params) or range(len(params.wheels))
     ]
-    return max(wheel.radius - dot(resting_centre(wheel, gravity), up) for wheel in wheels)
+    return max(wheel.radius - dot(resting_centre(params, wheel, gravity), up) for wheel in wheels)

@@ -38,6 +38,15 @@ def file_data(value: Any) -> Any:
     return value
 
 
+def rounded(data: Any, digits: int) -> Any:
+    """Return plain data with its numbers cut to some significant digits."""
+    if isinstance(data, dict):
+        return {key: rounded(it, digits) for key, it in data.items()}
+    if isinstance(data, list | tuple):
+        return [rounded(it, digits) for it in data]
+    return float(f"{data:.{digits}g}") + 0.0 if isinstance(data, float) else data
+
+
 @cache
 def _defaults_of(cls: type[msgspec.Struct]) -> Data:
     return {

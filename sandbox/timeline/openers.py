@@ -131,6 +131,20 @@ def _other_half(path: Path) -> list[Path]:
     return [max(found, key=likeness)] if found else []
 
 
+def _is_old_vehicle(path: Path) -> bool:
+    from sandbox.documents.migration.reading import is_old_vehicle
+
+    return is_old_vehicle(path)
+
+
+def _open_old_vehicle(paths: Sequence[Path], present: Present) -> Opened:
+    from sandbox.documents.migration.migrating import migrate
+
+    opened = with_player_replaced(present, migrate(paths[0]).vehicle, None)
+    opened.source.notices.append(f"Migrated {names_of(paths)}. The Vehicle panel has what changes")
+    return opened
+
+
 def _open_recording(paths: Sequence[Path], _: Present) -> Opened:
     return Opened(Replay(Recording(paths[0])))
 
@@ -142,6 +156,9 @@ def _says(kind: str) -> Callable[[Path], bool]:
 OPENERS = (
     Opener("scene", (".toml",), "scene", _open_scene, _says(scene_file.FORMAT)),
     Opener("vehicle", (".toml",), "vehicle", _open_vehicle, _says(vehicle_file.FORMAT)),
+    Opener(
+        "PhysX 3 or 4 vehicle", (".toml", ".json"), "vehicle", _open_old_vehicle, _is_old_vehicle
+    ),
     Opener("PhysX vehicle", (".json",), "vehicle", _open_physx, most_files=2),
     Opener("recording", (".mcap",), "scene", _open_recording, is_recording),
 )

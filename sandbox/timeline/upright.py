@@ -64,4 +64,4 @@ def upright_starts(scene: Scene, frame: Frame, train: Sequence[PlacedVehicle]) -
 def _feet_of(params: VehicleParams, rotation: Quat, gravity: float) -> list[Vec3]:
     """Return where its tires touch the ground at rest, from its centre of mass."""
     wheels = [as_driven(params).wheels[i] for i in enabled_wheels(params)]
-    return [rotation @ resting_centre(it, gravity) - Y_AXIS * it.radius for it in wheels]
+    return [rotation @ resting_centre(params, it, gravity) - Y_AXIS * it.radius for it in wheels]

@@ -59,6 +59,13 @@ def panels_for(desk: Desk) -> list[Panel]:
         *TELEMETRY,
         *INSPECTING,
         *TIME_TRAVEL,
+        Panel(
+            "New car",
+            "new_car:NewCarPanel",
+            starts_open=False,
+            floats=(420, 640),
+            needs_vehicle=True,
+        ),
         Panel("Display", "display:display_panel", starts_open=False, floats=(340, 240)),
         Panel("Help", "help:help_panel", starts_open=False, floats=(460, 520)),
     ]

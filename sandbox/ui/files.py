@@ -13,6 +13,7 @@ from sandbox.documents.preferences import Preferences
 from sandbox.documents.project import Project, names_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated
+from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 from sandbox.timeline.in_force import InForce, latest_frame, player_seat
 from sandbox.timeline.source import Source
@@ -148,6 +149,16 @@ class Files:
                 load()
 
         self.work(title, lambda: opener_for(paths), recognised)
+
+    def drive(self, vehicle: VehicleDocument) -> None:
+        """Put a vehicle that has no file in the place of the user's."""
+        from sandbox.timeline.openers import with_player_replaced
+
+        def start() -> None:
+            present = self.present
+            self._load("Making the car", lambda: with_player_replaced(present, vehicle, None))
+
+        self._after_asking_of_vehicle(start)
 
     def switch(self, title: str, load: Callable[[], Source]) -> None:
         """Show another source, which is made off the window's thread. This one is closed."""

@@ -116,6 +116,14 @@ def _has_player(desk: Desk) -> bool:
 
 
 COMMANDS = (
+    Command(
+        "File",
+        "New car",
+        _CTRL | Key.n.value,
+        lambda it: it.wanted_panels.append("New car"),
+        _has_player,
+        in_help=False,
+    ),
     _file_command("Open", _CTRL | Key.o.value, Files.browse),
     _file_command("Save", _CTRL | Key.s.value, lambda it: it.saver.save()),
     _file_command(

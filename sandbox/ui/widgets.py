@@ -151,7 +151,7 @@ def _edit_field(desk: Desk, path: str, label: str, value: Any, declared: Declara
             changed, value = imgui.slider_int("##", value, low, high)
         else:
             changed, value = imgui.slider_float(
-                "##", value, *declared.slider, f"%.4g {declared.unit}"
+                "##", value, *declared.slider, f"%.4g {declared.unit.replace('%', '%%')}"
             )
             value = float(f"{value:.6g}")  # Sliders work in single precision.
     else:

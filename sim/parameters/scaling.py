@@ -31,7 +31,7 @@ def _power_of_length(unit: str) -> int:
 def _scaled(value: Any, powers: tuple[int, ...], factor: float) -> Any:
     """Scale by ``powers``: one for all numbers, or one for each column of a list of points."""
     if isinstance(value, msgspec.Struct):
-        fields = fields_of(type(value)).items()
+        fields = zip(value.__struct_fields__, fields_of(type(value)).values(), strict=True)
         return msgspec.structs.replace(
             value, **{name: _field(getattr(value, name), it, factor) for name, it in fields}
         )

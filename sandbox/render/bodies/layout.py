@@ -49,7 +49,7 @@ class Layout:
 
     def __init__(self, params: VehicleParams) -> None:
         upright, wheels = np.array(conjugate(chassis_axes(params.chassis))), params.wheels
-        resting = [resting_centre(it, _STANDARD_GRAVITY) for it in as_driven(params).wheels]
+        resting = [resting_centre(params, it, _STANDARD_GRAVITY) for it in as_driven(params).wheels]
         self.hubs = rotate(upright, np.array(resting))
         self.radii, self.half_widths = np.array([(it.radius, it.half_width) for it in wheels]).T
         self.radius = float(self.radii.max())

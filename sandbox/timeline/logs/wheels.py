@@ -60,7 +60,7 @@ def lowest_points(
     for i in enabled_wheels(params) or range(len(wheels)):
         made, jounce = as_driven(params).wheels[i], wheels[i].get("jounce")
         strut = made.suspension
-        centre = np.array(resting_centre(made, gravity))
+        centre = np.array(resting_centre(params, made, gravity))
         facing = -motion.turn.apply(strut.direction) @ normal
         reach = np.outer(_reach(params, made, axle @ normal, facing), normal)
         at_rest.append(motion.turn.apply(centre) - reach)

@@ -1,0 +1,1 @@
+"""From the vehicles of PhysX 3 and 4 to those of PhysX 5."""

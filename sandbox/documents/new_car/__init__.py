@@ -1,0 +1,1 @@
+"""From a spec sheet to a whole car."""
