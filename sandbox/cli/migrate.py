@@ -57,8 +57,6 @@ def _write_template(output: Path | None, force: bool) -> None:
     options.refuse_as_document(output, [], force)
     if output:
         write_text(output, template_text())
-        print(
-            f"Wrote {output}. Put your game's values in it, then: jounce migrate {output} -o car.toml"
-        )
+        print(f"Wrote {output}. Fill it in, then: jounce migrate {output} -o car.toml")
     else:
         print(template_text(), end="")

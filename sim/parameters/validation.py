@@ -104,7 +104,7 @@ def _explained(message: str, data: Any, annotation: Any) -> ParameterError:
         outer, annotation = annotation, inner_annotation(annotation, data, key)
         data = data[int(key)] if isinstance(data, list | tuple) else data.get(key)
         declared = declaration_of(alternatives(annotation)[0])
-        unit = declared.unit if declared.meaning else unit
+        unit = declared.unit if declared.meaning or declared.unit else unit
     path, declared = join(*keys), declaration_of(alternatives(annotation)[0])
 
     if match := re.match(r"Object (contains unknown|missing required) field `(.*)`", reason):

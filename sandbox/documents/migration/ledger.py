@@ -1,6 +1,5 @@
 """Gathers a new vehicle's values, each with the old ones that it came from and the rule."""
 
-from functools import reduce
 from typing import Any, NamedTuple
 
 from sandbox.documents.file_data import rounded
@@ -44,11 +43,9 @@ class Ledger:
     def put(self, path: str, value: Any, rule: str, *sources: str) -> None:
         """Set a new parameter, which some old ones gave."""
         *outer, key = path.split(".")
-        holder = reduce(
-            lambda it, part: it[int(part)] if part.isdecimal() else it.setdefault(part, {}),
-            outer,
-            self.data,
-        )
+        holder: Any = self.data
+        for part in outer:
+            holder = holder[int(part)] if part.isdecimal() else holder.setdefault(part, {})
         holder[key] = value = rounded(value, _DIGITS)
         self.steps.append(Step(tuple(map(self.old_value, sources)), path, value, rule))
 

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, cast, get_args, get_origin
 
 from sandbox.documents.axes import axis_along
 from sandbox.documents.files import blaming, read_text
@@ -13,7 +13,7 @@ from sandbox.documents.migration import schema
 from sandbox.documents.migration.schema import FORMAT, VERSION, OldVehicle
 from sandbox.documents.toml_files import read_toml, without_header
 from sandbox.errors import InputError
-from sim.parameters.declare import declaration_of
+from sim.parameters.declare import Vector, declaration_of
 from sim.parameters.paths import (
     ParameterError,
     alternatives,
@@ -159,9 +159,9 @@ def _settle_directions(given: Table) -> None:
         given["gravity"] = -gravity
 
 
-def _vector(data: Any, path: str) -> schema.Vector:
+def _vector(data: Any, path: str) -> Vector:
     try:
-        vector: schema.Vector = validated(data, schema.Vector)
+        vector: Vector = validated(data, cast(Any, Vector))
     except ParameterError as error:
         raise ParameterError(join(path, error.path), error.reason) from None
     return vector

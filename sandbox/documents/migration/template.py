@@ -61,7 +61,7 @@ def template_text() -> str:
     for i, place in enumerate(_WHEEL_ORDER):
         x, z = (-0.8, 0.8)[i % 2], (1.3, -1.5)[i // 2]
         own = {"wheelCentreOffset": [x, -0.2, z]}
-        own |= dict.fromkeys(("suspForceAppPointOffset", "tireForceAppPointOffset"), [x, -0.3, z])
+        own |= {f"{it}ForceAppPointOffset": [x, -0.3, z] for it in ("susp", "tire")}
         lines += [f"[[wheels]]  # {place.capitalize()}.", *_key_lines(schema.Wheel, own, False)]
         lines += ["mMaxSteer = 0.6" if i < 2 else "mMaxHandBrakeTorque = 4000", ""]
     return "\n".join(lines)

@@ -71,9 +71,7 @@ def _suspension_model(ledger: Ledger) -> None:
     ledger.put(f"{model}.force", "legacy", "the old spring, which keeps the ride height")
     ledger.put(f"{model}.limit", "suspension", "the old bump stop pushed along the strut")
     ledger.warn("Bump stop: it acts at the tire's force point, no longer at the wheel's centre")
-    ledger.warn(
-        "Jounce: it runs from 0 at full droop, and was 0 at rest. It is the old + mMaxDroop"
-    )
+    ledger.warn("Jounce: it is now 0 at full droop, and so is the old jounce + mMaxDroop")
     if limited:
         ledger.warn("Expansion limit: PhysX 5 works it out otherwise, and includes the damper")
     if jounce == "query" or not projected:

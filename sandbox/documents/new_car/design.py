@@ -48,7 +48,8 @@ def choices_for(spec: Spec) -> dict[str, str]:
     front, rear = (car.wheels[i].suspension.stiffness / 1e3 for i in (0, 2))
     engine, gears = car.engine, car.gearbox.forward
     return {
-        "Body": f"{shape.body}, {2 * half_length:.2f} m long; centre of mass {shape.height:.2f} m up",
+        "Body": f"{shape.body}, {2 * half_length:.2f} m long",
+        "Centre of mass": f"{shape.height:.2f} m over the road",
         "Springs": f"{front:.1f} kN/m in front and {rear:.1f} behind",
         "Tires": f"a friction of {front_friction(spec, shape):.2f} in front, and more behind",
         "Engine": f"{engine.peak_torque:.0f} N m, to {engine.max_speed * 60 / math.tau:,.0f} rpm",

@@ -1,5 +1,6 @@
 """A new car's engine, gears and differential."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def powertrain_of(spec: Spec, shape: Shape) -> dict[str, Any]:
     # Each shift down leaves the engine well short of the shift back up.
     down = [
         0.0,
-        *(min(0.42, 0.7 * _SHIFT_UP * high / low) for low, high in zip(ratios, ratios[1:])),
+        *(min(0.42, 0.7 * _SHIFT_UP * high / low) for low, high in pairwise(ratios)),
     ]
     return {
         "engine": {

@@ -8,12 +8,16 @@ from sandbox.documents.new_car.spec import Spec, tire_size
 
 GRAVITY = 9.81
 _TIPPING_MARGIN = 1.45  # What would tip it, were it rigid, over what its front tires can give.
-_REAR_GRIP = 1.14  # Times the front's, so that at the limit it runs wide rather than spin.
 
 
 def front_friction(spec: Spec, shape: Shape) -> float:
     """Return the front tires' grip, which is kept below what would roll the car."""
     return min(spec.between(0.92, 1.18), spec.track / (2.0 * shape.height) / _TIPPING_MARGIN)
+
+
+def _rear_grip(spec: Spec) -> float:
+    """Return it over the front's, so that the car runs wide. A short one would spin more easily."""
+    return 1.14 + 0.25 * max(2.6 - spec.wheelbase, 0.0)
 
 
 def running_gear_of(spec: Spec, shape: Shape) -> dict[str, Any]:
@@ -25,7 +29,7 @@ def running_gear_of(spec: Spec, shape: Shape) -> dict[str, Any]:
     braked = front + friction * shape.height / spec.wheelbase
     rear_share = (1.0 - braked) / braked
     brake = 1.15 * friction * weight * braked / 2 * radius
-    handbrake = 1.5 * _REAR_GRIP * friction * weight * (1.0 - front) / 2 * radius
+    handbrake = 1.5 * _rear_grip(spec) * friction * weight * (1.0 - front) / 2 * radius
     return {
         "wheels": wheels,
         "axles": [[0, 1], [2, 3]],
@@ -45,9 +49,12 @@ def _wheel(spec: Spec, shape: Shape, axle: int, side: int) -> dict[str, Any]:
     # The rear rides a little faster, and so catches up with the front after a bump.
     frequency = math.tau * spec.between(1.25, 2.0) * (1.1 if axle else 1.0)
     sag, bump = GRAVITY / frequency**2, tire.radius * spec.between(0.36, 0.24)
-    load, friction = carried * GRAVITY, front_friction(spec, shape) * (_REAR_GRIP if axle else 1.0)
+    load, friction = (
+        carried * GRAVITY,
+        front_friction(spec, shape) * (_rear_grip(spec) if axle else 1.0),
+    )
     firmness = min(max(0.55 * tire.width / tire.sidewall, 0.6), 1.8) ** 0.3  # A low sidewall.
-    mass = 9.0 + 440.0 * tire.width * tire.radius**2
+    mass = min(9.0 + 440.0 * tire.width * tire.radius**2, 0.025 * spec.mass)
     return {
         "radius": tire.radius,
         "half_width": tire.width / 2,

@@ -67,8 +67,7 @@ def shape_of(spec: Spec) -> Shape:
         return ChassisBox(halves, (0.0, (high + low) / 2 - height, (ahead + back) / 2))
 
     # The squares of the radii of gyration. That of yaw is about the product of the axles' arms.
-    yaw, roll = 1.02 * -front * rear, (0.37 * spec.track) ** 2
-    yaw = max(yaw, 1.5 * roll)
+    yaw, roll = 0.95 * -front * rear, (0.36 * spec.track) ** 2
     chassis = Chassis(
         mass=spec.mass,
         inertia=(0.92 * yaw * spec.mass, yaw * spec.mass, roll * spec.mass),

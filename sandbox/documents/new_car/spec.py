@@ -10,6 +10,7 @@ from sim.parameters.declare import Params, about, quantity
 _TIRE = re.compile(r"(?:P|LT)? ?(\d{3}) ?/ ?(\d{2})[ /-]*Z?[RBD]? ?(\d{2}(?:\.\d)?)(?!\d).*", re.I)
 _TIRE_RANGES = ("width", 115, 355, "mm"), ("profile", 25, 85, "%"), ("rim", 10, 24, "inches")
 _LEAST_DIAMETERS = 2.6, 1.6  # In the wheelbase, and in the track.
+_LEAST_TRACKS = 1.25  # In the wheelbase.
 _POWER_PER_TONNE = 15.0, 800.0  # kW
 
 
@@ -41,7 +42,7 @@ class Spec(Params, frozen=True, kw_only=True):
     wheelbase: Annotated[float, quantity("m", "From axle to axle.", 1.8, 4.2)] = 2.7
     track: Annotated[float, quantity("m", "Between the middles of an axle's tires.", 1.1, 2)] = 1.55
     tire: Annotated[str, about("", "As on its side: 205/55R16.", most=40)] = "205/55R16"
-    power: Annotated[float, quantity("kW", "The engine's most.", 10, 1200, (20, 600))] = 110.0
+    power: Annotated[float, quantity("kW", "The engine's most.", 15, 1200, (20, 600))] = 110.0
     drive: Annotated[Literal["front", "rear", "all"], about("", "The driven wheels.")] = "front"
     sport: Annotated[float, quantity("", "From 0 for comfort to 1 for sport.", 0, 1)] = 0.5
     body: Annotated[
@@ -63,6 +64,9 @@ def require_proportion(spec: Spec) -> None:
         if getattr(spec, name) < least * diameter:
             reason = f"tires of {spec.tire} need at least {least * diameter + 0.005:.2f} m"
             raise ParameterError(name, reason)
+    if spec.wheelbase < (shortest := _LEAST_TRACKS * spec.track):
+        reason = f"a track of {spec.track:g} m needs at least {shortest + 0.005:.2f} m"
+        raise ParameterError("wheelbase", reason)
     low, high = (it * spec.mass / 1000 for it in _POWER_PER_TONNE)
     if not low <= spec.power <= high:
         reason = f"{spec.power:g} is outside {low:g} to {high:g} kW, for {spec.mass:g} kg"

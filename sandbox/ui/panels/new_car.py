@@ -48,8 +48,9 @@ class NewCarPanel:
             desk.files.drive(vehicle_for(self._spec))
         imgui.end_disabled()
         desk.mark("Drive this car")
+        note("File > Save the vehicle keeps it. Ctrl+click a slider to type.")
         imgui.begin_child(
-            "figures", imgui.ImVec2(0, -6.4 * imgui.get_text_line_height_with_spacing())
+            "figures", imgui.ImVec2(0, -7.4 * imgui.get_text_line_height_with_spacing())
         )
         self._draw_words(desk)
         edit_fields(desk, self._spec, "", self._change, self._refusals)

@@ -197,12 +197,12 @@ def test_camber_keeps_its_lean_or_its_thrust():
 
 
 def test_toe_steers_as_it_did():
-    toed = migrated(DAMPED, each={"mToeAngle": [0.05, 0.05, 0, 0]})
-    steered = migrated(
-        DAMPED, drive="NW", each={"mMaxSteer": [0.05, 0.05, 0, 0], "drivenWheel": [True] * 4}
+    toed, steered = (
+        migrated(DAMPED, drive="NW", each={key: [0.05, 0.05, 0, 0]})
+        for key in ("mToeAngle", "mMaxSteer")
     )
     rates = [rolled(it, 60, 8, steer=1).read()["angular_velocity"][1] for it in (toed, steered)]
-    assert rates[0] > 0.05 and rates[0] == approx(rates[1], rel=0.1)
+    assert rates[0] > 0.05 and rates[0] == approx(rates[1], rel=0.01)
 
 
 @pytest.mark.parametrize("command", [1, -0.5])

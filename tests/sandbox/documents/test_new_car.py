@@ -31,7 +31,7 @@ def random_spec(seed):
         figures = {it: within(*declaration_of(fields_of(Spec)[it]).limits) for it in names}
         spec = Spec(
             **figures,
-            power=float(np.clip(np.exp(within(2.71, 6.68)) * figures["mass"] / 1e3, 10, 1200)),
+            power=float(np.clip(np.exp(within(2.71, 6.68)) * figures["mass"] / 1e3, 15, 1200)),
             tire=str(random.choice(TIRES)),
             drive=("front", "rear", "all")[seed % 3],
             body=str(random.choice(["auto", "hatchback", "saloon", "coupe", "offroader"])),
@@ -174,6 +174,7 @@ def test_a_tire_is_read_as_it_is_marked(code):
         ({"tire": "big"}, "tire: write it as on the tire"),
         ({"tire": "205/55R46"}, "a rim of 46 is outside 10 to 24 inches"),
         ({"tire": "315/70R17", "wheelbase": 2}, "wheelbase: tires of 315/70R17 need at least 2.27"),
+        ({"track": 2, "wheelbase": 2}, "wheelbase: a track of 2 m needs at least 2.5"),
         ({"mass": 500, "power": 900}, "power: 900 is outside 7.5 to 400 kW"),
     ],
 )
