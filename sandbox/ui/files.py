@@ -168,6 +168,16 @@ class Files:
 
         self.after_asking(lambda: self._load(title, lambda: Opened(load())))
 
+    def bring_in(self, title: str, make: Callable[[], VehicleDocument]) -> None:
+        """Replace the user's vehicle by one that has no file."""
+        from sandbox.timeline.openers import with_player_replaced
+
+        def start() -> None:
+            present = self.present
+            self._load(title, lambda: with_player_replaced(present, make(), None))
+
+        self._after_asking_of_vehicle(start)
+
     def _load(self, title: str, load: Callable[[], "Opened"]) -> None:
         self.work(title, load, lambda opened: setattr(self, "arrived", opened))
 
