@@ -29,11 +29,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
     """Return the contents of a file of one format, less the two keys that say so."""
-    return without_header(read_toml(path), path, kind, newest)
-
-
-def without_header(data: dict[str, Any], path: object, kind: str, newest: int) -> dict[str, Any]:
-    """Check a file's format and version, and take those two keys out of its contents."""
+    data = read_toml(path)
     found, version = data.pop("format", None), data.pop("version", None)
     if str(found).lower() != kind:
         problem = "is missing" if found is None else f"is {found!r}"

@@ -74,7 +74,7 @@ def migrate(old: str | Path | Mapping[str, Any], *, keep_camber_thrust: bool = F
     source = "the old parameters" if isinstance(old, Mapping) else Path(old)
     contents = old if isinstance(old, Mapping) else contents_of(Path(old))
     with blaming(source):
-        reading = read_old(contents, source)
+        reading = read_old(contents)
         ledger = Ledger(reading)
         migrate_chassis(ledger)
         migrate_corners(ledger, keep_camber_thrust)

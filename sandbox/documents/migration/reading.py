@@ -11,7 +11,8 @@ from sandbox.documents.axes import axis_along
 from sandbox.documents.files import blaming, read_text
 from sandbox.documents.migration import schema
 from sandbox.documents.migration.schema import FORMAT, VERSION, OldVehicle
-from sandbox.documents.toml_files import read_toml, without_header
+from sandbox.documents.physx.reading import MAX_BYTES, unrepeated
+from sandbox.documents.toml_files import read_toml
 from sandbox.errors import InputError
 from sim.parameters.declare import Vector, declaration_of
 from sim.parameters.paths import (
@@ -52,7 +53,7 @@ def contents_of(path: Path) -> Table:
         return read_toml(path)
     try:
         with blaming(path):
-            data = json.loads(read_text(path))
+            data = json.loads(read_text(path, limit=MAX_BYTES), object_pairs_hook=unrepeated)
     except ValueError as error:
         raise InputError(f"{path}: this is not valid JSON: {error}") from None
     if not isinstance(data, dict):
@@ -66,13 +67,9 @@ def is_old_vehicle(path: Path) -> bool:
     return str(data["format"]).lower() == FORMAT if "format" in data else "wheels" in data
 
 
-def read_old(contents: Mapping[str, Any], source: object) -> Reading:
+def read_old(contents: Mapping[str, Any]) -> Reading:
     """Check old parameters, and fill in the old defaults."""
-    header = {"format": FORMAT, "version": VERSION}
-    data = {
-        key.lower() if key.lower() in header else key: it for key, it in plain(contents).items()
-    }
-    data = without_header(header | data, source, FORMAT, VERSION)
+    data = _without_header(plain(contents))
     shared = [data.pop(key) for key in list(data) if _bare(key) == "everywheel"]
     given = _tidied(data, OldVehicle, "")
     if isinstance(given.get("wheels"), list):
@@ -86,9 +83,24 @@ def read_old(contents: Mapping[str, Any], source: object) -> Reading:
     return Reading(validated(_with_dependent_defaults(given), OldVehicle), given)
 
 
-def _bare(name: str) -> str:
+def _without_header(data: Table) -> Table:
+    """Check the format and the version, which a game's dump may leave out."""
+    header = {
+        _bare(key): data.pop(key) for key in list(data) if _bare(key) in ("format", "version")
+    }
+    kind, version = header.get("format", FORMAT), header.get("version", VERSION)
+    if str(kind).lower() != FORMAT:
+        raise ParameterError("format", f'is {kind!r}, but old parameters say "{FORMAT}" or nothing')
+    if version != VERSION:
+        raise ParameterError(
+            "version", f"is {version!r}, and the newest that this Jounce reads is {VERSION}"
+        )
+    return data
+
+
+def _bare(name: object) -> str:
     """Return a name without its letter case, its separators, or the dressing of a class's name."""
-    bare = re.sub(r"^(pxvehicle|set)|data$", "", re.sub(r"[\s_-]", "", name.lower()))
+    bare = re.sub(r"^(pxvehicle|set)|data$", "", re.sub(r"[\s_-]", "", str(name).lower()))
     return _ALIASES.get(bare, bare)
 
 
@@ -127,7 +139,7 @@ def _tidied_table(data: Table, cls: Any, path: str) -> Table:
     names = {_bare(it): it for it in fields}
     names = {it.removeprefix("m"): name for it, name in names.items()} | names
     for key, value in data.items():
-        bare = _bare(str(key))
+        bare = _bare(key)
         if name := names.get(bare) or names.get(_bare(bare.removeprefix("m"))):
             found = {name: _tidied(value, fields[name], join(path, name))}
         elif cls is schema.Wheel and bare in _PARTS_OF_A_WHEEL and isinstance(value, dict):

@@ -96,7 +96,8 @@ def _tire_model(ledger: Ledger) -> None:
             "the old thresholds, and a damping that holds about as firmly",
         )
     ledger.warn("Sticking: a damper holds a stopped tire, so it no longer depends on the step")
+    scale = f" --scale {ledger.scale:g}" * (ledger.scale != 1.0)
     ledger.warn(
         "Legacy models: PhysX 5 deprecates them, and NVIDIA's sample wires none. "
-        "jounce export --physx converts them at the same ride height"
+        f"jounce export --physx DIR{scale} converts them at the same ride height"
     )

@@ -49,7 +49,7 @@ def parsed(text: str, source: str) -> PhysxFile:
     """Do the same for a file's text."""
     with blaming(source):
         try:
-            data = json.loads(text, object_pairs_hook=_table_of)
+            data = json.loads(text, object_pairs_hook=unrepeated)
         except ParameterError:
             raise
         except ValueError as error:
@@ -89,7 +89,8 @@ def brief_text(data: Table) -> str:
     return "{" + ",\n".join(lines).replace("'", r"\u0027") + "}\n"
 
 
-def _table_of(pairs: list[tuple[str, Any]]) -> Table:
+def unrepeated(pairs: list[tuple[str, Any]]) -> Table:
+    """Return a JSON object, unless it has a key twice."""
     table: Table = {}
     for key, value in pairs:
         if key in table and table[key] != value:

@@ -1,19 +1,21 @@
 """Each rule of a migration, against figures worked out by hand or against what the car does."""
 
 import math
+import tomllib
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import sim
-from sandbox import migrate
+from sandbox import export_physx, import_physx, migrate
 from sandbox.documents.axes import direction_of
 from sandbox.documents.cast import ride_height
 from sandbox.documents.migration.ride_height import simulated_ride_height
 from sim.parameters.validation import plain
 from sim.vehicle import SlipLimit, vehicle_of
 from tests.garage import Drives
+from tests.physx_rules import check_folder
 from tests.sandbox.documents.old_cars import SAMPLE, G, migrated, old_car
 from tests.sim.vehicle.garage import flat_scene, on_slope, set_down
 
@@ -332,3 +334,13 @@ def test_the_sample_drives_and_turns_to_the_positive_side():
     assert len(drives.reach(15)) < 8 * 60
     turning = drives.hold("left", 1)[:, 0]
     assert turning["angular_velocity"][-1, 1] > 0.2 and abs(turning["position"][-1, 1] - 0.6) < 0.05
+
+
+@pytest.mark.parametrize("drive", ["4W", "NW", "Tank", "NoDrive"])
+def test_it_goes_on_to_physx_5_at_the_same_height(drive, tmp_path):
+    old = tomllib.loads(SAMPLE.read_text(encoding="utf-8")) | {"drive": drive}
+    old["every_wheel"] |= {"drivenWheel": True, "driveTorque": 3e6}
+    export_physx(migrate(old).vehicle, tmp_path, scale=100)
+    check_folder(tmp_path)
+    again = import_physx(*tmp_path.glob("*.json"))
+    assert simulated_ride_height(again, G)[0] == approx(0.6, abs=3e-4)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sandbox import new_vehicle
+from sandbox import export_physx, new_vehicle
 from sandbox.documents.advice import advice_on
 from sandbox.documents.new_car.design import choices_for, vehicle_for
 from sandbox.documents.new_car.spec import Spec, require_proportion, tire_size
@@ -14,6 +14,7 @@ from sim.parameters.declare import declaration_of
 from sim.parameters.paths import fields_of
 from sim.vehicle import vehicle_of
 from tests.garage import KMH, RATE, Drives, G, axis_of, distance, drift, heading, tilt
+from tests.physx_rules import check_folder
 
 SEEDS = range(16)
 TIRES = "135/80R12", "145/70R10", "205/55R16", "335/25R20", "265/70R17", "315/70R17", "355/50R24"
@@ -147,6 +148,12 @@ def test_it_has_its_power_and_nears_the_top_speed_that_it_is_given(seed):
     assert power == pytest.approx(1e3 * spec.power, rel=0.05)
     told = float(choices_for(spec)["Top speed"].split()[1])
     assert run["speed"].max() / KMH == pytest.approx(told, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:6])
+def test_physx_accepts_it(seed, tmp_path):
+    export_physx(vehicle_for(random_spec(seed)), tmp_path)
+    check_folder(tmp_path)
 
 
 def test_sport_rolls_less_and_grips_more_than_comfort():
