@@ -91,9 +91,12 @@ def _without_header(data: Table) -> Table:
     kind, version = header.get("format", FORMAT), header.get("version", VERSION)
     if str(kind).lower() != FORMAT:
         raise ParameterError("format", f'is {kind!r}, but old parameters say "{FORMAT}" or nothing')
+    if type(version) is int and version > VERSION:
+        reason = f"{version} is newer than {VERSION}, the newest that this Jounce reads"
+        raise ParameterError("version", reason)
     if version != VERSION:
         raise ParameterError(
-            "version", f"is {version!r}, and the newest that this Jounce reads is {VERSION}"
+            "version", f"is {version!r}, but this Jounce reads only the number {VERSION}"
         )
     return data
 
@@ -117,8 +120,8 @@ def _tidied(data: Any, annotation: Any, path: str) -> Any:
             _tidied(it, inner_annotation(annotation, data, str(i)), join(path, i))
             for i, it in enumerate(data)
         ]
-    if path.endswith(".surface") and type(data) is int:
-        return str(data)
+    if path.endswith(".surface") and type(data) in (int, str):
+        return str(data).strip()
     hint = declaration_of(alternatives(annotation)[0]).hint
     return _choice(data, get_args(hint), path) if get_origin(hint) is Literal else data
 

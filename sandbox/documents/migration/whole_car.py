@@ -32,7 +32,7 @@ def migrate_chassis(ledger: Ledger) -> None:
     if not math.isclose(old.gravity, _EARTH, rel_tol=5e-3):
         ledger.warn(
             f"Gravity: the tires are converted for {old.gravity:g} m/s². Give the scene that, as "
-            f"with --set 'gravity=[0,{-old.gravity:g},0]'"
+            f"with --set 'gravity=[0,{-old.gravity:g},0]', and an export --gravity {old.gravity:g}"
         )
 
 

@@ -1,5 +1,6 @@
 """A new car's engine, gears and differential."""
 
+import math
 from itertools import pairwise
 from typing import Any
 
@@ -16,14 +17,22 @@ _SPEEDS = 0.12, 0.27, 0.45, 0.62, 0.85, 1.0
 _COMFORT_TORQUES = 0.66, 0.96, 1.0, 1.0, 0.84, 0.62
 _SPORT_TORQUES = 0.55, 0.76, 0.93, 1.0, 0.94, 0.72
 _LOSS = 0.04  # Of the peak torque, at full throttle and the rev limit.
+_EFFICIENCY = 0.87  # What the engine's drag, and slip in the clutch and tires, leave of the power.
 _FRONT_SHARES = {"front": 1.0, "rear": 0.0, "all": 0.42}
 
 
 def top_speed(spec: Spec, shape: Shape) -> float:
-    """Return the speed at which the air and the road take nearly all of the power."""
-    rolling = ROLLING_RESISTANCE * spec.mass * GRAVITY
-    roots = np.roots([0.5 * _AIR * shape.drag_area, 0.0, rolling, -0.92e3 * spec.power])
-    return float(roots.real.max())
+    """Return the speed at which the air and the road take all the power, or all the traction."""
+    rolling, air = ROLLING_RESISTANCE * spec.mass * GRAVITY, 0.5 * _AIR * shape.drag_area
+    roots = np.roots([air, 0.0, rolling, -1e3 * spec.power * _EFFICIENCY])
+    return min(float(roots.real.max()), math.sqrt((0.8 * _traction(spec, shape) - rolling) / air))
+
+
+def _traction(spec: Spec, shape: Shape) -> float:
+    """Return about the most that the driven tires can pull, as the weight moves back."""
+    front = spec.front_weight / 100
+    driven = {"front": 0.85 * front, "rear": 1.3 * (1.0 - front), "all": 1.0}[spec.drive]
+    return front_friction(spec, shape) * driven * spec.mass * GRAVITY
 
 
 def powertrain_of(spec: Spec, shape: Shape) -> dict[str, Any]:
@@ -31,7 +40,7 @@ def powertrain_of(spec: Spec, shape: Shape) -> dict[str, Any]:
     limit = spec.between(620.0, 780.0)
     torques = list(map(spec.between, _COMFORT_TORQUES, _SPORT_TORQUES))
     speeds = np.linspace(0.0, 1.0, 201)
-    powers = speeds * (np.interp(speeds, _SPEEDS, torques) - _LOSS * speeds)
+    powers = speeds * np.interp(speeds, _SPEEDS, torques)
     peak = 1e3 * spec.power / (limit * float(powers.max()))
     ratios = _overall_ratios(spec, shape, peak, limit)
     # Each shift down leaves the engine well short of the shift back up.
@@ -64,11 +73,9 @@ def powertrain_of(spec: Spec, shape: Shape) -> dict[str, Any]:
 
 def _overall_ratios(spec: Spec, shape: Shape, peak: float, limit: float) -> list[float]:
     """First gear pulls about as hard as the tires allow, and the last one reaches the top speed."""
-    radius, front = tire_size(spec.tire).radius, spec.front_weight / 100
+    radius = tire_size(spec.tire).radius
     last = 0.85 * limit * radius / top_speed(spec, shape)
-    driven = {"front": 0.85 * front, "rear": 1.3 * (1.0 - front), "all": 1.0}[spec.drive]
-    pull = 1.15 * front_friction(spec, shape) * driven * spec.mass * GRAVITY
-    first = min(max(pull * radius / peak, 2.6 * last), 5.5 * last)
+    first = min(max(1.15 * _traction(spec, shape) * radius / peak, 2.6 * last), 5.5 * last)
     shares = np.linspace(0.0, 1.0, _GEARS) ** 0.8  # The steps narrow towards the top.
     return [first * (last / first) ** it for it in shares.tolist()]
 

@@ -60,7 +60,7 @@ def _wheel(spec: Spec, shape: Shape, axle: int, side: int) -> dict[str, Any]:
         "half_width": tire.width / 2,
         "mass": mass,
         "inertia": 0.6 * mass * tire.radius**2,
-        "damping": 0.04 * spec.mass / 1400,
+        "damping": 0.01 * mass * tire.radius**2,
         "suspension": {
             "attachment": (
                 side * spec.track / 2,

@@ -79,7 +79,7 @@ def test_a_dump_of_the_classes_reads_like_the_flat_file():
         (old_car(ackermann=None), "a 4W drive needs ackermann"),
         (old_car(count=2), "needs at least 4 wheels"),
         (old_car(count=22), "wheels: .* 20"),
-        (old_car(version=2), "version: is 2, and the newest"),
+        (old_car(version=2), "version: 2 is newer than 1"),
         (old_car(format="jounce-vehicle"), "format: is 'jounce-vehicle'"),
         (old_car(gravity=[0, 0, -9.81]), "does not point down, as up is [+]y"),
         (old_car(up="z", forward="+x"), "wheels.0.suspTravelDirection: .* does not point down"),

@@ -220,6 +220,14 @@ def test_both_axles_steer_by_the_old_ackermann_formula(command):
     assert rolled(car, steer=command).read_wheels()["steer"] == approx(expected)
 
 
+def test_wheels_on_the_other_sides_are_remarked_on():
+    swapped = old_car(wheels=[old_car()["wheels"][i] for i in (1, 0, 3, 2)])
+    remarks = [
+        any("positive side" in it for it in migrate(old).changes) for old in (old_car(), swapped)
+    ]
+    assert remarks == [False, True]
+
+
 def test_an_nw_drive_shares_equally_and_has_no_ackermann():
     each = {"mMaxSteer": [0.4, 0.6, 0, 0, 0.3, 0], "drivenWheel": [False, True] * 3}
     car = migrated(count=6, drive="NW", each=each)

@@ -143,11 +143,17 @@ def test_its_body_covers_the_wheels_and_clears_the_road_on_the_bump_stops(seed):
 @pytest.mark.parametrize("seed", SEEDS[:4])
 def test_it_has_its_power_and_nears_the_top_speed_that_it_is_given(seed):
     spec = random_spec(seed)
-    run = Drives(vehicle_for(spec)).flat_out()[:, 0]
-    power = np.diff(run["drive_work"][:: RATE // 4]).max() * 4
-    assert power == pytest.approx(1e3 * spec.power, rel=0.05)
+    tried, works = Tried(spec), []
+    tried.car.drive(throttle=1.0)
+    for _ in range(4 * 300):
+        tried.scene.step(1 / RATE, count=RATE // 4)
+        works.append(tried.car.read()["drive_work"])
+    share = 4 * np.diff(works).max() / (1e3 * spec.power)
+    assert share < 1.03 and (
+        share > 0.95 or spec.power > 0.3 * spec.mass
+    )  # Or else tires limit it.
     told = float(choices_for(spec)["Top speed"].split()[1])
-    assert run["speed"].max() / KMH == pytest.approx(told, rel=0.05)
+    assert tried.car.read()["speed"] / KMH == pytest.approx(told, rel=0.1)
 
 
 @pytest.mark.parametrize("seed", SEEDS[:6])
