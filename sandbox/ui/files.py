@@ -167,6 +167,16 @@ class Files:
 
         self.work(title, lambda: opener_for(paths), recognised)
 
+    def drive(self, vehicle: VehicleDocument) -> None:
+        """Put a vehicle that has no file in the place of the user's."""
+        from sandbox.timeline.openers import with_player_replaced
+
+        def start() -> None:
+            present = self.present
+            self._load("Making the car", lambda: with_player_replaced(present, vehicle, None))
+
+        self._after_asking_of_vehicle(start)
+
     def switch(self, title: str, load: Callable[[], Source]) -> None:
         """Show another source, which is made off the window's thread. This one is closed."""
         from sandbox.timeline.openers import Opened
