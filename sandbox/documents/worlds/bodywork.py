@@ -73,7 +73,9 @@ def _matching_marks(
 ) -> tuple[Numbers, Numbers, str]:
     """Return a rear and a front point of the model, those of the vehicle, and what they span."""
     upright = conjugate(chassis_axes(vehicle.chassis))
-    hubs = np.array([upright @ resting_centre(it, _GRAVITY) for it in as_driven(vehicle).wheels])
+    hubs = np.array(
+        [upright @ resting_centre(vehicle, it, _GRAVITY) for it in as_driven(vehicle).wheels]
+    )
     middle = (hubs[:, 0].min() + hubs[:, 0].max()) / 2.0
     if wheels and np.ptp(hubs[:, 2]) > 0.1:
         points = joined(wheels)[0]
