@@ -1,6 +1,5 @@
 """A run on its own thread, at a fixed step, whatever the window is doing."""
 
-import threading
 import time
 import traceback
 from collections.abc import Iterator, Set
@@ -16,6 +15,7 @@ from sandbox.timeline.frame import Frame, Moment
 from sandbox.timeline.handwork import GRIP, LetGo
 from sandbox.timeline.keyboard_driver import NO_LEVELS, Action, Levels
 from sandbox.timeline.live_file import LiveFile
+from sandbox.timeline.pacer import Pacer
 from sandbox.timeline.past.edit_log import Entry
 from sandbox.timeline.past.errands import Job, Urgency, finish
 from sandbox.timeline.past.history import History
@@ -29,10 +29,8 @@ from sim import Edit, SetPose
 from sim.scene.taps import observe_edits
 from sim.vehicle import Commands, Drive, Restart
 
-MOST_LAG = 0.1  # s; a run that falls further behind slows down instead of catching up.
 MOST_BRANCHES = 8
 _LOOKING_BACK = "Looking back. Take over, or change any number to see what would have happened"
-_POLL = 0.02  # s; how long an edit may wait while paused, or in slow motion.
 
 
 class _Turn(NamedTuple):
@@ -59,8 +57,9 @@ class Live(Source):
         self._turn: _Turn | None = None
         self._awaits_key = self._is_late = False
         self._saving = ""
-        self._closing = threading.Event()
-        self._worker = threading.Thread(target=self._work, name="jounce-run", daemon=True)
+        self._pacer = Pacer(
+            self._tick_safely, lambda: run.dt / self.speed, lambda: self._is_running
+        )
         observe_edits(run.scene, lambda *made: self._edits.append(made))
         frame = run.frame()
         self._latest = frame, frame, 0.0  # The last two frames, and when the second was due.
@@ -71,12 +70,10 @@ class Live(Source):
     def start(self) -> None:
         """Begin stepping in real time. Without this, steps are taken by calling ``tick``."""
         super().start()
-        self._worker.start()
+        self._pacer.start()
 
     def close(self) -> None:
-        self._closing.set()
-        if self._worker.is_alive():
-            self._worker.join()
+        self._pacer.close()
         super().close()
         self.file.close()
 
@@ -381,21 +378,6 @@ class Live(Source):
             if commands != (self._sent or {}).get(vehicle):
                 self._run.scene.apply(Drive(vehicle, commands))
         self._sent = wanted
-
-    def _work(self) -> None:
-        period, wait = self._run.dt, 0.0
-        last = time.perf_counter() - period  # When the last step was due.
-        while not self._closing.wait(wait):
-            now, before, period = time.perf_counter(), period, self._run.dt / self.speed
-            if period != before:  # The same share of the step has passed, so nothing jumps.
-                last = now - (now - last) * period / before
-            due = max(last + period, now - MOST_LAG)
-            if not self._is_running:
-                due, last = now, now - period + _POLL
-            elif due <= now:
-                last = due
-            self._tick_safely(due if due <= now else None)
-            wait = max(0.0, min(last + period - time.perf_counter(), _POLL))
 
     def _tick_safely(self, due: float | None) -> None:
         try:

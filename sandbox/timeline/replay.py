@@ -49,6 +49,7 @@ class Replay(Source):
         """Return a new replay of the recording, paused at the time that another source shows."""
         replay = Replay(self.recording)
         replay.seek(round(other.cursor * self.document.rate / other.document.rate))
+        replay.marked = other.marked if other.document.rate == self.document.rate else None
         return replay
 
     @cached_property

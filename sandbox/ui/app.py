@@ -69,6 +69,8 @@ class App:
             self._guard("The menu", self._draw_menus)
             while desk.wanted_panels:
                 self.workspace.show(desk.wanted_panels.pop())
+            while desk.toggled_panels:
+                self.workspace.toggle(desk.toggled_panels.pop())
             self.workspace.draw()
             self._guard("The palette", lambda: self._palette.draw(desk, self._choices))
             self._guard("The dialog", self._draw_dialogs)

@@ -38,7 +38,7 @@ class Chooser:
         self._wants_keys = True
         self._bundled = not self._saving and ".toml" in request.suffixes
         recent = [it.parent for it in self._recent()]
-        folder = SCENES if self._bundled else next(iter(recent), Path.cwd())
+        folder = SCENES if self._bundled else files.last_folder or next(iter(recent), Path.cwd())
         if suggestion := request.suggestion:
             self._typed = suggestion.name
             folder = suggestion.parent if suggestion.is_absolute() else folder
@@ -207,6 +207,8 @@ class Chooser:
 
     def _finish(self, path: Path) -> None:
         self._files.prompts.request = None
+        if not is_bundled(path):
+            self._files.last_folder = path.parent
         self._files.prompts.attempt(lambda: self.request.then(path))
 
 

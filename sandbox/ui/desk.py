@@ -47,11 +47,11 @@ class Desk:
         self.show_keys = True
         self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.
+        self.toggled_panels: list[str] = []
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
         self._set_stage()
-        self.what_if = what_if = WhatIf(source)
-        files.tunings_aside = lambda: what_if.tunings_aside
+        self.what_if = files.asides.what_if = WhatIf(source)
         self.tuner = self._live_tuner = Tuner(source, self.frame)  # It may be a variant's.
         self._variant_tuners = WeakKeyDictionary[Variant, Tuner]()
         self._epoch = source.epoch

@@ -2,7 +2,7 @@
 
 import traceback
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -17,9 +17,9 @@ from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
-from sandbox.timeline.frame import Tuning
 from sandbox.timeline.in_force import InForce, latest_frame, player_seat
 from sandbox.timeline.source import Source
+from sandbox.ui.asides import Asides
 from sandbox.ui.background import in_background
 from sandbox.ui.prompts import Prompts, Then
 from sim.parameters.declare import Params
@@ -54,6 +54,8 @@ class Files:
 
     def __init__(self, source: Source, project: Project | None, preferences: Preferences) -> None:
         self.prompts, self._preferences = Prompts(), preferences
+        self.asides = Asides(self.prompts)
+        self.last_folder: Path | None = None  # In which a file was last chosen.
         self.job: Wait | None = None
         self.arrived: Opened | None = None  # For the application to take, between two pictures.
         self.part: Part | None = None  # Likewise, to offer for the user's vehicle.
@@ -63,7 +65,6 @@ class Files:
     def take(self, source: Source, project: Project | None) -> None:
         """Begin on another source."""
         self.source, self.problem = source, ""  # Why a file on disk is not the one in use.
-        self.tunings_aside: Callable[[], Mapping[str, Tuning]] = dict  # The desk knows them.
         self._in_force = InForce(source)
         self._scene: tuple[object, SceneDocument] | None = None
         self._compared: tuple[object, object, bool] = None, None, False
@@ -227,18 +228,9 @@ class Files:
             else:
                 then()
 
-        known = self.scene, self.project.clean
-        aside = self.tunings_aside().items()
-        if names := [name for name, it in aside if self._in_force.scene(it) not in known]:
-            text = (
-                f"Other numbers than those in force are in {', '.join(names)}. "
-                "To save them, adopt the variant or go back to the branch."
-            )
-            self.prompts.ask(
-                "Unsaved variants", text, {"Discard": ask_of_the_present, "Cancel": None}
-            )
-        else:
-            ask_of_the_present()
+        self.asides.before_losing(
+            self._in_force.scene, self.scene, self.project.clean, ask_of_the_present
+        )
 
     def _after_asking_of_vehicle(self, then: Then) -> None:
         if self.source.player and self.unsaved:
@@ -270,6 +262,7 @@ class Files:
 
     def advance(self) -> None:
         """Go on from work that has ended."""
+        self.asides.advance()
         if not (self.job and self.job.outcome.done()):
             return
         job, self.job = self.job, None

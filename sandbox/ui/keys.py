@@ -18,6 +18,7 @@ from sandbox.ui.tools.kit import TOOLS, Listing
 
 Key = imgui.Key
 _CTRL = Key.mod_ctrl.value
+_ANY_POPUP = imgui.PopupFlags_.any_popup.value
 
 MOUSE_HELP = (("Mouse", "Drag to look, scroll to zoom"), ("Click", "Select; twice to inspect"))
 
@@ -108,6 +109,15 @@ def _file_command(
     return Command("File", label, chord, attempt, applies, in_help=False)
 
 
+def _writing_command(
+    label: str, chord: int, write: Callable[[Files], None], of_vehicle: bool = False
+) -> Command:
+    def run(files: Files) -> None:
+        files.asides.before_writing(lambda: write(files))
+
+    return _file_command(label, chord, run, lambda it: not of_vehicle or _has_player(it))
+
+
 def _time_command(label: str, chord: int, run: Callable[[Desk], None]) -> Command:
     return Command("Time", label, chord, run, in_help=False)
 
@@ -126,14 +136,14 @@ COMMANDS = (
         in_help=False,
     ),
     _file_command("Open", _CTRL | Key.o.value, Files.browse),
-    _file_command("Save", _CTRL | Key.s.value, lambda it: it.saver.save()),
-    _file_command(
+    _writing_command("Save", _CTRL | Key.s.value, lambda it: it.saver.save()),
+    _writing_command(
         "Save the scene as",
         _CTRL | Key.mod_shift.value | Key.s.value,
         lambda it: it.saver.save_as(),
     ),
-    _file_command("Save the vehicle", 0, lambda it: it.saver.save_vehicle(), _has_player),
-    _file_command("Save the vehicle as", 0, lambda it: it.saver.save_vehicle_as(), _has_player),
+    _writing_command("Save the vehicle", 0, lambda it: it.saver.save_vehicle(), True),
+    _writing_command("Save the vehicle as", 0, lambda it: it.saver.save_vehicle_as(), True),
     Command("File", "Export to PhysX 5", 0, export_to_physx, _has_player, in_help=False),
     Command(
         "File",
@@ -285,7 +295,7 @@ COMMANDS = (
         in_help=False,
     ),
     Command("View", "Size and quality", 0, lambda it: it.wanted_panels.append("Display")),
-    Command("View", "Help", Key.f1.value, lambda it: it.wanted_panels.append("Help")),
+    Command("View", "Help", Key.f1.value, lambda it: it.toggled_panels.append("Help")),
 )
 
 
@@ -306,6 +316,10 @@ def read_keys(desk: Desk) -> None:
     if desk.files.blocked:
         return
     typing = imgui.get_io().want_text_input
+    if imgui.is_popup_open("", _ANY_POPUP):  # A menu or a list has the keys.
+        if imgui.is_key_pressed(Key.escape) and not typing:
+            imgui.internal.close_popup_to_level(0, True)
+        return
     for command in COMMANDS:
         keyed = not typing and any(map(imgui.is_key_chord_pressed, bindings.keys(command)))
         pushed = buttons and any(it in buttons for it in bindings.pad(command))
@@ -314,12 +328,12 @@ def read_keys(desk: Desk) -> None:
 
 
 def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
-    """Return the few keys that a newcomer needs now, or all that work, with what each does.
+    """Return the few keys that a newcomer needs now, or all, with what each does.
 
     While a pad is in use, the few are its buttons.
     """
     rows: list[tuple[list[Bindable], str]] = []
-    if drives := _can_drive(desk):
+    if drives := _has_player(desk) if everything else _can_drive(desk):
         rows += [
             ([DRIVING["forward"], DRIVING["backward"]], _pedal_help(desk, everything)),
             ([DRIVING["left"], DRIVING["right"]], "Steer"),
@@ -334,7 +348,7 @@ def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
             rows += [(tracks[2:], "Left track"), (tracks[:2], "Right track")]
     few = ("Reset the car", "Help") if drives else ("Reset everything", "Pause or play", "Help")
     rows += [
-        ([it], it.label) for it in COMMANDS if (everything or it.label in few) and it.applies(desk)
+        ([it], it.label) for it in COMMANDS if everything or (it.label in few and it.applies(desk))
     ]
     on_pad = desk.controls.on_pad and not everything
     named = ((desk.controls.names(group, on_pad), meaning) for group, meaning in rows)

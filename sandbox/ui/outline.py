@@ -130,7 +130,7 @@ class Node:
         """Whether any version differs from what was loaded."""
         if self._hidden:
             return any(child.changed for child in self.children)
-        return any(now != loaded for now, loaded in self.versions)
+        return any(_differs(now, loaded) for now, loaded in self.versions)
 
     @cached_property
     def mixed(self) -> bool:
@@ -168,3 +168,10 @@ def blank(annotation: Any, place: int = 0) -> Any:
         low, high = declared.slider or declared.limits or (-math.inf, math.inf)
         return hint(min(max(place if hint is int else 1.0 if low > 0 else 0.0, low), high))
     return get_args(hint)[0] if kind == "choice" else hint()
+
+
+def _differs(now: Any, loaded: Any) -> bool:
+    """A derived number, such as a damping ratio, may come back a rounding away."""
+    if isinstance(now, float) and isinstance(loaded, float):
+        return not math.isclose(now, loaded, rel_tol=1e-8)
+    return bool(now != loaded)

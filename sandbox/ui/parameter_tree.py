@@ -87,6 +87,8 @@ class ParameterTree:
         unless ``reset`` is given.
         """
         self._desk, self._change, self._reset = desk, change, reset
+        if self._misread and (imgui.is_mouse_clicked(0) or imgui.get_io().key_ctrl):
+            self._misread = {}  # The user has gone on to something else.
         self._refusals = {**(refusals or {}), **self._misread}
         # A search opens its own branches, and leaves the user's as they were.
         name = f"{self._name}:{self._path}{'?' if self._search else ''}"

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 def export_to_physx(desk: Desk) -> None:
     """Export the user's vehicle as it is now tuned."""
+    desk.files.asides.before_writing(lambda: _ask_for_folder(desk))
+
+
+def _ask_for_folder(desk: Desk) -> None:
     from sandbox.documents.physx.exporting import export_physx, files_for
 
     files, prompts = desk.files, desk.prompts

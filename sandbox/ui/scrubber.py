@@ -104,4 +104,7 @@ class Scrubber:
         text = imgui.calc_text_size(caption)
         if text.x < self._width:
             place = round((low.x + high.x - text.x) / 2), round((low.y + high.y - text.y) / 2)
+            ends = imgui.ImVec2(*place), imgui.ImVec2(place[0] + text.x, place[1] + text.y)
+            backing = imgui.get_color_u32(imgui.Col_.frame_bg.value, 0.8)  # Or lines would cut it.
+            canvas.add_rect_filled(*ends, backing, 3 * scale)
             canvas.add_text(imgui.ImVec2(*place), packed(TEXT), caption)

@@ -76,6 +76,7 @@ def compare_with_recording(desk: Desk) -> None:
     def show(replay: Replay) -> None:
         desk.source.notices.extend(replay.notices)
         desk.what_if.add(RecordingGhost(replay))
+        desk.source.marked = desk.source.stretch or desk.source.steps  # The figures are of that.
         desk.wanted_panels.append("What if")
 
     def load(path: Path) -> None:

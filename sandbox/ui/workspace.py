@@ -36,6 +36,7 @@ class Workspace:
         self._column = {COLUMN}  # The panels that share the tuning panel's place.
         for panel in self.panels:
             self._column |= {panel.title} if panel.beside in self._column else set()
+        self._giving_way = {it.title for it in self.panels if it.gives_way}
         self._draws: dict[str, Draw] = {}
         self._misplaced: set[str] = set()  # Floating panels that are to go back to their places.
         self._fronted, self._player = "", desk.player
@@ -50,14 +51,18 @@ class Workspace:
         """Go back to the first layout."""
         self._open = {panel.title for panel in self.panels if panel.starts_open}
         self._docked = False
+        self._is_asked_for = (
+            False  # Whether the user wants the graphs, however little room is left.
+        )
 
     def is_open(self, title: str) -> bool:
         """Tell whether a panel has a place on the screen, if only as a tab."""
-        return title in self._open
+        return title in self._open and not (title in self._giving_way and self._is_crowded())
 
     def show(self, title: str) -> None:
         """Open a panel, and bring it to the front."""
         self._open.add(title)
+        self._is_asked_for |= title in self._giving_way
         self._fronted = title
 
     def toggle(self, title: str) -> None:
@@ -92,7 +97,7 @@ class Workspace:
 
     def _is_crowded(self) -> bool:
         is_narrow = imgui.get_main_viewport().work_size.x < ROOMY * self._desk.gui.scale
-        return is_narrow and not self._open.isdisjoint(self._column)
+        return is_narrow and not self._is_asked_for and not self._open.isdisjoint(self._column)
 
     def _float(self, title: str, points: tuple[float, float]) -> None:
         """Have a panel first open at the right edge, clear of the middle of the view."""

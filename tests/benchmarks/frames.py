@@ -1,12 +1,14 @@
 """python -m tests.benchmarks.frames: the Python cost of a frame, as a JSON line for each scene.
 
 Mesa's null driver takes every call and draws nothing. The time is the CPU's, on this thread, so
-other programs disturb it little. A step is taken between frames, and is not counted.
+other programs disturb it little. A step is taken between frames, and is not counted. It exits
+with 1 if a median is over its goal.
 """
 
 import json
 import os
 import statistics
+import sys
 import time
 
 os.environ.setdefault("GALLIUM_NOOP", "1")
@@ -61,8 +63,12 @@ def main():
     from sandbox.documents.scene_file import load_scene
 
     sim.precompile()
-    print(json.dumps(measure("playground", load_scene("playground"), 600, 4)))  # Full plots.
-    print(json.dumps(measure("heap", heap(), 30, 8)))
+    lines = [
+        measure("playground", load_scene("playground"), 600, 4),  # Full plots.
+        measure("heap", heap(), 30, 8),
+    ]
+    print(*map(json.dumps, lines), sep="\n")
+    sys.exit(any(it["median_ms"] > it["goal_ms"] for it in lines))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import time
 from collections.abc import Hashable
 from itertools import count
 
-from sandbox.timeline.frame import Tuning
 from sandbox.timeline.past.errands import Job, Urgency
 from sandbox.timeline.past.history import History
 from sandbox.timeline.source import Source
@@ -52,13 +51,6 @@ class WhatIf:
         """The stretch that is asked about."""
         stretch = self.source.stretch
         return stretch and stretch[: MOST_STEPS + 1]
-
-    @property
-    def tunings_aside(self) -> dict[str, Tuning]:
-        """Those of the variants and the branches, by name. No file has them."""
-        others: list[Variant | History] = [it for it in self.variants if it.changes]
-        others += self.source.branches
-        return {it.name: it.tuning for it in others if it.tuning}
 
     def is_busy(self, ghost: Ghost) -> bool:
         """Tell whether a ghost's track is yet to be made."""

@@ -7,7 +7,7 @@ from sandbox.ui.keys import key_help
 
 
 def help_panel(desk: Desk) -> None:
-    """Show every key that works now."""
+    """Show every key."""
     if imgui.begin_table("keys", 2, imgui.TableFlags_.sizing_fixed_fit.value):
         for keys, meaning in key_help(desk, everything=True):
             imgui.table_next_column()

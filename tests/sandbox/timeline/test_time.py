@@ -9,6 +9,7 @@ import pytest
 import sim
 from sandbox.documents.scene_file import load_scene
 from sandbox.timeline import live as live_module
+from sandbox.timeline import pacer
 from sandbox.timeline.live import Live
 from sandbox.timeline.profile import Tally, pace_of
 from sandbox.timeline.recorder import Recorder
@@ -62,8 +63,9 @@ def work_for(live, seconds, monkeypatch, each_wait=lambda now: None):
         return clock.now > seconds
 
     monkeypatch.setattr(live_module, "time", SimpleNamespace(perf_counter=lambda: clock.now))
-    monkeypatch.setattr(live, "_closing", SimpleNamespace(wait=wait))
-    live._work()
+    monkeypatch.setattr(pacer, "time", live_module.time)
+    monkeypatch.setattr(live._pacer, "_closing", SimpleNamespace(wait=wait))
+    live._pacer._work()
 
 
 @pytest.mark.parametrize("speed", [0.05, 1.0, 4.0])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sandbox.documents.scene_file import load_scene
+from sandbox.documents.vehicle_file import load_vehicle
 from sandbox.render.overlays import OVERLAYS
 from sandbox.render.palette import ORANGE
 from sandbox.timeline.live import Live
@@ -187,3 +188,28 @@ def test_a_recording_that_goes_bad_while_it_plays_only_pauses(tmp_path):
         assert (replay.paused, len(told)) == (True, 1) and "drive.mcap" in told[0]
         hands.press("home")
         assert hands.desk.frame.step == 0
+
+
+def test_saving_during_a_what_if_offers_the_numbers_on_show(hands, tmp_path):
+    desk = hands.desk
+    (tmp_path / "cars").mkdir()
+    hands.click("timeline", 0.5)
+    desk.tuner.change(desk.player.id, "engine.peak_torque", 450.0), hands.wait()
+    hands.click("menu File"), hands.click("menu Save the vehicle as")
+    assert desk.prompts.questions[0].title == "Adopt Variant 1 first?"
+    hands.press("enter"), enter(hands, "cars/mine")
+    assert load_vehicle(tmp_path / "cars" / "mine.toml").engine.peak_torque == 450
+    hands.press("f9"), enter(hands, "drive")  # The chooser is still in that folder.
+    assert (tmp_path / "cars" / "drive.mcap").exists()
+
+
+def test_a_menu_has_the_keys_and_graphs_that_gave_way_come_back_when_asked_for(hands):
+    workspace = hands.screen.app.workspace
+    hands.click("menu File"), hands.press("b"), hands.press("escape")
+    assert not hands.desk.source.bookmarks
+    hands.press("b"), hands.press("f2")
+    assert hands.desk.source.bookmarks and not workspace.is_open("Torque curve")
+    hands.click("menu Panels"), hands.click("menu Torque curve")
+    hands.drag("torque.3", 0, 30)
+    assert hands.desk.what_if.chosen.changes
+    assert [(hands.press("f1"), workspace.is_open("Help"))[1] for _ in "ab"] == [True, False]
