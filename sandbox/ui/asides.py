@@ -18,7 +18,7 @@ class Asides:
         self._awaited: tuple[WhatIf, int, Then] | None = None  # With the epoch that is to end.
 
     def before_writing(self, write: Then) -> None:
-        """A file gets the run's numbers, so offer to adopt any others that are on show."""
+        """Offer to adopt a variant whose numbers are on show, as a file gets the run's."""
         what_if = self.what_if
         if not (what_if and (variant := what_if.chosen) and variant.changes):
             write()
@@ -54,7 +54,7 @@ class Asides:
         saved: SceneDocument,
         then: Then,
     ) -> None:
-        """Ask about a variant that differs, and a branch with a change that was never made again."""
+        """Ask about a variant that differs, and a branch with a change that the run lacks."""
 
         def changed_in(scene: SceneDocument) -> set[str]:
             return set(Amendment.between(0, saved, scene).values)
@@ -76,7 +76,7 @@ class Asides:
             return
         self._prompts.ask(
             "Unsaved variants",
-            f"Changes will be lost that were made only in: {', '.join(names)}. To keep them, cancel, "
-            "adopt that in the What if panel or go back to it in History, and save.",
+            f"Changes will be lost that were made only in: {', '.join(names)}. "
+            "To keep them, adopt that in the What if panel or go back to it in History, and save.",
             {"Discard": then, "Cancel": None},
         )

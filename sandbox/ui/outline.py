@@ -171,7 +171,7 @@ def blank(annotation: Any, place: int = 0) -> Any:
 
 
 def _differs(now: Any, loaded: Any) -> bool:
-    """A derived number, such as a damping ratio, may come back a rounding away."""
+    """Ignore rounding, with which a derived number such as a damping ratio comes back."""
     if isinstance(now, float) and isinstance(loaded, float):
         return not math.isclose(now, loaded, rel_tol=1e-8)
     return bool(now != loaded)
