@@ -299,6 +299,15 @@ COMMANDS = (
 )
 
 
+_FEW = {  # Those that the view lists, by whether the user can drive.
+    drives: [it for it in COMMANDS if it.label in labels]
+    for drives, labels in (
+        (True, ("Reset the car", "Help")),
+        (False, ("Reset everything", "Pause or play", "Help")),
+    )
+}
+
+
 def bindables() -> list[Bindable]:
     """Return all that a key or a pad can be bound to."""
     return [*DRIVING.values(), *COMMANDS]
@@ -319,6 +328,10 @@ def read_keys(desk: Desk) -> None:
     if imgui.is_popup_open("", _ANY_POPUP):  # A menu or a list has the keys.
         if imgui.is_key_pressed(Key.escape) and not typing:
             imgui.internal.close_popup_to_level(0, True)
+        return
+    if not (
+        buttons or imgui.get_current_context().last_keyboard_key_press_time == imgui.get_time()
+    ):
         return
     for command in COMMANDS:
         keyed = not typing and any(map(imgui.is_key_chord_pressed, bindings.keys(command)))
@@ -346,10 +359,8 @@ def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
         if desk.controls.has_tracks:
             tracks: list[Bindable] = [DRIVING[it] for it in TRACK_ACTIONS]
             rows += [(tracks[2:], "Left track"), (tracks[:2], "Right track")]
-    few = ("Reset the car", "Help") if drives else ("Reset everything", "Pause or play", "Help")
-    rows += [
-        ([it], it.label) for it in COMMANDS if everything or (it.label in few and it.applies(desk))
-    ]
+    listed = COMMANDS if everything else [it for it in _FEW[drives] if it.applies(desk)]
+    rows += [([it], it.label) for it in listed]
     on_pad = desk.controls.on_pad and not everything
     named = ((desk.controls.names(group, on_pad), meaning) for group, meaning in rows)
     return [*(row for row in named if row[0]), *(MOUSE_HELP if everything else ())]

@@ -57,3 +57,4 @@ def _as_ghost(desk: Desk, export: "PhysxExport") -> None:
     if variant := desk.what_if.begin():
         variant.name = "As exported"
         variant.submit(Tune(desk.player.id, "", plain(params)))
+        desk.what_if.choose(None)  # Edits, and the next export, are of the tune and not of this.

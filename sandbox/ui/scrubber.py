@@ -84,9 +84,10 @@ class Scrubber:
         seconds = max(len(steps) - 1, 1) / rate
         every = next((it for it in _TICKS if it / seconds * self._width > 24 * scale), seconds)
         ink, top = packed(MUTED, 0.5), high.y - 4 * scale
-        for tick in range(int(steps[0] / rate / every) + 1, int(steps[-1] / rate / every) + 1):
-            x = self._x_of(tick * every * rate)
-            band(x, x + scale, ink, top)
+        start, gap = steps[0] / rate / every, self._width * every / seconds
+        for tick in range(int(start) + 1, int(steps[-1] / rate / every) + 1):
+            left = round(self._left + (tick - start) * gap, 0)
+            band(left, left + scale, ink, top)
         if stretch := source.stretch:
             left, right = self._x_of(stretch[0]), self._x_of(stretch[-1])
             band(left, right, packed(SKY_BLUE, 0.22))

@@ -11,6 +11,8 @@ import statistics
 import sys
 import time
 
+from tests.benchmarks.yardstick import yardstick_ms
+
 os.environ.setdefault("GALLIUM_NOOP", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -37,7 +39,7 @@ def measure(name, document, lead_in, goal_ms):
     from sandbox.timeline.run import Run
     from sandbox.ui.headless import Headless
 
-    live, spent = Live(Run(document)), []
+    live, spent, yardsticks = Live(Run(document)), [], []
     for _ in range(lead_in):
         live.tick()
     with Headless(live, (1920, 1080)) as screen:
@@ -48,12 +50,14 @@ def measure(name, document, lead_in, goal_ms):
             began = time.thread_time()
             screen.draw()
             spent.append(1e3 * (time.thread_time() - began))
+            yardsticks.append(yardstick_ms())
         return {
             "scene": name,
             "awake": int(desk.frame.actors["awake"].sum()),
             "contacts": len(desk.frame.contacts),
             "median_ms": round(statistics.median(spent), 2),
             "p95_ms": round(statistics.quantiles(spent, n=20)[-1], 2),
+            "yardstick_ms": round(statistics.median(yardsticks), 2),
             "goal_ms": goal_ms,
         }
 

@@ -17,6 +17,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
+from tests.benchmarks.yardstick import yardstick_ms
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 MINUTES, SEEKS = 30, 100
@@ -52,7 +54,7 @@ def drive(run, steps, recorder=None):
             recorder.add_frame(run.frame())
 
 
-def extra_of_drive(document, path):
+def extra_of_drive(document, path, yardsticks):
     """Record the long drive. Its twin takes turns with it, so that both meet the same noise."""
     from sandbox.timeline.recorder import Recorder
     from sandbox.timeline.run import Run
@@ -62,6 +64,7 @@ def extra_of_drive(document, path):
     for first in range(1, MINUTES * minute, minute):
         steps = range(first, first + minute)
         extra += milliseconds(drive, recorded, steps, recorder) - milliseconds(drive, plain, steps)
+        yardsticks.append(yardstick_ms())
     return (extra + milliseconds(recorder.close)) / (MINUTES * minute)
 
 
@@ -88,10 +91,11 @@ def measure(scene, path):
     from sandbox.documents.scene_file import load_scene
     from sandbox.timeline.recording import Recording
 
-    document = load_scene(scene)
+    document, yardsticks = load_scene(scene), []
     line = {
         "run_extra_ms_per_step": extra_of_run(document, path),
-        "drive_extra_ms_per_step": extra_of_drive(document, path),
+        "drive_extra_ms_per_step": extra_of_drive(document, path, yardsticks),
+        "yardstick_ms": statistics.median(yardsticks),
         "megabytes": path.stat().st_size / 1e6,
         "open_ms": milliseconds(Recording, path),
     }

@@ -13,6 +13,8 @@ import statistics
 import sys
 import time
 
+from tests.benchmarks.yardstick import yardstick_ms
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 MINUTES, ROUNDS = 30, 30
@@ -40,14 +42,16 @@ def what_if(live):
 
     steered(live, 900)
     board = WhatIf(live)
-    variant, previews, details = board.begin(), [], []
+    variant, previews, details, yardsticks = board.begin(), [], [], []
     board.keep_up()
     assert len(variant.track.steps) == 601
     for round_ in range(ROUNDS):
         variant.submit(Tune(live.player.id, "wheels.*.suspension.damping", 2000.0 + round_))
         previews.append(milliseconds(lambda: finish(variant.preview(board.original))))
         details.append(milliseconds(lambda: finish(variant.detail(board.original))))
-    return {"preview_ms": statistics.median(previews), "detail_ms": statistics.median(details)}
+        yardsticks.append(yardstick_ms())
+    times = {"preview_ms": previews, "detail_ms": details, "yardstick_ms": yardsticks}
+    return {name: statistics.median(it) for name, it in times.items()}
 
 
 def long_drive(live):
@@ -81,7 +85,7 @@ def main():
     ):
         if sys.argv[1:] and measure.__name__ not in sys.argv[1:]:
             continue
-        line = {key: round(it, 1) for key, it in measure(Live(Run(load_scene(scene)))).items()}
+        line = {key: round(it, 2) for key, it in measure(Live(Run(load_scene(scene)))).items()}
         print(json.dumps({"measure": measure.__name__, "scene": scene} | line), flush=True)
         over += [
             f"{scene}: {key} is over {it}" for key, it in BUDGETS.items() if line.get(key, 0) > it

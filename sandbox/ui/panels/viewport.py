@@ -88,7 +88,7 @@ class ViewportPanel:
     def _draw_hud(self, desk: Desk, corner: imgui.ImVec2, far_corner: imgui.ImVec2) -> None:
         width, em = far_corner.x - corner.x, imgui.get_font_size()
         taken = self._strip.draw(desk, corner, width)
-        hud, beside = (Hud(it, far_corner) for it in (corner, imgui.ImVec2(taken.x, corner.y)))
+        hud, beside = Hud(corner, far_corner), Hud(imgui.ImVec2(taken.x, corner.y), far_corner)
         below = Hud(imgui.ImVec2(corner.x, taken.y), far_corner)
         status = [(desk.status, TEXT)] if desk.status else []
         (beside if far_corner.x - taken.x > BANNERS_NEED * em else below).banners(
