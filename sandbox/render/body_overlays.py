@@ -12,6 +12,7 @@ from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Build, Lens, Stage, kept_with_stage
 from sandbox.timeline.frame import Moment
+from sim.geometry.hierarchy import boxes_at_level
 from sim.geometry.meshes import surface_of, triangles_of
 
 AXIS_LENGTH = 0.5
@@ -140,15 +141,11 @@ def _tree_lines(stage: Stage, only: int | None, level: int) -> list[tuple[int, s
     found, room = [], MOST_NODES
     for actor, shape in (it for it in surfaces_of(stage) if only in (None, it[0])):
         assert isinstance(shape.geometry, sim.TriangleMesh | sim.Heightfield)
-        nodes, rows = surface_of(shape.geometry).nodes, np.zeros(1, np.intp)
-        for _ in range(level):  # A leaf stands for itself at every level below its own.
-            branch = nodes["item"][rows] < 0
-            firsts = rows[branch] + 1
-            rows = np.concatenate([rows[~branch], firsts, firsts + nodes["size"][firsts]])
-        if len(rows) <= room:
-            low, high = nodes["bounds"][rows].reshape(-1, 2, 1, 1, 3).swapaxes(0, 1)
+        boxes = boxes_at_level(surface_of(shape.geometry).nodes, level)
+        if len(boxes) <= room:
+            low, high = boxes.reshape(-1, 2, 1, 1, 3).swapaxes(0, 1)
             found.append((actor, shape, (low + high) / 2 + _CUBE * (high - low) / 2))
-            room -= len(rows)
+            room -= len(boxes)
     return found
 
 

@@ -1,14 +1,17 @@
 """Finds the pairs of shapes that may touch in this step. Only shapes that moved cost any time."""
 
 from sim.collision.filtering import may_meet
+from sim.collision.gauges import foresee
 from sim.collision.pairs import add_pair, next_pair, other_shape, remove_pair
-from sim.collision.proxies import fit_leaf, follow_body, swing, tree_of
+from sim.collision.proxies import fit_leaf, fits_leaf, follow_body, swing, tree_of
 from sim.geometry.bounds import overlap, padded, reaches_plane
 from sim.geometry.tree import first_leaf, next_leaf
-from sim.jit import inline, kernel, push, reserve, resize, subroutine
+from sim.jit import inline, kernel, push, reserve, resize, share_out, subroutine
 from sim.maths.vector import ZERO
 from sim.state.bodies import Bounds, Collider, Tree
 from sim.state.world import World
+
+_GRAIN = 128
 
 
 @kernel
@@ -16,6 +19,7 @@ def find_pairs(world: World) -> None:
     """Fit the leaves to the coming step, then renew the pairs of every leaf that changed."""
     reserve(world.moved, len(world.moved) + 2 * len(world.shapes))
     resize(world.paired, len(world.shapes))
+    resize(world.unfit, len(world.awake))
     if not world.leaves_fitted:  # They already are if this stage ran out of room for pairs.
         _fit_leaves(world)
         world.leaves_fitted, world.pairs_lacking = True, False
@@ -31,23 +35,53 @@ def find_pairs(world: World) -> None:
 def follow_bodies(world: World) -> None:
     """Move the shapes to where the step left their bodies, so that queries find them there."""
     reserve(world.moved, len(world.moved) + len(world.shapes))
+    resize(world.unfit, len(world.awake))
+    share_out(world.crew, _follow, (world,), range(1, len(world.awake)), _GRAIN)
     for slot in range(1, len(world.awake)):
-        body = world.bodies[world.awake[slot]]
-        row = body.first_shape
+        row = world.bodies[world.awake[slot]].first_shape if world.unfit[slot] else 0
         while row:
-            follow_body(world.shapes[row], body)
             fit_leaf(world, row, 0.0, ZERO)
             row = world.shapes[row].next_shape
 
 
-@inline
-def _fit_leaves(world: World) -> None:
-    for slot in range(1, len(world.awake)):
-        body = world.bodies[world.awake[slot]]
+@subroutine
+def _follow(world: World, slots: range) -> None:
+    for slot in slots:
+        body, fits = world.bodies[world.awake[slot]], True
         row = body.first_shape
         while row:
-            margin = world.shapes[row].contact_offset + swing(world.shapes[row], body, world.dt)
-            fit_leaf(world, row, margin, body.velocity * world.dt)
+            follow_body(world.shapes[row], body)
+            fits &= fits_leaf(world, world.shapes[row], 0.0, ZERO)
+            row = world.shapes[row].next_shape
+        world.unfit[slot] = not fits
+
+
+@inline
+def _margin(world: World, shape: Collider) -> float:
+    return shape.contact_offset + swing(shape, world.bodies[shape.body], world.dt)
+
+
+@subroutine
+def _look_ahead(world: World, slots: range) -> None:
+    for slot in slots:
+        body, fits = world.bodies[world.awake[slot]], not world.pairs_lacking
+        row, travel = body.first_shape, body.velocity * world.dt
+        while row:
+            shape, margin = world.shapes[row], _margin(world, world.shapes[row])
+            foresee(shape, margin, travel)
+            fits &= fits_leaf(world, shape, margin, travel)
+            row = shape.next_shape
+        world.unfit[slot] = not fits
+
+
+@inline
+def _fit_leaves(world: World) -> None:
+    share_out(world.crew, _look_ahead, (world,), range(1, len(world.awake)), _GRAIN)
+    for slot in range(1, len(world.awake)):
+        body = world.bodies[world.awake[slot]]
+        row = body.first_shape if world.unfit[slot] else 0
+        while row:
+            fit_leaf(world, row, _margin(world, world.shapes[row]), body.velocity * world.dt)
             if world.pairs_lacking:
                 world.moved[push(world.moved)] = row
             row = world.shapes[row].next_shape

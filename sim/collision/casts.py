@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from sim.geometry.bounds import bounds_of, reaches_plane, seen_from
+from sim.geometry.bounds import bounds_of, seen_from
 from sim.geometry.convex import Convex, corner_of, whole
 from sim.geometry.flats import sweep_quickly
-from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangle
-from sim.jit import inline, subroutine
+from sim.geometry.searching import Search, begin_search, next_below, next_met, nodes_of, restarted
+from sim.jit import inline, raw_scratch, subroutine
 from sim.maths.rotation import conjugate, relative, to_local
-from sim.maths.vector import Y_AXIS, ZERO, Vec3, unit
+from sim.maths.vector import Y_AXIS, ZERO, Vec3, dot, unit
 from sim.state.bodies import Bounds, Collider, Solid
 from sim.state.world import World
 
@@ -75,26 +75,26 @@ def overlaps(world: World, a: Collider, b: Collider) -> bool:
 @subroutine
 def _mesh_reaches_plane(world: World, mesh: Collider, plane: Collider) -> bool:
     library, frame = world.library, relative(mesh.pose, plane.pose)
-    row, end = mesh.solid.first, mesh.solid.first + mesh.solid.count
-    while row < end:
-        node = library.nodes[row]
-        reaches = reaches_plane(node.bounds, frame)
-        for corner in range(3 if reaches and node.item >= 0 else 0):
-            point = corner_of(library, mesh.solid.first_face + node.item, corner)
-            if to_local(frame, point).y <= 0.0:
+    search, nodes = restarted(raw_scratch(Search, 1)[0]), nodes_of(library, mesh.solid)
+    normal = frame.rotation @ Y_AXIS
+    while True:
+        face = next_below(search, nodes, normal, dot(normal, frame.position))
+        if face < 0:
+            return False
+        for corner in range(3):
+            if to_local(frame, corner_of(library, mesh.solid.first_face + face, corner)).y <= 0.0:
                 return True
-        row += 1 if reaches else node.size
-    return False
 
 
 @subroutine
 def _ray_at_mesh(world: World, ray: Ray, reach: float, mesh: Collider) -> Impact:
-    library, end = world.library, mesh.solid.first + mesh.solid.count
+    library, nodes = world.library, nodes_of(world.library, mesh.solid)
     local = Ray(to_local(mesh.pose, ray.origin), conjugate(mesh.pose.rotation) @ ray.direction)
     beam, nearest, normal = beam_of(Bounds(local.origin, local.origin), local.direction), -1, ZERO
-    node = next_met(library.nodes, mesh.solid.first, end, beam, reach)
-    while node < end:
-        row = mesh.solid.first_face + library.nodes[node].item
+    search = begin_search(raw_scratch(Search, 1)[0], beam)
+    face = next_met(search, nodes, reach)
+    while face >= 0:
+        row = mesh.solid.first_face + face
         distance, facing = cast_at_triangle(
             local,
             corner_of(library, row, 0),
@@ -103,7 +103,7 @@ def _ray_at_mesh(world: World, ray: Ray, reach: float, mesh: Collider) -> Impact
         )
         if distance <= reach:
             reach, nearest, normal = distance, row, facing
-        node = next_met(library.nodes, node + 1, end, beam, reach)
+        face = next_met(search, nodes, reach)
     if nearest < 0:
         return Impact(MISS, ZERO, ZERO, -1)
     return Impact(
@@ -113,20 +113,18 @@ def _ray_at_mesh(world: World, ray: Ray, reach: float, mesh: Collider) -> Impact
 
 @subroutine
 def _sweep_at_mesh(moving: Convex, direction: Vec3, reach: float, mesh: Collider) -> Impact:
-    library, end, nearest = (
-        moving.library,
-        mesh.solid.first + mesh.solid.count,
-        Impact(MISS, ZERO, ZERO, -1),
-    )
+    library, nodes = moving.library, nodes_of(moving.library, mesh.solid)
+    nearest = Impact(MISS, ZERO, ZERO, -1)
     bounds = seen_from(mesh.pose, bounds_of(moving.solid, moving.pose))
     beam = beam_of(bounds, conjugate(mesh.pose.rotation) @ direction)
-    node = next_met(library.nodes, mesh.solid.first, end, beam, reach)
-    while node < end and nearest.distance > 0.0:
-        row = mesh.solid.first_face + library.nodes[node].item
+    search = begin_search(raw_scratch(Search, 1)[0], beam)
+    face = next_met(search, nodes, reach)
+    while face >= 0 and nearest.distance > 0.0:
+        row = mesh.solid.first_face + face
         distance, normal, position = sweep_quickly(
             moving, direction, reach, Convex(library, mesh.solid, mesh.pose, row, 1.0)
         )
         if distance <= reach:
             reach, nearest = distance, Impact(distance, position, -normal, row)
-        node = next_met(library.nodes, node + 1, end, beam, reach)
+        face = next_met(search, nodes, reach)
     return nearest

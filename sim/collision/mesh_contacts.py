@@ -5,9 +5,9 @@ from sim.collision.swept_contacts import touch_along
 from sim.collision.touches import thin_out
 from sim.geometry.bounds import padded, seen_from
 from sim.geometry.convex import Convex
-from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import beam_of
-from sim.jit import Span, inline, minimum, subroutine
+from sim.geometry.searching import Search, begin_search, next_met, nodes_of
+from sim.jit import Span, inline, minimum, raw_scratch, subroutine
 from sim.maths.rotation import conjugate
 from sim.maths.vector import ZERO, Vec3, cross, dot, length
 from sim.state.contacts import MESH_PATCHES, Touches
@@ -19,25 +19,23 @@ _DEEPER = 1e-5  # m
 
 
 @subroutine
-def touch_mesh(world: World, row: int, travel: Vec3, reach: float) -> None:
+def touch_mesh(world: World, row: int, travel: Vec3, reach: float, touches: Touches) -> None:
     """Renew all the patches of a pair whose second shape is a mesh."""
-    pair, groups, library = world.pairs[row], world.mesh_touches, world.library
+    pair, groups, library = world.pairs[row], raw_scratch(Touches, MESH_PATCHES), world.library
     shape, mesh = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
     for i in range(MESH_PATCHES):
         groups[i].count, groups[i].material, groups[i].normal = 0, 0, ZERO
     beam = beam_of(
         seen_from(mesh.pose, padded(shape.bounds, reach)), conjugate(mesh.pose.rotation) @ -travel
     )
-    end = mesh.solid.first + mesh.solid.count
-    node = next_met(library.nodes, mesh.solid.first, end, beam, 1.0)
-    while node < end:
-        triangle = mesh.solid.first_face + library.nodes[node].item
-        touch_along(
-            world, row, Convex(library, mesh.solid, mesh.pose, triangle, 1.0), travel, reach
-        )
-        if world.touches.count:
-            _merge(groups, world.touches)
-        node = next_met(library.nodes, node + 1, end, beam, 1.0)
+    search, nodes = begin_search(raw_scratch(Search, 1)[0], beam), nodes_of(library, mesh.solid)
+    face = next_met(search, nodes, 1.0)
+    while face >= 0:
+        triangle = Convex(library, mesh.solid, mesh.pose, mesh.solid.first_face + face, 1.0)
+        touch_along(world, row, triangle, travel, reach, touches)
+        if touches.count:
+            _merge(groups, touches)
+        face = next_met(search, nodes, 1.0)
 
     # Each row takes the group that is most like its last patch, so that its forces carry over.
     place = 0
@@ -46,10 +44,9 @@ def touch_mesh(world: World, row: int, travel: Vec3, reach: float) -> None:
         for i in range(place + 1, MESH_PATCHES):
             if _likeness(world, row, groups[i]) > _likeness(world, row, groups[best]):
                 best = i
-        world.touches = groups[best]
+        replace_points(world, row, groups[best], ZERO)
+        anchor_points(world, row, groups[best])
         groups[best] = groups[place]
-        replace_points(world, row, world.touches, ZERO)
-        anchor_points(world, row, world.touches)
         row, place = world.pairs[row].next_patch, place + 1
 
 

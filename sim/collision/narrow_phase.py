@@ -1,20 +1,29 @@
-"""Keeps the contacts of every pair that has an awake body, and wakes what is touched or jointed."""
+"""Keeps the contacts of every pair that has an awake body, and wakes what is touched or jointed.
+
+The tests come first, on any number of threads. One thread then lists their results.
+"""
 
 from sim.collision.casts import overlaps
 from sim.collision.events import add_event, add_trigger_event, tell_parting
 from sim.collision.filtering import next_joint, other_body
-from sim.collision.manifolds import anchor_points, is_current, refresh_points, replace_points
-from sim.collision.mesh_contacts import touch_mesh
-from sim.collision.pairs import end_of
-from sim.collision.proxies import swing
+from sim.collision.gauges import stays_clear
+from sim.collision.pair_tests import update_pair
+from sim.collision.pairs import end_of, next_pair
 from sim.collision.seams import lands_on_several, spare_inner_points
-from sim.collision.swept_contacts import touch_along
 from sim.collision.waking import join_awake, wake
-from sim.geometry.convex import whole
-from sim.jit import inline, kernel, minimum, push, reserve, resize, subroutine
-from sim.maths.rotation import relative
-from sim.maths.vector import cross, length
-from sim.state.contacts import MAX_POINTS
+from sim.jit import (
+    inline,
+    kernel,
+    lowest_bit,
+    part_of,
+    prefetch,
+    push,
+    reserve,
+    resize,
+    share_out,
+    subroutine,
+)
+from sim.state.contacts import MAX_POINTS, PAIRS_PER_WORD, Pair
 from sim.state.world import World
 
 
@@ -25,24 +34,129 @@ def update_contacts(world: World) -> None:
     reserve(world.touching, len(world.pairs))
     reserve(world.reporting, len(world.pairs))
     resize(world.first_separations, len(world.points))
+    resize(world.outcomes, len(world.lively_pairs))
     reserve(world.awake_joints, len(world.joints))
     reserve(world.events, len(world.events) + len(world.pairs) + 1)
     world.touching.count = world.reporting.count = world.awake_joints.count = 0
     for i in range(len(world.idle_pairs)):
         _update_trigger(world, world.idle_pairs[i])
     world.idle_pairs.count = 0
+
+    tested = len(world.awake)
+    if world.pair_count:
+        share_out(world.crew, _test_loose_pairs, (world,), range(len(world.lively_pairs)), 8)
+        share_out(world.crew, _test_fixed_pairs, (world,), range(1, tested), 64)
+        _list_loose_pairs(world)
     slot = 1
     while slot < len(world.awake):
         body, first_patch = world.awake[slot], len(world.touching)
         _follow_joints(world, body, slot)
         shape = world.bodies[body].first_shape
         while shape:
-            _update_pairs_of(world, shape, slot)
+            _list_pairs_of(world, shape, slot, tested)
             shape = world.shapes[shape].next_shape
         if lands_on_several(world, world.bodies[body], first_patch):
             spare_inner_points(world, world.bodies[body], first_patch)
         slot += 1
     _keep_within_capacity(world)
+
+
+@subroutine
+def _test_loose_pairs(world: World, words: range) -> None:
+    for word in words:
+        first, due, outcome = word * PAIRS_PER_WORD, _due_among(world, word), world.outcomes[word]
+        outcome.plain = outcome.notable = 0
+        while due:
+            bit, due = lowest_bit(due), due & (due - 1)
+            pair = world.pairs[first + bit]
+            update_pair(world, first + bit)
+            if pair.touched or (pair.point_count and _is_notable(world, pair)):
+                outcome.notable |= 1 << bit
+            elif pair.point_count:
+                outcome.plain |= 1 << bit
+
+
+@inline
+def _due_among(world: World, word: int) -> int:
+    """Return the pairs of a word that need a test, and start to fetch what they keep."""
+    left, due = world.lively_pairs[word], 0
+    while left:
+        bit, left = lowest_bit(left), left & (left - 1)
+        row = word * PAIRS_PER_WORD + bit
+        pair = world.pairs[row]
+        if pair.touched or not stays_clear(
+            pair, world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
+        ):
+            due |= 1 << bit
+            prefetch(part_of(world.manifolds, row, 1))
+            prefetch(part_of(world.patches, row, 1))
+            prefetch(part_of(world.points, row * MAX_POINTS, MAX_POINTS))
+    return due
+
+
+@inline
+def _reports(world: World, pair: Pair) -> bool:
+    a, b = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
+    return a.report_contacts or b.report_contacts
+
+
+@inline
+def _is_notable(world: World, pair: Pair) -> bool:
+    awake = world.bodies[pair.bodies[0]].slot != 0 and world.bodies[pair.bodies[1]].slot != 0
+    return not awake or _reports(world, pair)
+
+
+@inline
+def _has_trigger(world: World, pair: Pair) -> bool:
+    return world.shapes[pair.shapes[0]].trigger or world.shapes[pair.shapes[1]].trigger
+
+
+@subroutine
+def _test_fixed_pairs(world: World, slots: range) -> None:
+    for slot in slots:
+        shape = world.bodies[world.awake[slot]].first_shape
+        while shape:
+            row = world.shapes[shape].first_pair if world.shapes[shape].other_pairs else 0
+            while row and not world.pairs[row].loose:
+                pair = world.pairs[row]
+                if pair.shapes[0] == shape and not _has_trigger(world, pair):
+                    update_pair(world, row)
+                row = next_pair(pair, shape)
+            shape = world.shapes[shape].next_shape
+
+
+@inline
+def _list_loose_pairs(world: World) -> None:
+    for word in range(len(world.outcomes)):
+        plain, notable = world.outcomes[word].plain, world.outcomes[word].notable
+        left = plain | notable
+        while left:
+            bit, left = lowest_bit(left), left & (left - 1)
+            row = word * PAIRS_PER_WORD + bit
+            if plain >> bit & 1:
+                world.touching[push(world.touching)] = row
+            elif _list_patches(world, row):
+                join_awake(world, world.pairs[row].bodies[0])
+                join_awake(world, world.pairs[row].bodies[1])
+
+
+@inline
+def _list_pairs_of(world: World, shape: int, slot: int, tested: int) -> None:
+    """List what is left of a shape's pairs. Bodies from slot ``tested`` on have only just woken."""
+    row = world.shapes[shape].first_pair if world.shapes[shape].other_pairs or slot >= tested else 0
+    while row and not (world.pairs[row].loose and slot < tested):
+        pair = world.pairs[row]
+        end = end_of(pair, shape)
+        other = pair.bodies[1 - end]
+        if not 0 < world.bodies[other].slot < slot:  # Otherwise the other body saw to it.
+            if _has_trigger(world, pair):
+                _update_trigger(world, row)
+            else:
+                if not 0 < world.bodies[pair.bodies[0]].slot < tested:
+                    update_pair(world, row)
+                if _list_patches(world, row):
+                    _rouse(world, pair.bodies[end], other)
+        row = pair.next[end]
 
 
 @inline
@@ -69,24 +183,7 @@ def _follow_joints(world: World, body: int, slot: int) -> None:
         row = next_joint(joint, body)
 
 
-@inline
-def _update_pairs_of(world: World, shape: int, slot: int) -> None:
-    row = world.shapes[shape].first_pair
-    while row:
-        pair = world.pairs[row]
-        end = end_of(pair, shape)
-        other = pair.bodies[1 - end]
-        if not 0 < world.bodies[other].slot < slot:  # Otherwise the other body saw to it.
-            if world.shapes[pair.shapes[0]].trigger or world.shapes[pair.shapes[1]].trigger:
-                _update_trigger(world, row)
-            else:
-                _update_pair(world, row)
-                if _list_patches(world, row):
-                    _rouse(world, pair.bodies[end], other)
-        row = pair.next[end]
-
-
-@inline
+@subroutine
 def _list_patches(world: World, row: int) -> bool:
     """Hand a pair's patches to the solver, and tell whether it has any."""
     pair, before, patch = world.pairs[row], len(world.touching), row
@@ -96,53 +193,13 @@ def _list_patches(world: World, row: int) -> bool:
         patch = world.pairs[patch].next_patch
     if len(world.touching) == before:
         tell_parting(world, pair)
-    elif (
-        world.shapes[pair.shapes[0]].report_contacts or world.shapes[pair.shapes[1]].report_contacts
-    ):
+    elif _reports(world, pair):
         world.reporting[push(world.reporting)] = row
         for i in range(before, len(world.touching)):
             first = world.touching[i] * MAX_POINTS
             for place in range(first, first + MAX_POINTS):
                 world.first_separations[place] = world.points[place].separation
     return len(world.touching) > before
-
-
-@subroutine
-def _update_pair(world: World, row: int) -> None:
-    pair, manifold = world.pairs[row], world.manifolds[row]
-    a, b = world.bodies[pair.bodies[0]], world.bodies[pair.bodies[1]]
-    shape_a, shape_b = world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
-    offsets = shape_a.contact_offset + shape_b.contact_offset
-    travel = (b.velocity - a.velocity) * world.dt
-    swings = swing(shape_a, a, world.dt)
-    if b.motion == "kinematic":  # It may be vast, so take its motion where the other body is.
-        travel += cross(b.spin, a.pose.position - b.pose.position) * world.dt
-        swings += swing(shape_a, b, world.dt)
-    else:
-        swings += swing(shape_b, b, world.dt)
-    slow = length(travel) + swings < 0.5 * offsets
-    slow &= shape_a.tread.cosine + shape_b.tread.cosine == 0.0  # A wheel moves within its body.
-    pose, tolerance = relative(a.pose, b.pose), minimum(world.settings.contacts.tolerance, offsets)
-    if (
-        slow
-        and manifold.reusable
-        and is_current(manifold, a.pose.rotation, pose, shape_a, tolerance)
-    ):
-        while row:
-            refresh_points(world, row)
-            row = world.pairs[row].next_patch
-        return
-
-    manifold.reusable, manifold.relative_pose, manifold.rotation = slow, pose, a.pose.rotation
-    if shape_b.solid.kind == "mesh":
-        touch_mesh(world, row, travel, offsets + swings)
-        return
-    other = whole(world.library, shape_b.solid, shape_b.pose)
-    advance = touch_along(world, row, other, travel, offsets + swings)
-    if world.touches.count or pair.point_count:
-        replace_points(world, row, world.touches, travel * advance)
-    if slow:
-        anchor_points(world, row, world.touches)
 
 
 @subroutine

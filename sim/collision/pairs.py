@@ -2,7 +2,7 @@
 
 from sim.collision.events import add_event, tell_parting
 from sim.jit import clear, inline, push, reserve, subroutine
-from sim.state.contacts import MAX_POINTS, MESH_PATCHES, Pair
+from sim.state.contacts import MAX_POINTS, MESH_PATCHES, PAIRS_PER_WORD, Pair
 from sim.state.world import World
 
 
@@ -29,6 +29,7 @@ def reserve_pairs(world: World, more: int) -> None:
     """Make room in all the tables that go with a pair."""
     rows = len(world.pairs) + more
     reserve(world.pairs, rows)
+    reserve(world.lively_pairs, rows // PAIRS_PER_WORD + 1)
     reserve(world.manifolds, rows)
     reserve(world.patches, rows)
     reserve(world.grips, rows)
@@ -43,6 +44,8 @@ def take_pair_row(world: World) -> int:
         world.first_spare_pair, world.pairs[row].next[0] = world.pairs[row].next[0], 0
         return row
     reserve_pairs(world, 1)
+    if len(world.pairs) % PAIRS_PER_WORD == 0:
+        push(world.lively_pairs)
     push(world.manifolds)
     push(world.patches)
     push(world.grips)
@@ -73,14 +76,43 @@ def add_pair(world: World, first: int, second: int) -> None:
     if (a.trigger or b.trigger) and not (world.bodies[a.body].slot or world.bodies[b.body].slot):
         world.idle_pairs[push(world.idle_pairs)] = row
     pair = world.pairs[row]
+    pair.loose = world.bodies[b.body].motion == "dynamic" and not (a.trigger or b.trigger)
+    renew_liveliness(world, row)
     for end in range(2):
-        shape_row = pair.shapes[end]
-        shape = world.shapes[shape_row]
-        pair.next[end] = shape.first_pair
-        if shape.first_pair:
-            following = world.pairs[shape.first_pair]
-            following.previous[end_of(following, shape_row)] = row
-        shape.first_pair = row
+        _link(world, row, end)
+
+
+@inline
+def _link(world: World, row: int, end: int) -> None:
+    pair, shape_row = world.pairs[row], world.pairs[row].shapes[end]
+    shape, before = world.shapes[shape_row], 0
+    after = shape.first_pair
+    for _ in range(shape.other_pairs if pair.loose else 0):
+        before, after = after, next_pair(world.pairs[after], shape_row)
+    shape.other_pairs += not pair.loose
+    pair.previous[end], pair.next[end] = before, after
+    _join_up(world, shape_row, before, row)
+    _join_up(world, shape_row, row, after)
+
+
+@inline
+def _join_up(world: World, shape: int, before: int, after: int) -> None:
+    if before:
+        world.pairs[before].next[end_of(world.pairs[before], shape)] = after
+    else:
+        world.shapes[shape].first_pair = after
+    if after:
+        world.pairs[after].previous[end_of(world.pairs[after], shape)] = before
+
+
+@inline
+def renew_liveliness(world: World, row: int) -> None:
+    """Set a pair's bit of ``lively_pairs``."""
+    pair, word, bit = world.pairs[row], row // PAIRS_PER_WORD, 1 << row % PAIRS_PER_WORD
+    if pair.loose and (world.bodies[pair.bodies[0]].slot or world.bodies[pair.bodies[1]].slot):
+        world.lively_pairs[word] |= bit
+    else:
+        world.lively_pairs[word] &= ~bit
 
 
 @subroutine
@@ -90,13 +122,10 @@ def remove_pair(world: World, row: int) -> None:
     tell_parting(world, pair)
     world.pair_count -= 1
     for end in range(2):
-        shape, before, after = pair.shapes[end], pair.previous[end], pair.next[end]
-        if before:
-            world.pairs[before].next[end_of(world.pairs[before], shape)] = after
-        else:
-            world.shapes[shape].first_pair = after
-        if after:
-            world.pairs[after].previous[end_of(world.pairs[after], shape)] = before
+        _join_up(world, pair.shapes[end], pair.previous[end], pair.next[end])
+        world.shapes[pair.shapes[end]].other_pairs -= not pair.loose
+    pair.loose = False
+    renew_liveliness(world, row)
     while row:
         later = world.pairs[row].next_patch
         clear(world.pairs, row)

@@ -3,10 +3,11 @@
 A leaf is padded, and stretched along the body's path, so that most steps leave it alone.
 """
 
+from sim.collision.gauges import clock_up, foresee
 from sim.geometry.bounds import area, bounds_of, contains, padded, swept
 from sim.geometry.tree import add_leaf, move_leaf
 from sim.jit import inline, minimum, push, subroutine
-from sim.maths.vector import Vec3, length
+from sim.maths.vector import ZERO, Vec3, length
 from sim.state.bodies import Body, Bounds, Collider, Tree
 from sim.state.world import World
 
@@ -32,20 +33,26 @@ def _roomy(world: World, bounds: Bounds, travel: Vec3) -> Bounds:
     return padded(swept(bounds, travel * STEPS_AHEAD), PADDING * world.settings.contacts.tolerance)
 
 
+@inline
+def fits_leaf(world: World, shape: Collider, margin: float, travel: Vec3) -> bool:
+    """Tell whether a shape's leaf holds it with a margin all along its travel, and little more."""
+    if not shape.leaf:  # A plane.
+        return False
+    present = tree_of(world, world.bodies[shape.body]).nodes[shape.leaf].bounds
+    bounds = padded(shape.bounds, margin)
+    slack = margin > 0.0 and area(present) > _MOST_SLACK * area(_roomy(world, bounds, travel))
+    return contains(present, swept(bounds, travel)) and not slack
+
+
 @subroutine
 def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
-    """See that a shape's leaf holds it with a margin, all along its travel."""
+    """Make that so."""
     shape = world.shapes[row]
-    if not shape.leaf:  # A plane.
+    if not fits_leaf(world, shape, margin, travel):
         world.moved[push(world.moved)] = row
-        return
-    tree = tree_of(world, world.bodies[shape.body])
-    present, bounds = tree.nodes[shape.leaf].bounds, padded(shape.bounds, margin)
-    roomy = _roomy(world, bounds, travel)
-    slack = margin > 0.0 and area(present) > _MOST_SLACK * area(roomy)
-    if slack or not contains(present, swept(bounds, travel)):
-        world.moved[push(world.moved)] = row
-        move_leaf(tree, shape.leaf, roomy)
+        if shape.leaf:
+            roomy = _roomy(world, padded(shape.bounds, margin), travel)
+            move_leaf(tree_of(world, world.bodies[shape.body]), shape.leaf, roomy)
 
 
 @subroutine
@@ -63,5 +70,7 @@ def add_proxy(world: World, row: int) -> None:
 @inline
 def follow_body(shape: Collider, body: Body) -> None:
     """Bring a shape's pose and bounds up to date."""
-    shape.pose = body.pose * shape.local_pose
-    shape.bounds = bounds_of(shape.solid, shape.pose)
+    pose = body.pose * shape.local_pose
+    clock_up(shape, pose)
+    shape.pose, shape.bounds = pose, bounds_of(shape.solid, pose)
+    foresee(shape, shape.contact_offset, ZERO)

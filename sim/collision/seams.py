@@ -14,7 +14,7 @@ from sim.geometry.distance import gap_along
 from sim.jit import Span, inline, scratch, subroutine
 from sim.maths.vector import Vec3, cross, dot, flattened, length
 from sim.state.bodies import Body
-from sim.state.contacts import MAX_POINTS, Point
+from sim.state.contacts import MAX_POINTS, Point, Touches
 from sim.state.world import World
 
 _MOST_SPOTS = 32  # Any further points are left as they are.
@@ -91,8 +91,9 @@ def _is_hidden_edge(world: World, row: int, floor: int, height: float) -> bool:
     b = whole(world.library, piece.solid, piece.pose)
     if gap_along(a, b, normal) - shape.rest_offset - piece.rest_offset < height:
         return False
-    touch_sides(a, b, normal, math.inf, world.touches)
-    return not world.touches.count
+    touches = scratch(Touches, 1)[0]
+    touch_sides(a, b, normal, math.inf, touches)
+    return not touches.count
 
 
 @inline

@@ -5,6 +5,7 @@ from sim.geometry.flats import flat_against
 from sim.jit import inline, subroutine
 from sim.maths.vector import Vec3, dot, length, vec3
 from sim.state.bodies import Collider
+from sim.state.contacts import Touches
 from sim.state.world import World
 
 
@@ -27,13 +28,15 @@ def rolls_over(world: World, wheel: Collider, other: Collider, part: Convex) -> 
 
 
 @subroutine
-def drop_carried(world: World, wheel: Collider, hub: Vec3, other: Collider, way: float) -> None:
-    """Drop points of ``world.touches``, whose normal times ``way`` points away from the wheel.
+def drop_carried(
+    world: World, wheel: Collider, hub: Vec3, other: Collider, way: float, touches: Touches
+) -> None:
+    """Drop points of ``touches``, whose normal times ``way`` points away from the wheel.
 
     The suspension carries whatever faces up at it. While upright, it also steps onto whatever is
     low, such as the side of a kerb that the wheel meets at a glancing angle.
     """
-    touches, tread, gravity = world.touches, wheel.tread, vec3(world.settings.gravity)
+    tread, gravity = wheel.tread, vec3(world.settings.gravity)
     if not _is_road(world, wheel, other):
         return
     if way * dot(touches.normal, tread.down) > tread.cosine:

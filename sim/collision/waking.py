@@ -1,6 +1,7 @@
 """Moves bodies into and out of the list of those that are awake."""
 
-from sim.jit import inline, maximum, push, resize
+from sim.collision.pairs import next_pair, renew_liveliness
+from sim.jit import inline, maximum, push, resize, subroutine
 from sim.state.world import World
 
 
@@ -27,6 +28,7 @@ def set_moving(world: World, row: int) -> None:
     if body.slot == 0:
         body.slot = push(world.awake)
         world.awake[body.slot] = row
+        follow_waking(world, row)
 
 
 @inline
@@ -37,3 +39,16 @@ def leave_awake(world: World, row: int) -> None:
         world.awake[slot], world.bodies[last].slot = last, slot
         world.bodies[row].slot = 0
         resize(world.awake, len(world.awake) - 1)
+        follow_waking(world, row)
+
+
+@subroutine
+def follow_waking(world: World, row: int) -> None:
+    """Tell the pairs of a body that it has just got a slot, or lost it."""
+    shape = world.bodies[row].first_shape if world.bodies[row].motion == "dynamic" else 0
+    while shape:
+        pair = world.shapes[shape].first_pair
+        while pair:
+            renew_liveliness(world, pair)
+            pair = next_pair(world.pairs[pair], shape)
+        shape = world.shapes[shape].next_shape

@@ -1,91 +1,112 @@
 """Sorts the touching pairs into batches of eight that share no moving body."""
 
-from sim.jit import WIDTH, Span, inline, kernel, resize, scratch
+from sim.dynamics.regions import ground_of, node_above, region_size
+from sim.jit import WIDTH, inline, kernel, lowest_bit, resize, share_out, subroutine
 from sim.state.contacts import MAX_POINTS
-from sim.state.solver import Batch
+from sim.state.solver import Link, SolverMemory
 from sim.state.world import World
 
 # A body with more contacts than there are colours has the rest solved one to a batch.
 COLOURS = 62
-_KEYS = (COLOURS + 1) * MAX_POINTS
+_KEYS = (COLOURS + 1) * MAX_POINTS  # In each node.
 
 
 @kernel
 def build_batches(world: World) -> None:
-    """Colour the contact graph greedily, and lay each colour out on the lanes.
+    """Colour the contacts of each node of the regions, and lay each colour out on the lanes.
 
     Within a colour the pairs go by their number of points, so that spheres do not wait for boxes.
     """
-    solver = world.solver
-    resize(solver.colours_taken, len(world.awake))
-    resize(solver.sort_keys, len(world.touching))
+    solver, nodes = world.solver, 2 * world.solver.regions
     resize(solver.batches, 0)
     if not len(world.touching):
         return
-    for slot in range(len(world.awake)):
-        solver.colours_taken[slot] = 0
-    places = scratch(int, _KEYS)
-    for i in range(len(world.touching)):
-        pair = world.pairs[world.touching[i]]
-        colour = _take_colour(world, pair.bodies[0], pair.bodies[1])
-        solver.sort_keys[i] = colour * MAX_POINTS + MAX_POINTS - pair.point_count
-        places[solver.sort_keys[i]] += 1
+    resize(solver.links, len(world.touching))
+    resize(solver.colours_taken, len(world.awake) * (lowest_bit(solver.regions) + 1))
+    resize(solver.places, nodes * _KEYS)
+    resize(solver.first_batches, nodes + 1)
+    share_out(world.crew, _describe, (world,), range(len(world.touching)), 256)
 
-    resize(solver.batches, _counts_to_places(places) // WIDTH)
-    for i in range(len(solver.batches)):
-        _empty(solver.batches[i])
-    for i in range(len(world.touching)):
-        key = solver.sort_keys[i]
-        _fill_lane(
-            world, solver.batches[places[key] // WIDTH], places[key] % WIDTH, world.touching[i]
-        )
-        places[key] += _lanes_each(key)
+    for i in range(len(solver.colours_taken)):
+        solver.colours_taken[i] = 0
+    for key in range(_KEYS, len(solver.places)):
+        solver.places[key] = 0
+    for i in range(len(solver.links)):
+        link = solver.links[i]
+        colour = _take_colour(solver, link, link.level * len(world.awake))
+        link.key = link.node * _KEYS + colour * MAX_POINTS + MAX_POINTS - link.point_count
+        solver.places[link.key] += 1
+
+    resize(solver.lanes, _counts_to_places(solver, nodes))
+    resize(solver.batches, len(solver.lanes) // WIDTH)
+    for lane in range(len(solver.lanes)):
+        solver.lanes[lane] = -1
+    for i in range(len(solver.links)):
+        key = solver.links[i].key
+        solver.lanes[solver.places[key]] = i
+        solver.places[key] += _lanes_each(key % _KEYS)
+    share_out(world.crew, _fill, (world,), range(len(solver.batches)), 32)
+
+
+@subroutine
+def _describe(world: World, places: range) -> None:
+    regions = world.solver.regions
+    per_slot = 1.0 / region_size(world, regions)
+    for i in places:
+        link, pair = world.solver.links[i], world.pairs[world.touching[i]]
+        other = world.bodies[pair.bodies[1]]
+        link.pair, link.point_count = world.touching[i], pair.point_count
+        link.slot_a, link.slot_b = world.bodies[pair.bodies[0]].slot, other.slot
+        link.yielding_b = other.slot if other.motion == "dynamic" else link.slot_a
+        first, second = (link.slot_a + 0.5) * per_slot, (link.yielding_b + 0.5) * per_slot
+        link.node, link.level = node_above(regions, int(first), int(second)), 0
+        while link.node >> (link.level + 1):
+            link.level += 1
+        link.bounces = world.patches[link.pair].restitution > 0.0
 
 
 @inline
-def _take_colour(world: World, body_a: int, body_b: int) -> int:
-    taken = world.solver.colours_taken
-    a, other = world.bodies[body_a].slot, world.bodies[body_b]
-    b = other.slot if other.motion == "dynamic" else 0
-    used, colour = taken[a] | taken[b], 0
-    while colour < COLOURS and used >> colour & 1:
-        colour += 1
+def _take_colour(solver: SolverMemory, link: Link, first: int) -> int:
+    taken, a, b = solver.colours_taken, first + link.slot_a, first + link.yielding_b
+    colour = min(lowest_bit(~(taken[a] | taken[b])), COLOURS)
     taken[a] |= 1 << colour
     taken[b] |= 1 << colour
-    taken[0] = 0  # Any number of lanes may lean on what does not yield.
     return colour
 
 
 @inline
 def _lanes_each(key: int) -> int:
-    return WIDTH if key // MAX_POINTS == COLOURS else 1
+    return WIDTH if key >= COLOURS * MAX_POINTS else 1
 
 
 @inline
-def _counts_to_places(counts: Span[int]) -> int:
+def _counts_to_places(solver: SolverMemory, nodes: int) -> int:
     """Turn each key's count into its first lane, and return the number of lanes in all."""
     lanes = 0
-    for key in range(_KEYS):
-        count = counts[key]
-        counts[key] = lanes
-        lanes += count * _lanes_each(key)
-        if key % MAX_POINTS == MAX_POINTS - 1:
-            lanes += -lanes % WIDTH
+    for node in range(1, nodes):
+        solver.first_batches[node] = lanes // WIDTH
+        for key in range(_KEYS):
+            count = solver.places[node * _KEYS + key]
+            solver.places[node * _KEYS + key] = lanes
+            lanes += count * _lanes_each(key)
+            if key % MAX_POINTS == MAX_POINTS - 1:
+                lanes += -lanes % WIDTH
+    solver.first_batches[nodes] = lanes // WIDTH
     return lanes
 
 
-@inline
-def _empty(batch: Batch) -> None:
-    batch.point_count, batch.bounces = 0, False
-    for lane in range(WIDTH):
-        batch.slots_a[lane] = batch.slots_b[lane] = batch.pairs[lane] = batch.first_points[lane] = 0
-
-
-@inline
-def _fill_lane(world: World, batch: Batch, lane: int, row: int) -> None:
-    pair = world.pairs[row]
-    batch.slots_a[lane] = world.bodies[pair.bodies[0]].slot
-    batch.slots_b[lane] = world.bodies[pair.bodies[1]].slot
-    batch.pairs[lane], batch.first_points[lane] = row, row * MAX_POINTS
-    batch.point_count = max(batch.point_count, pair.point_count)
-    batch.bounces |= world.patches[row].restitution > 0.0
+@subroutine
+def _fill(world: World, rows: range) -> None:
+    solver = world.solver
+    for row in rows:
+        batch, leading = solver.batches[row], solver.links[solver.lanes[row * WIDTH]]
+        batch.point_count, batch.bounces = leading.point_count, False
+        ground = ground_of(world, leading.node)
+        for lane in range(WIDTH):
+            place, a, b, pair = solver.lanes[row * WIDTH + lane], ground, ground, 0
+            if place >= 0:
+                link = solver.links[place]
+                a, b, pair = link.slot_a, link.slot_b if link.slot_b else ground, link.pair
+                batch.bounces |= link.bounces
+            batch.slots_a[lane], batch.slots_b[lane] = a, b
+            batch.pairs[lane], batch.first_points[lane] = pair, pair * MAX_POINTS

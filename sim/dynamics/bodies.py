@@ -1,7 +1,8 @@
 """Hands the awake bodies to the solver, and moves them by its result."""
 
+from sim.dynamics.regions import ground_of, region_count
 from sim.dynamics.schedule import schedule_of
-from sim.jit import clear, inline, kernel, maximum, resize, sqrt, subroutine
+from sim.jit import clear, inline, kernel, maximum, resize, share_out, sqrt, subroutine
 from sim.maths.rotation import Transform, along, axes_of, tensor_along, turn_between, turned
 from sim.maths.vector import ZERO, Vec3, capped, cross, dot, times, vec3
 from sim.state.bodies import Body
@@ -9,6 +10,7 @@ from sim.state.solver import Mobility, Motion
 from sim.state.world import World
 
 _ROUNDING = 1e-6  # Of a substep.
+_GRAIN = 128
 
 
 @kernel
@@ -39,18 +41,30 @@ def _overtime(world: World, body: Body) -> float:
 @kernel
 def load_bodies(world: World) -> None:
     """Fill the solver's slots with each body's damped and capped motion."""
-    solver, slots = world.solver, len(world.awake)
-    resize(solver.motions, slots)
-    resize(solver.travels, slots)
-    resize(solver.falls, slots)
-    resize(solver.mobilities, slots)
+    solver, solver.regions = world.solver, region_count(world)
+    rows = ground_of(world, 2 * solver.regions)
+    resize(solver.motions, rows)
+    resize(solver.travels, rows)
+    resize(solver.falls, rows)
+    resize(solver.mobilities, rows)
     resize(solver.joint_rows, len(world.rules))
-    substep = schedule_of(world.settings.solver, world.dt).substep
-    for slot in range(slots):
+    share_out(world.crew, _load, (world,), range(len(world.awake)), _GRAIN)
+    for row in range(len(world.awake), rows):
+        clear(solver.motions, row)
+        clear(solver.travels, row)
+        clear(solver.falls, row)
+        clear(solver.mobilities, row)
+
+
+@subroutine
+def _load(world: World, slots: range) -> None:
+    solver, substep = world.solver, schedule_of(world.settings.solver, world.dt).substep
+    for slot in slots:
         body = world.bodies[world.awake[slot]]
         clear(solver.travels, slot)
         if body.motion != "dynamic":
-            solver.motions[slot] = Motion(body.velocity, body.spin)
+            # Any thread may add a zero to these, which would change a -0.
+            solver.motions[slot] = Motion(body.velocity + ZERO, body.spin + ZERO)
             clear(solver.falls, slot)
             clear(solver.mobilities, slot)
             continue
@@ -90,7 +104,12 @@ def move_bodies(world: World) -> None:
     world.substeps_done = (world.substeps_done + 1) % world.substeps
     step_ends = world.substeps_done == 0
     world.steps += step_ends
-    for slot in range(1, len(world.awake)):
+    share_out(world.crew, _move, (world, step_ends), range(1, len(world.awake)), _GRAIN)
+
+
+@subroutine
+def _move(world: World, step_ends: bool, slots: range) -> None:
+    for slot in slots:
         body, travel = world.bodies[world.awake[slot]], world.solver.travels[slot]
         position, rotation = body.pose
         body.pose = Transform(position + travel.linear, turned(rotation, travel.angular))

@@ -8,10 +8,10 @@ from sim.collision.filtering import may_meet
 from sim.geometry.bounds import padded, seen_from, swept
 from sim.geometry.convex import Convex
 from sim.geometry.distance import distance_between
-from sim.geometry.hierarchy import next_met
 from sim.geometry.rays import beam_of
+from sim.geometry.searching import Search, begin_search, next_met, nodes_of
 from sim.geometry.tree import first_leaf, next_leaf
-from sim.jit import inline, kernel, maximum, minimum, subroutine
+from sim.jit import inline, kernel, maximum, minimum, raw_scratch, subroutine
 from sim.maths.rotation import NO_TURN, Transform, turned
 from sim.maths.vector import Y_AXIS, dot, length, upper
 from sim.state.bodies import Body, Bounds, Collider
@@ -56,14 +56,13 @@ def _check_pair(world: World, shape: Collider, other: Collider, bounds: Bounds) 
         return
     share = 1.0
     if other.solid.kind == "mesh":
-        nodes, end = world.library.nodes, other.solid.first + other.solid.count
+        nodes = nodes_of(world.library, other.solid)
         beam = beam_of(seen_from(other.pose, _as_if_still(world, other, bounds)), Y_AXIS)
-        node = next_met(nodes, other.solid.first, end, beam, 0.0)
-        while node < end:
-            share = _time_of_impact(
-                world, shape, other, other.solid.first_face + nodes[node].item, share
-            )
-            node = next_met(nodes, node + 1, end, beam, 0.0)
+        search = begin_search(raw_scratch(Search, 1)[0], beam)
+        face = next_met(search, nodes, 0.0)
+        while face >= 0:
+            share = _time_of_impact(world, shape, other, other.solid.first_face + face, share)
+            face = next_met(search, nodes, 0.0)
     else:
         share = _time_of_impact(world, shape, other, -1, share)
     if share < 1.0:

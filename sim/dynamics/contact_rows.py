@@ -1,5 +1,6 @@
 """Sweeps over the contacts, eight at a time. Both solvers are made of these."""
 
+from sim.dynamics.regions import batches_of
 from sim.dynamics.schedule import Schedule
 from sim.jit import (
     Lanes,
@@ -87,9 +88,9 @@ def _apply_sliding(
 
 
 @subroutine
-def warm_start(solver: SolverMemory) -> None:
+def warm_start(solver: SolverMemory, nodes: range) -> None:
     """Apply the impulses that the last substep ended with, which are nearly right for this one."""
-    for i in range(len(solver.batches)):
+    for i in batches_of(solver, nodes):
         batch = solver.batches[i]
         a, b = motions_of(solver, batch)
         support = Lanes(0.0)
@@ -106,14 +107,14 @@ def warm_start(solver: SolverMemory) -> None:
 
 @subroutine
 def sweep_contacts(
-    solver: SolverMemory, schedule: Schedule, max_push_speed: float, pushing: bool
+    solver: SolverMemory, schedule: Schedule, max_push_speed: float, pushing: bool, nodes: range
 ) -> None:
     """Stop the bodies closing by more than their gap, then sliding, as far as friction allows.
 
     While ``pushing``, an overlap also drives them apart.
     """
     moving, fixed = schedule.softness, schedule.fixed_softness
-    for i in range(len(solver.batches)):
+    for i in batches_of(solver, nodes):
         batch = solver.batches[i]
         a, b = motions_of(solver, batch)
         rate, firmness = Lanes(0.0), Lanes(1.0)
@@ -169,12 +170,12 @@ def note_impulses(solver: SolverMemory) -> None:
 
 
 @subroutine
-def carry_on(solver: SolverMemory, momentum: float) -> None:
+def carry_on(solver: SolverMemory, momentum: float, nodes: range) -> None:
     """Add a share of each impulse's change since the sweep before. A sweep must follow.
 
     No point may pull, but friction is left for that sweep to cut to its limit.
     """
-    for i in range(len(solver.batches)):
+    for i in batches_of(solver, nodes):
         batch, earlier = solver.batches[i], solver.earlier_impulses[i]
         a, b = motions_of(solver, batch)
         for k in range(batch.point_count):
@@ -200,9 +201,9 @@ def _carry_row_on(row: Row, earlier: Lanes, momentum: float) -> tuple[Lanes, Lan
 
 
 @subroutine
-def follow_travel(solver: SolverMemory) -> None:
+def follow_travel(solver: SolverMemory, nodes: range) -> None:
     """Update each separation, to first order, from how far the bodies have moved and turned."""
-    for i in range(len(solver.batches)):
+    for i in batches_of(solver, nodes):
         batch = solver.batches[i]
         a: Motion[Lanes] = gather(solver.travels, batch.slots_a, 0)
         b: Motion[Lanes] = gather(solver.travels, batch.slots_b, 0)

@@ -5,30 +5,42 @@ from sim.dynamics.schedule import schedule_of
 from sim.jit import (
     WIDTH,
     Lanes,
+    clear,
     gather,
     inline,
     kernel,
     maximum,
     minimum,
+    part_of,
+    prefetch,
     scatter,
+    share_out,
     sqrt,
     subroutine,
     where,
 )
 from sim.maths.vector import Vec3, cross, dot, flattened, length, splat
-from sim.state.contacts import Grip, Patch, Point
+from sim.state.contacts import MAX_POINTS, Grip, Patch, Point
 from sim.state.solver import Batch, Mobility, Motion, Row
 from sim.state.world import World
 
 _TINY = 1e-30  # Keeps the empty lanes of a batch from dividing by zero.
 _CENTRE_FALLOFF = 10.0  # How quickly a point that is not yet touching loses its say in the centre.
+_GRAIN = 16
 
 
 @kernel
 def prepare_contacts(world: World) -> None:
     """Fill in every batch, starting each row from its force at the end of the last step."""
+    share_out(world.crew, _prepare, (world,), range(len(world.solver.batches)), _GRAIN)
+
+
+@subroutine
+def _prepare(world: World, rows: range) -> None:
     substep = schedule_of(world.settings.solver, world.dt).substep
-    for i in range(len(world.solver.batches)):
+    for i in rows:
+        if i + 1 < len(world.solver.batches):
+            _prefetch(world, world.solver.batches[i + 1])
         batch = world.solver.batches[i]
         patch: Patch[Lanes] = gather(world.patches, batch.pairs, 0)
         a: Mobility[Lanes] = gather(world.solver.mobilities, batch.slots_a, 0)
@@ -46,8 +58,24 @@ def prepare_contacts(world: World) -> None:
 @kernel
 def store_contacts(world: World) -> None:
     """Keep forces rather than impulses, so that they outlast a change of step or of solver."""
+    share_out(world.crew, _store, (world,), range(len(world.solver.batches)), _GRAIN)
+    clear(world.grips, 0)  # Spare lanes have written to the rows that they read as empty.
+    for k in range(MAX_POINTS):
+        clear(world.points, k)
+
+
+@inline
+def _prefetch(world: World, batch: Batch) -> None:
+    for lane in range(WIDTH):
+        prefetch(part_of(world.patches, batch.pairs[lane], 1))
+        prefetch(part_of(world.grips, batch.pairs[lane], 1))
+        prefetch(part_of(world.points, batch.first_points[lane], batch.point_count))
+
+
+@subroutine
+def _store(world: World, rows: range) -> None:
     per_substep = 1.0 / schedule_of(world.settings.solver, world.dt).substep
-    for i in range(len(world.solver.batches)):
+    for i in rows:
         batch = world.solver.batches[i]
         sliding = batch.tangent * batch.along.impulse + batch.bitangent * batch.across.impulse
         grip = Grip(sliding * Lanes(per_substep), batch.twist.impulse * per_substep)

@@ -56,10 +56,10 @@ def rules_of(world: World, joint: JointState) -> tuple[Span[Rule], Span[JointRow
 
 @subroutine
 def build_joint_rows(world: World) -> None:
-    """Renew the rows of every awake joint."""
+    """Renew the rows of every joint that is solved singly."""
     solver = world.solver
-    for i in range(len(world.awake_joints)):
-        joint = world.joints[world.awake_joints[i]]
+    for i in range(len(world.solver.single_joints)):
+        joint = world.joints[world.solver.single_joints[i]]
         a, b = world.bodies[joint.bodies[0]], world.bodies[joint.bodies[1]]
         stance = stance_of(
             joint, _moved(a, solver.travels[a.slot]), _moved(b, solver.travels[b.slot])

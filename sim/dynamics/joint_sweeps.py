@@ -56,8 +56,8 @@ def _load(world: World, a: int, b: int) -> Ends:
 @subroutine
 def warm_start_joints(world: World, substep: float) -> None:
     """Apply the forces that the last substep ended with."""
-    for i in range(len(world.awake_joints)):
-        joint = world.joints[world.awake_joints[i]]
+    for i in range(len(world.solver.single_joints)):
+        joint = world.joints[world.solver.single_joints[i]]
         a, b = world.bodies[joint.bodies[0]].slot, world.bodies[joint.bodies[1]].slot
         ends, (rules, rows) = _load(world, a, b), rules_of(world, joint)
         for k in range(len(rules)):
@@ -68,8 +68,8 @@ def warm_start_joints(world: World, substep: float) -> None:
 @subroutine
 def sweep_joints(world: World, schedule: Schedule, pushing: bool) -> None:
     """Visit each joint: its drives, then its limits, then its locks, which have the last word."""
-    for i in range(len(world.awake_joints)):
-        joint = world.joints[world.awake_joints[i]]
+    for i in range(len(world.solver.single_joints)):
+        joint = world.joints[world.solver.single_joints[i]]
         a, b = world.bodies[joint.bodies[0]].slot, world.bodies[joint.bodies[1]].slot
         ends, (rules, rows) = _load(world, a, b), rules_of(world, joint)
         for k in range(joint.lock_count, len(rules)):

@@ -1,6 +1,7 @@
 """Puts an island of touching bodies to sleep once all of them have come to rest."""
 
 from sim.collision.events import add_event
+from sim.collision.waking import follow_waking
 from sim.jit import Int32, Table, inline, kernel, maximum, minimum, reserve, resize
 from sim.maths.rotation import conjugate
 from sim.maths.vector import ZERO, Vec3, dot, times
@@ -40,6 +41,7 @@ def put_to_sleep(world: World) -> None:
                 add_event(world, row, 0).kind = "sleep"
             body.slot, body.was_awake = 0, False
             body.velocity = body.spin = body.recent_velocity = body.recent_spin = ZERO
+            follow_waking(world, row)
     resize(world.awake, kept)
 
 

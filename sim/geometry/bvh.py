@@ -7,8 +7,9 @@ import numpy as np
 import numpy.typing as npt
 
 from sim.geometry.cooking import checked_array
-from sim.geometry.hierarchy import build_hierarchy, next_met
-from sim.geometry.rays import beam_of
+from sim.geometry.hierarchy import build_hierarchy
+from sim.geometry.rays import beam_of, meets_bounds
+from sim.geometry.searching import Search, begin_search, next_met
 from sim.jit import Record, Table, kernel
 from sim.maths.vector import Y_AXIS, Vec3, unit
 from sim.parameters.declare import LARGEST, Params, Vector, quantity
@@ -23,11 +24,14 @@ Visit = Callable[[int], float | bool | np.bool_ | None]
 
 class _Nodes(Record):
     rows: Table[BvhNode]
+    boxes: Table[Bounds]
 
 
 class _Search(Record):
     bounds: Bounds
     direction: Vec3
+    begun: bool
+    progress: Search
 
 
 class _Sweep(Params, frozen=True):
@@ -38,10 +42,15 @@ class _Sweep(Params, frozen=True):
 
 
 @kernel
-def _search_on(nodes: _Nodes, search: _Search, row: int, reach: float) -> int:
-    return next_met(
-        nodes.rows, row, len(nodes.rows), beam_of(search.bounds, search.direction), reach
-    )
+def _search_on(nodes: _Nodes, search: _Search, reach: float) -> int:
+    beam = beam_of(search.bounds, search.direction)
+    if not search.begun:
+        begin_search(search.progress, beam)
+        search.begun = True
+    while True:
+        box = next_met(search.progress, nodes.rows, reach)
+        if box < 0 or meets_bounds(beam, reach, nodes.boxes[box]):
+            return box
 
 
 class Bvh:
@@ -59,6 +68,7 @@ class Bvh:
             )
         self._nodes = _Nodes()
         self._nodes.rows.assign(build_hierarchy(lows, highs).tobytes())
+        self._nodes.boxes.assign(np.stack([lows, highs], 1).tobytes())
 
     def raycast(
         self, origin: Vector, direction: Vector, visit: Visit, reach: float = LARGEST
@@ -83,9 +93,9 @@ class Bvh:
             raise ParameterError("direction", "it cannot be zero")
         if any(start > end for start, end in zip(given.low, given.high, strict=True)):
             raise ParameterError("high", "it cannot be below the low corner")
-        row, rows, reach = -1, self._nodes.rows, given.reach
-        while (row := _search_on(self._nodes, search, row + 1, reach)) < len(rows):
-            answer = visit(rows[row].item)
+        reach = given.reach
+        while (box := _search_on(self._nodes, search, reach)) >= 0:
+            answer = visit(box)
             if isinstance(answer, bool | np.bool_):
                 if not answer:
                     return False

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sim.jit import Span, inline, invoke, subroutine
+from sim.jit import Span, inline, invoke, raw_scratch, subroutine
 from sim.maths.rotation import Transform, conjugate
 from sim.maths.scalar import side
 from sim.maths.trigonometry import atan2, sin_cos
@@ -24,7 +24,7 @@ from sim.maths.vector import (
     unit,
 )
 from sim.state.bodies import Solid
-from sim.state.library import Library
+from sim.state.library import Library, Support
 
 MAX_FACE_CORNERS = 12
 PRISM_SIDES = 64  # As many as PhysX gives a swept wheel, so that kerbs meet the same facets.
@@ -113,7 +113,9 @@ def _furthest_local(convex: Convex, direction: Vec3) -> Vec3:
                 best = library.vertices[row].position
         return best
     if solid.kind == "custom":
-        support = library.supports[solid.first]
+        copy = raw_scratch(Support, 1)  # Other threads may be asking too.
+        copy[0] = library.supports[solid.first]
+        support = copy[0]
         support.direction = direction
         invoke(support.code, (support,))
         return support.point

@@ -41,7 +41,8 @@ def checked_array(
         raise ParameterError(
             name, f"expected one or more rows of {width or 'equally many'} numbers"
         )
-    if (bad := np.flatnonzero(~(abs(array) <= largest)) // array.shape[1]).size:
+    if not (-largest <= array.min() and array.max() <= largest):
+        bad = np.flatnonzero(~(abs(array) <= largest)) // array.shape[1]
         raise ParameterError(
             f"{name}.{bad[0]}", f"{array[bad[0]].tolist()[:8]} is not finite and within {largest:g}"
         )

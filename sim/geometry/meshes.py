@@ -8,6 +8,8 @@ import numpy.typing as npt
 from sim.geometry.derived import kept_with_geometry
 from sim.geometry.hierarchy import build_hierarchy
 from sim.geometry.shapes import Heightfield, TriangleMesh
+from sim.maths.vector import Vec3
+from sim.state.bodies import Bounds
 
 Integers = npt.NDArray[np.intp]
 
@@ -21,6 +23,7 @@ class Surface(NamedTuple):
     neighbour_counts: Integers
     neighbours: Integers
     nodes: npt.NDArray[Any]
+    bounds: Bounds
 
 
 def triangles_of(geometry: TriangleMesh | Heightfield) -> tuple[npt.NDArray[np.float64], Integers]:
@@ -52,11 +55,13 @@ def surface_of(geometry: TriangleMesh | Heightfield) -> Surface:
     low, high = np.divmod(keys[np.concatenate([[True], ~shared])], len(vertices))
     owners, neighbours = np.concatenate([low, high]), np.concatenate([high, low])
     a, b, c = (vertices.take(corners, 0) for corners in triangles.T)
+    lows, highs = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     return Surface(
         vertices,
         triangles,
         wings.reshape(-1, 3),
         np.bincount(owners, minlength=len(vertices)),
         neighbours[np.argsort(owners, kind="stable")],
-        build_hierarchy(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)),
+        build_hierarchy(lows, highs),
+        Bounds(Vec3(*lows.min(0).tolist()), Vec3(*highs.max(0).tolist())),
     )

@@ -75,13 +75,20 @@ def beam_of(bounds: Bounds, direction: Vec3) -> Beam:
 
 
 @inline
-def meets_bounds(beam: Beam, reach: float, bounds: Bounds) -> bool:
-    """Tell whether the first ``reach`` of a beam meets some bounds."""
+def stretch_within(beam: Beam, reach: float, bounds: Bounds) -> tuple[float, float]:
+    """Return where the first ``reach`` of a beam enters and leaves some bounds."""
     near = times(bounds.low - beam.half_extents - beam.origin, beam.slowness)
     far = times(bounds.high + beam.half_extents - beam.origin, beam.slowness)
     enter, leave = lower(near, far), upper(near, far)
     first = maximum(maximum(enter.x, enter.y), maximum(enter.z, 0.0))
-    return first <= minimum(minimum(leave.x, leave.y), minimum(leave.z, reach))
+    return first, minimum(minimum(leave.x, leave.y), minimum(leave.z, reach))
+
+
+@inline
+def meets_bounds(beam: Beam, reach: float, bounds: Bounds) -> bool:
+    """Tell whether it enters them at all."""
+    first, last = stretch_within(beam, reach, bounds)
+    return first <= last
 
 
 @inline

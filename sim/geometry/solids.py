@@ -102,5 +102,5 @@ def _store_mesh(solid: Solid, geometry: TriangleMesh | Heightfield, library: Lib
 
     solid.first, nodes = _append(library.nodes, solid.count)
     nodes[:] = surface.nodes
-    low, high = library.nodes[solid.first].bounds
+    low, high = surface.bounds
     solid.centre, solid.half_extents = (high + low) * 0.5, (high - low) * 0.5

@@ -2,8 +2,20 @@
 
 from sim.jit import choices as choices  # Importing it adds its layout rule.
 from sim.jit.compiler import inline, subroutine, value_type
+from sim.jit.crew import Crew, share_out
 from sim.jit.kernels import hot_kernel, kernel
-from sim.jit.lanes import WIDTH, Lanes, Real, maximum, minimum, sqrt, where
+from sim.jit.lanes import (
+    WIDTH,
+    Lanes,
+    Real,
+    bits_of,
+    lowest_bit,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+    with_lane,
+)
 from sim.jit.layout import Float32, Int32
 from sim.jit.packed import Packed, gather, scatter
 from sim.jit.pipeline import Component, Pipeline, Stage, invoke, link
@@ -17,6 +29,7 @@ __all__ = [
     "WIDTH",
     "Array",
     "Component",
+    "Crew",
     "Float32",
     "Int32",
     "Lanes",
@@ -29,6 +42,7 @@ __all__ = [
     "Stage",
     "State",
     "Table",
+    "bits_of",
     "call_with_room",
     "clear",
     "gather",
@@ -37,6 +51,7 @@ __all__ = [
     "invoke",
     "kernel",
     "link",
+    "lowest_bit",
     "maximum",
     "minimum",
     "part_of",
@@ -47,8 +62,10 @@ __all__ = [
     "resize",
     "scatter",
     "scratch",
+    "share_out",
     "sqrt",
     "subroutine",
     "value_type",
     "where",
+    "with_lane",
 ]

@@ -14,6 +14,7 @@ from numba import njit, types
 from sim.jit.cache import KernelCache
 from sim.jit.compiler import JIT_ENABLED, OPTIONS, Function, KernelCompiler, PackingCompiler
 from sim.jit.layout import field_hints, is_subclass, layout_of
+from sim.jit.records import Record
 from sim.jit.spans import Span, SpanType
 
 _kernels: list["Kernel"] = []
@@ -40,7 +41,19 @@ class Kernel:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run the kernel. Arguments of the wrong type raise ``TypeError``."""
+        if tuple(map(type, args)) == self._plain_parameters and not kwargs:
+            return self._entry(*args)
         return self._compiled(*args, **kwargs)
+
+    @functools.cached_property
+    def _plain_parameters(self) -> tuple[type, ...] | None:
+        """Classes that settle an argument's type, which numba takes microseconds to work out."""
+        plain = (it in (int, float, bool) or is_subclass(it, Record) for it in self.parameters)
+        return self.parameters if JIT_ENABLED and all(plain) else None
+
+    @functools.cached_property
+    def _entry(self) -> Any:
+        return self._compiled.overloads[self._signature].entry_point
 
     @functools.cached_property
     def parameters(self) -> tuple[Any, ...]:

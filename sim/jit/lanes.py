@@ -72,6 +72,21 @@ def where(mask: Mask, chosen: Lanes | float, otherwise: Lanes | float) -> Lanes:
     return Lanes(np.where(mask, Lanes(chosen), Lanes(otherwise)))
 
 
+def with_lane(lanes: Lanes, lane: int, value: float) -> Lanes:
+    """Return the same values but for one."""
+    return where(np.arange(WIDTH) == lane, value, lanes)
+
+
+def bits_of(mask: Mask) -> int:
+    """Return the result of a comparison with a bit for each lane, the first lowest."""
+    return int(np.packbits(mask, bitorder="little")[0])
+
+
+def lowest_bit(bits: int) -> int:
+    """Return the place of the lowest bit that is set. One must be."""
+    return (bits & -bits).bit_length() - 1
+
+
 def maximum(a: Real, b: Real | float) -> Real:
     """Return ``a`` where it is the greater, otherwise ``b``."""
     if isinstance(a, Lanes):
@@ -190,6 +205,9 @@ type_callable(Lanes)(lambda _: lambda a: LANES_TYPE if isinstance(a, types.Numbe
 type_callable(operator.neg)(lambda _: lambda a: a if a == LANES_TYPE else None)
 type_callable(sqrt)(lambda _: lambda a: a if a in (LANES_TYPE, types.float64) else None)
 type_callable(where)(lambda _: lambda mask, a, b: LANES_TYPE if mask == _MASK_TYPE else None)
+type_callable(with_lane)(lambda _: lambda lanes, lane, value: LANES_TYPE)
+type_callable(bits_of)(lambda _: lambda mask: types.int64)
+type_callable(lowest_bit)(lambda _: lambda bits: types.int64)
 type_callable(operator.getitem)(lambda _: lambda a, i: types.float64 if a == LANES_TYPE else None)
 
 
@@ -219,3 +237,18 @@ def _lower_where(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(operator.getitem, LANES_TYPE, types.Integer)
 def _lower_getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.fpext(builder.extract_element(*args), ir.DoubleType())
+
+
+@lower_builtin(with_lane, LANES_TYPE, types.Integer, types.float64)
+def _lower_with_lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.insert_element(args[0], builder.fptrunc(args[2], ir.FloatType()), args[1])
+
+
+@lower_builtin(bits_of, _MASK_TYPE)
+def _lower_bits_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.zext(builder.bitcast(args[0], ir.IntType(WIDTH)), ir.IntType(64))
+
+
+@lower_builtin(lowest_bit, types.int64)
+def _lower_lowest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.cttz(args[0], cgutils.true_bit)

@@ -14,11 +14,14 @@ _QUARTER_TURN = math.pi / 2
 _QUARTER_HIGH, _QUARTER_LOW = 1.5707963267341256, 6.077100506506192e-11
 _ROUNDER = 1.5 * 2**52  # Adding and subtracting this rounds to a whole number.
 _SMALL_ANGLE = 0.785  # Just short of an eighth of a turn.
+_SLIGHT = 1 / 16  # Below this, shorter series do.
 _TAN_EIGHTH_TURN = math.sqrt(2.0) - 1.0
 
 # Taylor series in x squared, highest power first.
 _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(8)))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in reversed(range(9)))
+_SLIGHT_SINE, _SLIGHT_COSINE = _SINE[-5:], _COSINE[-5:]
+_SLIGHT_ARCTANGENT = tuple((-1) ** n / (2 * n + 1) for n in reversed(range(7)))
 
 
 def _arctangent_polynomial(older: list[int], newer: list[int]) -> tuple[float, ...]:
@@ -44,6 +47,9 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
 @inline
 def sin_cos(angle: float) -> tuple[float, float]:
     """Return the sine and the cosine."""
+    if abs(angle) < _SLIGHT:
+        square = angle * angle
+        return angle * _polynomial(_SLIGHT_SINE, square), _polynomial(_SLIGHT_COSINE, square)
     return _small_sin_cos(angle) if abs(angle) < _SMALL_ANGLE else _any_sin_cos(angle)
 
 
@@ -79,6 +85,8 @@ def _small_atan(slope: float) -> float:
 @inline
 def atan(slope: float) -> float:
     """Return the arctangent."""
+    if abs(slope) < _SLIGHT:
+        return slope * _polynomial(_SLIGHT_ARCTANGENT, slope * slope)
     return _small_atan(slope) if abs(slope) < _TAN_EIGHTH_TURN else atan2(slope, 1.0)
 
 

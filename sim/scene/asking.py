@@ -4,7 +4,6 @@ import math
 from typing import Literal
 
 from sim.collision.queries import run_query
-from sim.geometry.rays import Ray
 from sim.jit import Record, Table, clear, inline, kernel, reserve, resize, subroutine
 from sim.maths.rotation import Quat, Transform, normalised
 from sim.maths.vector import Vec3, unit
@@ -56,16 +55,10 @@ class Asking(Record):
     heap: Table[int]  # Its rows, with the nearest on top.
 
 
-class Rays(Record):
-    """Rays that share all else with the first query of an ``Asking``, and their answers."""
-
-    rays: Table[Ray]
-    nearest: Table[Candidate]
-
-
 @subroutine
-def _take_up(asking: Asking, row: int) -> None:
-    query, asked = asking.query, asking.asked[row]
+def take_up(asking: Asking, row: int, query: QueryState) -> None:
+    """Set a query from a row of those asked."""
+    asked = asking.asked[row]
     query.solid, query.candidate.query = asking.solids[asked.solid], row
     query.pose = Transform(asked.origin, normalised(asked.rotation))
     query.direction, query.reach, query.hits = unit(asked.direction), asked.reach, asked.hits
@@ -129,7 +122,7 @@ def answer_queries(world: World, asking: Asking) -> None:
     resize(asking.touched, len(asking.asked))
     reserve(asking.found, len(world.shapes))
     for row in range(len(asking.nearest), len(asking.asked)):
-        _take_up(asking, row)
+        take_up(asking, row, query)
         first, wants_all = len(asking.touches), query.hits == "all"
         if wants_all and first == asking.room:  # None would fit, so only the nearest matters.
             query.hits = "closest"
@@ -146,16 +139,3 @@ def answer_queries(world: World, asking: Asking) -> None:
             query.nearest = asking.touches[first]
         resize(asking.nearest, row + 1)
         _note_nearest(query, asking.nearest, row)
-
-
-@kernel
-def answer_rays(world: World, asking: Asking, rays: Rays) -> None:
-    """Give each ray a row of ``nearest``."""
-    query = asking.query
-    resize(rays.nearest, len(rays.rays))
-    _take_up(asking, 0)
-    for i in range(len(rays.rays)):
-        query.pose = Transform(rays.rays[i].origin, query.pose.rotation)
-        query.direction, query.candidate.query = unit(rays.rays[i].direction), i
-        run_query(world, query, asking.found)
-        _note_nearest(query, rays.nearest, i)

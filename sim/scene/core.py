@@ -10,16 +10,19 @@ from sim.collision.broad_phase import find_pairs, follow_bodies
 from sim.collision.events import date_events, tell_new_contacts
 from sim.collision.narrow_phase import update_contacts
 from sim.collision.pairs import take_pair_row
+from sim.dynamics.ball_batches import batch_joints, store_joints
 from sim.dynamics.batches import build_batches
 from sim.dynamics.bodies import aim_kinematics, load_bodies, move_bodies
 from sim.dynamics.ccd import clip_fast_moves
 from sim.dynamics.contact_setup import prepare_contacts, store_contacts
 from sim.dynamics.joint_failure import check_joints
 from sim.dynamics.pushes import tally_pushes
+from sim.dynamics.regions import sort_bodies
 from sim.dynamics.sleep import put_to_sleep
 from sim.dynamics.solve import solve
 from sim.geometry.shapes import Geometry
 from sim.jit import Pipeline, Record, Stage, State, Table, call_with_room
+from sim.jit.crew import Helpers
 from sim.jit.sources import source_digest
 from sim.maths.rotation import IDENTITY
 from sim.parameters.paths import ParameterError
@@ -32,13 +35,16 @@ from sim.state.settings import Settings
 from sim.state.world import World
 
 RIGID_BODY_STAGES: tuple[Stage, ...] = (
+    sort_bodies,
     find_pairs,
     update_contacts,
     load_bodies,
     build_batches,
     prepare_contacts,
+    batch_joints,
     solve,
     store_contacts,
+    store_joints,
     tell_new_contacts,
     clip_fast_moves,
     tally_pushes,
@@ -124,6 +130,7 @@ class Core:
         self.births: dict[int, bytes] = {}
         self.reports, self.asking = Reports(), Asking()
         self.shelf = Shelf(world)
+        self.helpers = Helpers(world.crew)
         self._plug_in({})
 
     def configure(self, settings: Settings) -> None:
@@ -161,6 +168,10 @@ class Core:
 
     def step(self, dt: float, count: int) -> None:
         """Take steps, each divided as the scene's timing says."""
+        with self.helpers:
+            self._step(dt, count)
+
+    def _step(self, dt: float, count: int) -> None:
         world, timing = self.world, self.settings.timing
         world.substeps_done = 0
         if timing.mode == "variable":
@@ -180,9 +191,14 @@ class Core:
 
     def new_id(self) -> int:
         """Return an id that nothing has had."""
-        self.world.last_id += 1
-        self.births[self.world.last_id] = os.urandom(8)
-        return self.world.last_id
+        return self.new_ids(1).start
+
+    def new_ids(self, count: int) -> range:
+        """Return a run of such ids."""
+        first = self.world.last_id + 1
+        self.world.last_id += count
+        self.births.update(dict.fromkeys(range(first, first + count), os.urandom(8)))
+        return range(first, first + count)
 
     def index_joints(self) -> None:
         """Bring ``joint_rows`` up to date."""

@@ -7,9 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeAlias
 
 from sim.parameters.validation import validated
+from sim.scene.copies import add_copies
 from sim.scene.core import Core
-from sim.scene.edits import Edit
+from sim.scene.edits import AddActor, Edit
 from sim.scene.results import NO_EVENTS, Results, take_results
+from sim.scene.specs import ActorSpec
 
 EditObserver: TypeAlias = Callable[[int, Edit], None]
 
@@ -57,6 +59,15 @@ class Gate:
             for observer in self.observers:
                 observer(core.world.steps, edit)
             return result
+
+    def add_all(self, specs: list[ActorSpec]) -> range:
+        """Do what an ``AddActor`` for each of some checked copies of one spec would."""
+        with self as core:
+            ids = add_copies(core, specs)
+            for observer in self.observers:
+                for spec in specs:
+                    observer(core.world.steps, AddActor(spec))
+            return ids
 
     def submit(self, edit: Edit) -> Future[int | None]:
         """Check an edit and buffer it."""

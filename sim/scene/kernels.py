@@ -21,6 +21,13 @@ def attach_shapes(world: World, row: int, count: int) -> None:
     reserve(world.planes, len(world.planes) + count)
     reserve(world.moved, len(world.moved) + count)
     reserve(world.awake, len(world.bodies))
+    attach(world, row)
+
+
+@subroutine
+def attach(world: World, row: int) -> None:
+    """Do that, where there is room."""
+    body = world.bodies[row]
     _wake_with_partners(world, row)
     shape_row = body.first_shape
     while shape_row:

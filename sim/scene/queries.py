@@ -27,10 +27,11 @@ from sim.parameters.declare import (
 )
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import validated
-from sim.scene.asking import Asking, Rays, answer_queries, answer_rays
+from sim.scene.asking import Asking, answer_queries
 from sim.scene.core import Core
 from sim.scene.gate import Gate
 from sim.scene.handles import Actor, id_in
+from sim.scene.many_rays import Rays, answer_rays
 from sim.scene.specs import ActorSpec
 from sim.state.queries import MAX_IGNORED, Candidate
 from sim.state.settings import Material
@@ -172,17 +173,19 @@ def run_rays(
     starts, ways = _vectors("origins", origins), _vectors("directions", directions)
     if len(starts) != len(ways) and 1 not in (len(starts), len(ways)):
         raise ParameterError("directions", f"there are {len(ways)} for {len(starts)} origins")
-    if (zero := np.flatnonzero(np.square(ways).sum(1) == 0.0)).size:
+    if (zero := np.flatnonzero(np.einsum("ij,ij->i", ways, ways) == 0.0)).size:
         raise ParameterError(f"directions.{zero[0]}", "it cannot be zero")
     _write(core.asking, [query])
     if not (len(starts) and len(ways)):
         return np.zeros(0, HIT_ROW)
-    rays = Rays()
-    rays.nearest.make_room(count := max(len(starts), len(ways)))
-    rays.rays.add(count)
+    rays, count = Rays(), max(len(starts), len(ways))
+    for table in rays.rays, rays.hits, rays.cells, rays.order:
+        table.make_room(count)
+    rays.rays.count = count
     rays.rays.array[:, 0], rays.rays.array[:, 1] = starts, ways
-    call_with_room(answer_rays, core.world, core.asking, rays)
-    return read_channels(rays.nearest, Candidate)
+    with core.helpers:
+        call_with_room(answer_rays, core.world, core.asking, rays)
+    return rays.hits.array.view(HIT_ROW)
 
 
 def _vectors(name: str, values: npt.ArrayLike) -> npt.NDArray[np.float64]:

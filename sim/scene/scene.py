@@ -8,11 +8,13 @@ import numpy.typing as npt
 
 from sim.geometry.shapes import Geometry, Shape
 from sim.jit import call_with_room
+from sim.jit.crew import MAX_THREADS
 from sim.parameters.channels import read_channels
 from sim.parameters.declare import LARGEST, ORIGIN, Vector
 from sim.parameters.paths import ParameterError
 from sim.parameters.validation import validated
 from sim.scene import reports
+from sim.scene.copies import varied
 from sim.scene.core import Core, Snapshot
 from sim.scene.edits import AddActor, AddJoint, Configure, Edit
 from sim.scene.gate import Gate
@@ -37,8 +39,9 @@ class Scene:
 
     __slots__ = ("__weakref__", "_gate")
 
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, *, threads: int = 1) -> None:
         self._gate = Gate(Core(validated(settings or Settings(), Settings)))
+        self.threads = threads
 
     # Stepping
 
@@ -58,6 +61,21 @@ class Scene:
         With ``block=False``, return None at once if the step is still running.
         """
         return self._gate.finish_step(block)
+
+    @property
+    def threads(self) -> int:
+        """How many threads share a step. No result depends on it, and no snapshot holds it."""
+        with self._gate as core:
+            return core.helpers.threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        if not (isinstance(count, Integral) and 1 <= int(count) <= MAX_THREADS):
+            raise ParameterError(
+                "threads", f"{count!r} is not a whole number from 1 to {MAX_THREADS}"
+            )
+        with self._gate as core:
+            core.helpers.hire(int(count))
 
     @property
     def steps(self) -> int:
@@ -93,6 +111,20 @@ class Scene:
         actor = self.apply(AddActor(spec))
         assert actor is not None
         return Actor(self._gate, actor)
+
+    def add_many(
+        self,
+        spec: ActorSpec,
+        positions: npt.ArrayLike,
+        *,
+        rotations: npt.ArrayLike | None = None,
+        velocities: npt.ArrayLike | None = None,
+        spins: npt.ArrayLike | None = None,
+    ) -> list[Actor]:
+        """Create a copy of an actor for each row of the arrays, or if one is refused, none."""
+        arrays = {"rotations": rotations, "velocities": velocities, "spins": spins}
+        specs = varied(validated(spec, ActorSpec), {"positions": positions, **arrays})
+        return [Actor(self._gate, actor) for actor in self._gate.add_all(specs)]
 
     def add_static(
         self, *shapes: Geometry | Shape, material: Material | None = None, **spec: Any

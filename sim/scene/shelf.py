@@ -76,6 +76,11 @@ class Shelf:
             raise
         return solids
 
+    def share(self, geometries: Sequence[Geometry], times: int) -> None:
+        """Acquire so many times more what has been acquired."""
+        for digest in (_digest_of(it) for it in geometries if isinstance(it, STORED)):
+            self._entries[digest].users += times
+
     def release(self, geometries: Sequence[Geometry]) -> None:
         """Undo ``acquire``, once no shape has those solids."""
         for digest in (_digest_of(it) for it in geometries if isinstance(it, STORED)):

@@ -43,9 +43,6 @@ class Body(Record):
     pose: Transform
     velocity: Vec3  # Of the centre of mass.
     spin: Vec3  # Angular velocity, in the world frame.
-    inverse_mass: float
-    inverse_inertia: Vec3  # Along the axes of the mass frame.
-    gravity_scale: float
     motion: Literal["static", "kinematic", "dynamic"]
     slot: Int32  # Its place in ``World.awake`` and in the solver; 0 if static or asleep.
     first_shape: Int32
@@ -54,6 +51,9 @@ class Body(Record):
     has_target: bool
     target_is_late: bool  # Its step is over, but fixed substeps have not yet caught up with that.
     wake_counter: Float32  # s until it may sleep; single precision ticks as PhysX's does.
+    inverse_mass: float
+    inverse_inertia: Vec3  # Along the axes of the mass frame.
+    gravity_scale: float
     force: Vec3  # These two act for the next step.
     torque: Vec3
     recent_velocity: Vec3  # Summed over the steps since it last proved to be moving.
@@ -80,20 +80,25 @@ class Collider(Record):
     next_shape: Int32  # Of the same body.
     first_pair: Int32
     leaf: Int32  # Its node in a tree. A plane has none.
-    index: Int32  # Its place among its actor's shapes.
+    other_pairs: Int32  # How many of its pairs are not loose.
     trigger: bool
     report_contacts: bool
-    group: int
-    mask: int
+    # What every step reads comes first, in as few cache lines as can be.
+    mileage: float  # See ``collision/gauges.py`` for these three.
+    next_mileage: float
+    path: Bounds
     contact_offset: float
     rest_offset: float
-    solid: Solid
-    pose: Transform  # In the world.
-    bounds: Bounds
     swing_radius: float  # How far its surface can move as the body turns through a radian.
-    local_pose: Transform  # Within the mass frame.
-    material: Material
+    pose: Transform  # In the world.
+    solid: Solid
     tread: Tread
+    bounds: Bounds
+    local_pose: Transform  # Within the mass frame.
+    group: int
+    mask: int
+    index: Int32  # Its place among its actor's shapes.
+    material: Material
 
 
 class Node(Record):

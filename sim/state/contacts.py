@@ -12,10 +12,14 @@ from sim.maths.vector import Vec3
 
 MAX_POINTS = 4
 MESH_PATCHES = 4
+PAIRS_PER_WORD = 32  # In a set of pairs that has a bit for each row.
 
 
 class Pair(Record):
-    """Two shapes whose padded bounds overlap. It is a link in each shape's list of pairs."""
+    """Two shapes whose padded bounds overlap. It is a link in each shape's list of pairs.
+
+    It is ``loose`` if both are solid and on dynamic bodies. In a list, those come after all others.
+    """
 
     shapes: Array[Int32, Literal[2]]
     bodies: Array[Int32, Literal[2]]
@@ -24,6 +28,15 @@ class Pair(Record):
     point_count: Int32
     next_patch: Int32  # A pair with a mesh has further rows, in no list, for its other patches.
     touched: bool  # As events last told. For a trigger, whether the two overlap.
+    loose: bool
+    clear_until: float  # See ``collision/gauges.py``.
+
+
+class Outcome(Record):
+    """What the tests found for one word of loose pairs."""
+
+    plain: int  # Those that touch, with no more to do than to solve them.
+    notable: int  # Those that may wake a body or raise an event.
 
 
 class Anchor(Record):
@@ -94,6 +107,7 @@ class Touches(Record):
     """The result of one shape test, in the world frame."""
 
     normal: Vec3
+    gap: float  # No more than the distance at the start of the step.
     count: int
     material: int  # A face's row of the library's materials, or 0 for the shape's own.
     points: Array[Touch, Literal[32]]

@@ -2,9 +2,8 @@
 
 from typing import Literal
 
-from sim.jit import Array, Int32, Record, Table
+from sim.jit import Array, Int32, Lanes, Record, Table
 from sim.maths.vector import Vec3
-from sim.state.bodies import Bounds
 from sim.state.settings import Material
 
 
@@ -33,11 +32,10 @@ class Triangle(Record):
 
 
 class BvhNode(Record):
-    """A node of a fixed hierarchy. Its first child, if it has any, is the next row."""
+    """Up to eight children in a fixed hierarchy, whose first row is its root."""
 
-    bounds: Bounds
-    item: Int32  # Negative in a branch.
-    size: Int32  # The rows that it and all below it take.
+    planes: Array[Lanes, Literal[6]]  # Their low x, y and z, then their high ones.
+    children: Array[Int32, Literal[8]]  # The row of a node, the complement of an item, or 0.
 
 
 class Support(Record):

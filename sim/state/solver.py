@@ -64,6 +64,27 @@ class Batch(Record):
     points: Array[PointRow, Literal[4]]
 
 
+class Link(Record):
+    """What sorting into batches needs to know of a patch."""
+
+    pair: Int32
+    slot_a: Int32
+    slot_b: Int32
+    yielding_b: Int32  # The second slot if its body is dynamic, otherwise the first.
+    node: Int32  # Of the regions.
+    level: Int32  # Of that node.
+    point_count: Int32
+    key: Int32
+    bounces: bool
+
+
+class Placing(NamedTuple):
+    """A body that is being sorted by position."""
+
+    position: Vec3
+    body: int
+
+
 class Impulses(Record):
     """Those of a batch's rows, as an earlier sweep left them."""
 
@@ -115,15 +136,66 @@ class JointRow(Record):
     coupling: Array[float, Literal[5]]  # To those earlier locks: a row of L in K = L D L'.
 
 
+class Ball(NamedTuple, Generic[Real]):
+    """A free ball joint, along the world's axes."""
+
+    error: Vec3[Real]  # From the first anchor to the second.
+    arm_a: Vec3[Real]
+    arm_b: Vec3[Real]
+    force: Vec3[Real]  # On the second body.
+    impulse: Vec3[Real]  # So far in this step.
+
+
+class BallJoint(Record):
+    """Where a free ball joint goes among the batches."""
+
+    joint: Int32
+    slot_a: Int32
+    slot_b: Int32
+    turn: Int32  # Joints of one turn share no moving body.
+
+
+class BallBatch(Record):
+    """Eight free ball joints that share no moving body."""
+
+    slots_a: Array[Int32, Literal[8]]
+    slots_b: Array[Int32, Literal[8]]
+    balls: Array[Int32, Literal[8]]
+    start: Ball[Lanes]  # As the step began.
+    a: Mobility[Lanes]
+    b: Mobility[Lanes]
+    tangent: Vec3[Lanes]  # How far the first body has turned since.
+    error: Vec3[Lanes]
+    arm_a: Vec3[Lanes]
+    arm_b: Vec3[Lanes]
+    force: Vec3[Lanes]
+    impulse: Vec3[Lanes]
+    masses: Vec3[Lanes]  # 1 / D, and the parts yz, zx and xy of L, in K = L D L'.
+    couplings: Vec3[Lanes]
+
+
 class SolverMemory(Record):
-    """Tables that are indexed by a body's slot, then those of the contacts."""
+    """Tables that are indexed by a body's slot, then those of the contacts and the joints."""
 
     motions: Table[Packed[Motion]]
     travels: Table[Packed[Motion]]  # How far each body has moved and turned in this step.
     falls: Table[Packed[Motion]]  # What gravity and applied forces add in a substep.
     mobilities: Table[Packed[Mobility]]
-    colours_taken: Table[int]  # A bit for each colour.
-    sort_keys: Table[Int32]  # One for each of ``World.touching``.
+    placings: Table[Placing]
+    body_turns: Table[Int32]  # The first turn that a further ball joint could take.
+
+    regions: int
+    links: Table[Link]  # One for each of ``World.touching``.
+    colours_taken: Table[int]  # By level of the regions and by slot: a bit for each colour.
+    places: Table[Int32]  # By key.
+    lanes: Table[Int32]  # The link in each lane of the batches, or -1.
+    first_batches: Table[Int32]  # By node of the regions.
     batches: Table[Batch]
     earlier_impulses: Table[Impulses]  # One for each batch, if the sweeps have momentum.
+
+    ball_joints: Table[BallJoint]
+    balls: Table[Packed[Ball]]  # Row 0 is for spare lanes; then one for each of those.
+    turn_places: Table[Int32]
+    ball_batches: Table[BallBatch]
+    single_joints: Table[Int32]  # The other awake joints.
     joint_rows: Table[JointRow]  # One for each of ``World.rules``.

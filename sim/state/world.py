@@ -1,14 +1,12 @@
 """``World``: the root of the rigid-body core's state, and the one argument of its stages."""
 
-from typing import Literal
-
-from sim.jit import Array, Int32, Packed, Record, Scratch, Table
+from sim.jit import Crew, Int32, Packed, Record, Scratch, Table
 from sim.state.bodies import Body, Collider, Tree
-from sim.state.contacts import Grip, Manifold, Pair, Patch, Point, Push, Touches
+from sim.state.contacts import Grip, Manifold, Outcome, Pair, Patch, Point, Push
 from sim.state.events import EventRow
 from sim.state.joints import JointState, Rule
 from sim.state.library import Library
-from sim.state.queries import Candidate, QueryState
+from sim.state.queries import Candidate
 from sim.state.settings import Settings
 from sim.state.solver import BodyRow, SolverMemory
 
@@ -24,6 +22,7 @@ class World(Record):
     dt: Scratch[float]  # Of a substep, which is one round of the stages.
     substeps: Scratch[int]  # In each step.
     substeps_done: Scratch[int]
+    crew: Scratch[Crew]
     events: Table[EventRow]
     library: Scratch[Library]  # It is constant, and a snapshot refers to it instead of copying.
 
@@ -37,10 +36,13 @@ class World(Record):
     moving_tree: Tree
     planes: Table[Int32]  # The shapes that no bounds can hold.
     moved: Table[Int32]  # The shapes whose pairs are out of date.
+    unfit: Scratch[Table[bool]]  # By slot: whether a shape of that body needs a new leaf.
     leaves_fitted: Scratch[bool]
     paired: Scratch[Table[bool]]  # By shape: whether it is paired with the one in hand.
 
     pairs: Table[Pair]
+    lively_pairs: Table[int]  # Words with a bit for each loose pair that has an awake body.
+    outcomes: Scratch[Table[Outcome]]  # One for each of those words.
     first_spare_pair: Int32
     pair_count: Int32
     pairs_lacking: bool  # If so, the next step looks for all pairs again.
@@ -54,11 +56,7 @@ class World(Record):
     first_separations: Scratch[Table[float]]  # By point, for those pairs: before the solver ran.
     pushes: Table[Push]  # Of the last step, if it had several substeps.
     push_rows: Scratch[Table[Int32]]  # By point: its latest row of those, or else anything.
-    touches: Scratch[Touches]
-    mesh_touches: Scratch[Array[Touches, Literal[4]]]  # One for each of MESH_PATCHES.
-
-    query: Scratch[QueryState]  # For stages to ask with. They leave it without filter kernels.
-    hits: Scratch[Table[Candidate]]
+    hits: Scratch[Table[Candidate]]  # Always empty: stages ask only for the nearest.
 
     joints: Table[JointState]  # In the order of their making.
     rules: Table[Rule]

@@ -70,6 +70,8 @@ def plan_of(params: VehicleParams) -> Plan:
                 raise ParameterError(f"suspension_model.{name}", error.reason) from None
 
     names = list(dict.fromkeys(names_in(entries)))
+    ours = all(REGISTERED[name].update.name.startswith("sim.") for name in names)
+    model.runs_users_code = not ours or model.pre_filter != 0 or model.post_filter != 0
     places, memories = _store_parameters(model, params, names), _lay_out_memories(names)
     for model.instruction_count, (name, fields) in enumerate(_instructions(entries, params, 1), 1):
         if name:

@@ -1,15 +1,29 @@
 """Takes each vehicle through its sequence.
 
 One goes through all its components before the next begins. Its records thus stay in the nearest
-cache, and every vehicle can have its own components and substeps.
+cache, which meanwhile takes in the next one's. Every vehicle can also have its own components
+and substeps.
 """
 
 from typing import NamedTuple
 
-from sim.jit import Span, inline, invoke, kernel, part_of, prefetch, scratch
+from sim.jit import (
+    Span,
+    inline,
+    invoke,
+    kernel,
+    part_of,
+    prefetch,
+    resize,
+    scratch,
+    share_out,
+    subroutine,
+)
 from sim.state.world import World
 from sim.vehicle.frames import car_at
 from sim.vehicle.parameters.sequence import MAX_DEPTH
+from sim.vehicle.stages.reading import begin_step
+from sim.vehicle.stages.writing import sum_up
 from sim.vehicle.state import Car, Fleet, Instruction
 
 _LEVELS = MAX_DEPTH + 1
@@ -24,11 +38,20 @@ class _Loop(NamedTuple):
 @kernel
 def run_sequences(world: World, fleet: Fleet) -> None:
     """Run the instructions of every vehicle that is awake."""
+    resize(fleet.loose_ends, len(fleet.vehicles))
+    share_out(world.crew, _take_through, (world, fleet), range(len(fleet.vehicles)), fleet.grain)
+
+
+@subroutine
+def _take_through(world: World, fleet: Fleet, rows: range) -> None:
     loops = scratch(_Loop, _LEVELS)
     loops[0] = _Loop(0, 1, world.dt)
-    for i in range(len(fleet.vehicles)):
+    for i in rows:
         car = car_at(world, fleet, i, world.dt)
-        _prefetch_next(fleet, i)
+        fetched = car.state.first_wheel + len(car.wheels)
+        last_fetched = min(fetched + len(car.wheels), len(fleet.wheels))
+        prefetch(part_of(fleet.vehicles, min(i + 1, len(fleet.vehicles) - 1), 1))
+        begin_step(car)
         slow, at, depth = abs(car.state.speed) <= car.params.slow_speed, 0, 0
         while at < car.model.instruction_count and not car.state.asleep:
             instruction, (start, rounds_left, dt) = car.model.instructions[at], loops[depth]
@@ -38,6 +61,9 @@ def run_sequences(world: World, fleet: Fleet) -> None:
                     Car(world, car.model, car.params, car.state, car.wheels, dt),
                     fleet.memories,
                 )
+                if depth and at & 1 and fetched < last_fetched:  # Any faster, and it would wait.
+                    prefetch(part_of(fleet.wheels, fetched, 1))
+                    fetched += 1
             elif instruction.kind == "begin":
                 rounds, depth = (
                     instruction.slow_substeps if slow else instruction.substeps,
@@ -49,15 +75,7 @@ def run_sequences(world: World, fleet: Fleet) -> None:
             else:
                 depth -= 1
             at += 1
-
-
-@inline
-def _prefetch_next(fleet: Fleet, index: int) -> None:
-    if index + 1 < len(fleet.vehicles) and not fleet.vehicles[index + 1].asleep:
-        state = fleet.vehicles[index + 1]
-        count = len(fleet.models[state.model].params.wheels)
-        prefetch(part_of(fleet.vehicles, index + 1, 1))
-        prefetch(part_of(fleet.wheels, state.first_wheel, count))
+        sum_up(car, fleet.loose_ends[i])
 
 
 @inline

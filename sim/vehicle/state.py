@@ -190,6 +190,7 @@ class Model(Record):
     """A vehicle's parameters as kernels need them."""
 
     instruction_count: int
+    runs_users_code: bool  # Which may write anywhere, and so never runs beside other code.
     pre_filter: int
     post_filter: int
     params: VehicleParams
@@ -217,6 +218,13 @@ class Tape(Record):
     wheels: Table[Wheel]
 
 
+class LooseEnds(Record):
+    """Whether later stages need a vehicle's wheels, which by then have left the cache."""
+
+    has_rows: bool  # For the solver.
+    watches_road: bool  # It crawls, or learns how loose its road is.
+
+
 class Fleet(Record):
     """All the vehicles of a scene. Vehicles with equal parameters share one model."""
 
@@ -226,6 +234,8 @@ class Fleet(Record):
     wheels: Table[Wheel]
     memories: Table[int]
     tape: Scratch[Tape]
+    grain: Scratch[int]  # The vehicles that a thread takes at a time.
+    loose_ends: Scratch[Table[LooseEnds]]  # By vehicle.
 
 
 class Car(NamedTuple):

@@ -18,6 +18,13 @@ _SATURATING = 4.0  # At this many times grip / stiffness, any slip gives all of 
 
 
 @inline
+def rolls_slowly(car: Car, index: int) -> bool:
+    """Tell whether a wheel turns slowly enough for its tire to take hold."""
+    rim_speed = car.wheels[index].spin * car.params.wheels[index].radius
+    return abs(rim_speed) < car.params.tire_model.longitudinal_sticking.speed
+
+
+@inline
 def measure_creep(car: Car) -> None:
     """Add each tire's slip over the step, from where the scene really left it and its road."""
     world, state, model = car.world, car.state, car.params.tire_model
@@ -30,7 +37,7 @@ def measure_creep(car: Car) -> None:
         wheel = car.wheels[i]
         rolled = wheel.spin * car.params.wheels[i].radius * car.dt  # As the scene moves a body.
         wheel.hold = 0.0
-        if abs(rolled) < slow and sideways > 0.0:
+        if rolls_slowly(car, i) and sideways > 0.0:
             start = state.start_pose @ wheel.tire_point
             carried = start + wheel.road_velocity * car.dt
             if wheel.road_actor:

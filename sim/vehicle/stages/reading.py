@@ -1,7 +1,7 @@
 """Reads all the vehicles' actors: as the step begins, and again once the scene has moved them."""
 
 from sim.collision.waking import join_awake, wake
-from sim.jit import inline, kernel, maximum, minimum, reserve
+from sim.jit import inline, kernel, maximum, minimum, reserve, share_out, subroutine
 from sim.maths.vector import ZERO, dot, length, vec3
 from sim.state.world import World
 from sim.vehicle.frames import car_at, is_corrected, left_of
@@ -11,41 +11,57 @@ from sim.vehicle.stages.motion import pose_wheel
 from sim.vehicle.stages.reactions import learn_looseness
 from sim.vehicle.state import Car, Fleet
 
+GRAIN = 16
+
 
 @kernel
 def read_actors(world: World, fleet: Fleet) -> None:
-    """Wake the vehicles that have cause to, and start every working copy."""
+    """Wake the vehicles that have cause to."""
     reserve(world.awake, len(world.bodies))
+    fleet.grain = GRAIN
     for i in range(len(fleet.vehicles)):
         car = car_at(world, fleet, i, world.dt)
-        state = car.state
         _follow_leader(car, fleet)
-        if not world.bodies[state.body].slot:
+        if not world.bodies[car.state.body].slot:
             _wake_if_roused(car)
-        state.last_steer = state.commands.steer
-        _observe(car)
-        state.start_pose, state.start_velocity = world.bodies[state.body].pose, state.velocity
-        state.impulse, state.angular_impulse, state.elapsed = ZERO, ZERO, 0.0
-        for k in range(len(car.wheels)):
-            wheel = car.wheels[k]
-            wheel.road_impulse, wheel.resisting_torque = ZERO, 0.0
-            wheel.start_jounce = wheel.jounce
-            if state.asleep:
-                wheel.spin = 0.0
-        if state.asleep and car.params.drive == "engine":
-            state.engine_speed = car.params.engine.idle_speed
+        if car.model.runs_users_code:
+            fleet.grain = len(fleet.vehicles)
+
+
+@inline
+def begin_step(car: Car) -> None:
+    """Start a vehicle's working copy."""
+    state = car.state
+    state.last_steer = state.commands.steer
+    _observe(car)
+    state.start_pose, state.start_velocity = car.world.bodies[state.body].pose, state.velocity
+    state.impulse, state.angular_impulse, state.elapsed = ZERO, ZERO, 0.0
+    for k in range(len(car.wheels)):
+        wheel = car.wheels[k]
+        wheel.road_impulse, wheel.resisting_torque = ZERO, 0.0
+        wheel.start_jounce = wheel.jounce
+        if state.asleep:
+            wheel.spin = 0.0
+    if state.asleep and car.params.drive == "engine":
+        state.engine_speed = car.params.engine.idle_speed
 
 
 @kernel
 def observe_actors(world: World, fleet: Fleet) -> None:
     """Bring each vehicle's channels up to the end of the step."""
-    for i in range(len(fleet.vehicles)):
+    share_out(world.crew, _end_step, (world, fleet), range(len(fleet.vehicles)), GRAIN)
+
+
+@subroutine
+def _end_step(world: World, fleet: Fleet, rows: range) -> None:
+    for i in rows:
         car = car_at(world, fleet, i, world.dt)
         state, chassis = car.state, car.params.chassis
-        if not state.asleep and is_corrected(car):
-            measure_creep(car)
-        for k in range(0 if state.asleep else len(car.wheels)):
-            learn_looseness(car, car.wheels[k])
+        if fleet.loose_ends[i].watches_road:
+            if is_corrected(car):
+                measure_creep(car)
+            for k in range(len(car.wheels)):
+                learn_looseness(car, car.wheels[k])
         if not state.asleep and world.substeps_done:  # Others' forces last for all its substeps.
             body = world.bodies[state.body]
             body.force, body.torque = state.outer_force, state.outer_torque

@@ -4,10 +4,10 @@ from sim.collision.materials import material_of
 from sim.collision.queries import run_query
 from sim.geometry.convex import whole
 from sim.geometry.distance import gap_between
-from sim.jit import hot_kernel, inline, kernel, subroutine
+from sim.jit import hot_kernel, inline, kernel, scratch, subroutine
 from sim.maths.rotation import Mat3, Transform, axes_of
 from sim.maths.vector import ZERO, Vec3, cross, dot, unit, vec3
-from sim.state.queries import QueryState
+from sim.state.queries import Candidate, QueryState
 from sim.state.settings import Material
 from sim.vehicle.frames import axle_rotation, is_corrected, steepest_cosine, steered_hub
 from sim.vehicle.parameters.wheel import Tire, WheelParams
@@ -20,13 +20,13 @@ _LONGER_RAY = 4.0  # In wheel sizes. A tilted wheel touches long before a ray al
 @hot_kernel
 def find_road(car: Car) -> None:
     """Give each wheel a plane for the whole step."""
-    axes = axes_of(car.state.rotation)
+    axes, query = axes_of(car.state.rotation), _aimed(car, scratch(QueryState, 1)[0])
     for i in range(len(car.wheels)):
         wheel, params = car.wheels[i], car.params.wheels[i]
         if car.params.suspension_model.query == "given":
             wheel.road_actor, wheel.road_body, wheel.hub_height = 0, 0, params.radius
         elif wheel.enabled:
-            _look_down(car, axes, wheel, params)
+            _look_down(car, query, axes, wheel, params)
         else:
             _forget_road(wheel)
 
@@ -42,21 +42,23 @@ def follow_edges(car: Car) -> None:
             wheel, params = car.wheels[i], car.params.wheels[i]
             rising = dot(wheel.road_normal, wheel.road_velocity - car.state.velocity)
             if abs(rising) * car.state.elapsed > _TRUSTED_RISE * params.radius:
-                _look_down(car, axes_of(car.state.rotation), wheel, params)
+                query = _aimed(car, scratch(QueryState, 1)[0])
+                _look_down(car, query, axes_of(car.state.rotation), wheel, params)
 
 
 @inline
-def _look_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
-    """Look from where a wheel would be at full compression, steered but without toe."""
-    state, model, query, strut = (
-        car.state,
-        car.params.suspension_model,
-        car.world.query,
-        params.suspension,
-    )
-    query.hits, query.mask, query.ignored_actor = "closest", model.mask, state.id
-    query.with_fixed, query.with_dynamic, query.with_triggers = True, model.surfaces == "all", False
+def _aimed(car: Car, query: QueryState) -> QueryState:
+    model = car.params.suspension_model
+    query.hits, query.mask, query.ignored_actor = "closest", model.mask, car.state.id
+    query.with_fixed, query.with_dynamic = True, model.surfaces == "all"
     query.pre_filter, query.post_filter = car.model.pre_filter, car.model.post_filter
+    return query
+
+
+@inline
+def _look_down(car: Car, query: QueryState, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
+    """Look from where a wheel would be at full compression, steered but without toe."""
+    state, model, strut = car.state, car.params.suspension_model, params.suspension
     query.direction = axes @ vec3(strut.direction)
     hub = steered_hub(car, wheel, strut)
     top = state.position + axes @ hub.top
@@ -76,10 +78,9 @@ def _look_down(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
             query.direction = down  # It lies on its side, where no look along a strut finds ground.
             drop = _cast_ray(car, query, params, top)
             found = query.nearest.distance > 0.0 and _is_road(car, query)
-    query.pre_filter = query.post_filter = 0
     wheel.road_distance = drop + 2.0 * params.radius
     if found:
-        _take_road(car, wheel, params.tire, top + query.direction * drop)
+        _take_road(car, query.nearest, wheel, params.tire, top + query.direction * drop)
     else:
         _forget_road(wheel)
 
@@ -140,8 +141,7 @@ def _sweep_wheel(car: Car, query: QueryState, wheel: WheelParams, top: Transform
 
 
 @inline
-def _take_road(car: Car, wheel: Wheel, tire: Tire, hub: Vec3) -> None:
-    hit = car.world.query.nearest
+def _take_road(car: Car, hit: Candidate, wheel: Wheel, tire: Tire, hub: Vec3) -> None:
     shape = car.world.shapes[hit.collider]
     body = car.world.bodies[shape.body]
     wheel.road_found, wheel.road_actor, wheel.road_body = True, hit.actor, shape.body

@@ -3,15 +3,17 @@
 import math
 
 from sim.collision.proxies import follow_body
-from sim.jit import inline, kernel, maximum, push, reserve, subroutine
+from sim.jit import inline, kernel, maximum, push, reserve, share_out, subroutine
 from sim.maths.rotation import Transform, along, axes_of
 from sim.maths.scalar import sign
 from sim.maths.vector import ZERO, Vec3, cross, dot, length, times, vec3
 from sim.state.solver import BodyRow
 from sim.state.world import World
 from sim.vehicle.frames import axle_rotation, car_at, compliant_hub, is_corrected, steepest_cosine
+from sim.vehicle.stages.creep import rolls_slowly
 from sim.vehicle.stages.reactions import gives_way, push_road, road_lever
-from sim.vehicle.state import Car, Fleet, Wheel
+from sim.vehicle.stages.reading import GRAIN
+from sim.vehicle.state import Car, Fleet, LooseEnds, Wheel
 
 _ROWS_PER_WHEEL = 5
 _SETTLED = 1e-3  # Travels per second. If corrected, springs that move faster keep a vehicle awake.
@@ -26,21 +28,47 @@ def write_actors(world: World, fleet: Fleet) -> None:
     """
     reserve(world.body_rows, len(world.body_rows) + _ROWS_PER_WHEEL * len(fleet.wheels))
     reserve(world.awake, len(world.bodies))
+    share_out(world.crew, _write_own, (world, fleet), range(len(fleet.vehicles)), GRAIN)
     for i in range(len(fleet.vehicles)):
+        if fleet.loose_ends[i].has_rows:
+            car = car_at(world, fleet, i, world.dt)
+            for k in range(len(car.wheels)):
+                if _pushes_road(car, car.wheels[k]):
+                    push_road(car, car.wheels[k], car.params.wheels[k])
+            for first in range(0, len(car.wheels), _WHEELS_PER_BLOCK):
+                _add_rows(car, first, min(first + _WHEELS_PER_BLOCK, len(car.wheels)))
+
+
+@subroutine
+def _write_own(world: World, fleet: Fleet, rows: range) -> None:
+    for i in rows:
         car = car_at(world, fleet, i, world.dt)
-        if car.state.asleep:
-            continue
-        _write_motion(car)
-        body = world.bodies[car.state.body]
-        if body.wake_counter < car.params.chassis.keep_awake_below and _is_busy(car):
-            body.wake_counter = world.settings.wake_time
-        if car.params.wheel_shapes.enabled:
-            _pose_wheel_shapes(car)
-        for k in range(len(car.wheels)):
-            if car.wheels[k].road_impulse != ZERO and gives_way(car, car.wheels[k]):
-                push_road(car, car.wheels[k], car.params.wheels[k])
-        for first in range(0, len(car.wheels), _WHEELS_PER_BLOCK):
-            _add_rows(car, first, min(first + _WHEELS_PER_BLOCK, len(car.wheels)))
+        if not car.state.asleep:
+            _write_motion(car)
+            if car.params.wheel_shapes.enabled:
+                _pose_wheel_shapes(car)
+
+
+@inline
+def sum_up(car: Car, ends: LooseEnds) -> None:
+    """Follow a vehicle's sequence, while its wheels are at hand."""
+    ends.has_rows = ends.watches_road = False
+    if car.state.asleep:
+        return
+    body = car.world.bodies[car.state.body]
+    if body.wake_counter < car.params.chassis.keep_awake_below and _is_busy(car):
+        body.wake_counter = car.world.settings.wake_time
+    for i in range(len(car.wheels)):
+        wheel = car.wheels[i]
+        sticks = wheel.sticks_lengthwise or wheel.sticks_sideways
+        ends.has_rows |= sticks or wheel.separation < 0.0 or _pushes_road(car, wheel)
+        ends.watches_road |= wheel.hold != 0.0 or wheel.looseness != 0.0 or gives_way(car, wheel)
+        ends.watches_road |= is_corrected(car) and rolls_slowly(car, i)
+
+
+@inline
+def _pushes_road(car: Car, wheel: Wheel) -> bool:
+    return gives_way(car, wheel) and wheel.road_impulse != ZERO
 
 
 @inline
