@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from sim.collision.proxies import tree_of
 from sim.geometry.cooking import checked_array
 from sim.jit import Int32, Record, Table, call_with_room, inline, kernel, push, reserve, resize
 from sim.maths.rotation import IDENTITY, Quat, Transform, normalised
 from sim.maths.vector import ZERO, Vec3
-from sim.parameters.declare import LARGEST
 from sim.parameters.paths import ParameterError
 from sim.scene.actors import add_actor
 from sim.scene.core import Core
@@ -44,25 +42,24 @@ class _Copying(Record):
     rows: Table[Int32]  # Of those that have been made.
 
 
-def varied(spec: ActorSpec, arrays: Mapping[str, npt.ArrayLike | None]) -> list[ActorSpec]:
+def varied(spec: ActorSpec, arrays: Mapping[str, Any]) -> list[ActorSpec]:
     """Return a checked spec for each row of some arrays, which are named as in ``COLUMNS``."""
     columns = {
-        name: checked_array(name, values, len(getattr(spec, COLUMNS[name])), LARGEST).tolist()
+        name: checked_array(name, values, len(getattr(spec, COLUMNS[name]))).T.tolist()
         for name, values in arrays.items()
         if values is not None or name == "positions"
     }
-    for name, rows in columns.items():
-        if len(rows) != len(columns["positions"]):
-            raise ParameterError(
-                name, f"there are {len(rows)} for {len(columns['positions'])} positions"
-            )
-    fields, specs = [COLUMNS[name] for name in columns], []
+    count, names = len(columns["positions"][0]), [COLUMNS[name] for name in columns]
+    for name, parts in columns.items():
+        if len(parts[0]) != count:
+            raise ParameterError(name, f"there are {len(parts[0])} for {count} positions")
+    fields, specs = asdict(spec), []
     try:
-        for row in zip(*(map(tuple, rows) for rows in columns.values()), strict=True):
-            specs.append(replace(spec, **dict(zip(fields, row, strict=True))))
-            specs[-1].check_placing()
+        for row in zip(*(zip(*parts, strict=True) for parts in columns.values()), strict=True):
+            fields.update(zip(names, row, strict=True))
+            specs.append(ActorSpec(**fields))
     except ValueError as error:
-        raise ParameterError("", f"row {max(len(specs) - 1, 0)}: {error}") from None
+        raise ParameterError("", f"row {len(specs)}: {error}") from None
     return specs
 
 

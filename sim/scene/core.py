@@ -136,6 +136,7 @@ class Core:
     def configure(self, settings: Settings) -> None:
         """Set the settings. Python keeps its own copy, as it reads them at every step."""
         self.world.settings = self.settings = settings
+        self._divided, self._substeps = 0.0, 1  # The step that the world is ready for.
 
     def _plug_in(self, systems: dict[type[System], System]) -> None:
         first = [stage for system in systems.values() for stage in system.stages_first]
@@ -168,16 +169,24 @@ class Core:
 
     def step(self, dt: float, count: int) -> None:
         """Take steps, each divided as the scene's timing says."""
-        with self.helpers:
-            self._step(dt, count)
+        try:
+            if self.helpers.threads > 1:
+                with self.helpers:
+                    self._step(dt, count)
+            else:  # For one car, even an idle block is a tenth of the step.
+                self._step(dt, count)
+        except BaseException:
+            self.world.substeps_done = 0
+            raise
 
     def _step(self, dt: float, count: int) -> None:
         world, timing = self.world, self.settings.timing
-        world.substeps_done = 0
         if timing.mode == "variable":
-            substeps = max(1, min(math.ceil(dt / timing.substep - 1e-9), timing.max_substeps))
-            world.substeps, world.dt = substeps, dt / substeps
-            self.pipeline.run(count * substeps)
+            if dt != self._divided:
+                wanted = min(math.ceil(dt / timing.substep - 1e-9), timing.max_substeps)
+                world.substeps = self._substeps = max(1, wanted)
+                world.dt, self._divided = dt / self._substeps, dt
+            self.pipeline.run(count * self._substeps)
             return
         for _ in range(count):
             due = math.floor((world.carried_time + dt) / timing.substep + 1e-9)
@@ -239,6 +248,7 @@ class Core:
 
         self.state.load(snapshot._contents)
         self.settings, self.births = self.world.settings, dict(snapshot._births)
+        self._divided = 0.0
         self.shelf.restore(snapshot._geometries)
         self.specs, self.rows = dict(snapshot._specs), _rows_by_id(self.world.bodies)
         self.index_joints()

@@ -14,6 +14,9 @@ from sim.scene.results import NO_EVENTS, Results, take_results
 from sim.scene.specs import ActorSpec
 
 EditObserver: TypeAlias = Callable[[int, Edit], None]
+_BUSY = (
+    "the scene is being simulated: call fetch_results() first, or buffer the change with submit()"
+)
 
 
 class SceneBusyError(RuntimeError):
@@ -36,10 +39,7 @@ class Gate:
         self._lock.acquire()
         if self._stepping:
             self._lock.release()
-            raise SceneBusyError(
-                "the scene is being simulated: call fetch_results() first, or buffer the change "
-                "with submit()"
-            )
+            raise SceneBusyError(_BUSY)
         return self._core
 
     def __exit__(self, *_: object) -> None:
@@ -119,7 +119,9 @@ class Gate:
         return results
 
     def _begin(self) -> None:
-        with self:
+        with self._lock:
+            if self._stepping:
+                raise SceneBusyError(_BUSY)
             self._stepping = True
 
     def _end(self) -> Results:

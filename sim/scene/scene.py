@@ -28,6 +28,7 @@ from sim.state.settings import Material, Settings
 
 SHORTEST_STEP, LONGEST_STEP = 1e-6, 1.0
 _MOST_STEPS = 2**40
+_WHOLE, _NUMBER = (int, Integral), (float, Real)  # The first of each is quick to check.
 
 
 class Scene:
@@ -47,7 +48,7 @@ class Scene:
 
     def step(self, dt: float, count: int = 1) -> Results:
         """Take ``count`` steps of ``dt`` seconds on this thread, then make the buffered edits."""
-        if not (isinstance(count, int | Integral) and 0 <= count <= _MOST_STEPS):
+        if not (isinstance(count, _WHOLE) and 0 <= count <= _MOST_STEPS):
             raise ParameterError("count", f"{count!r} is not a possible number of steps")
         return self._gate.step(_checked_step(dt), int(count))
 
@@ -268,7 +269,7 @@ class Scene:
 
 
 def _checked_step(dt: float) -> float:
-    if not isinstance(dt, float | Real):
+    if not isinstance(dt, _NUMBER):
         raise ParameterError("dt", f"expected a number, not {dt!r}")
     if not SHORTEST_STEP <= dt <= LONGEST_STEP:
         raise ParameterError("dt", f"{dt} is outside {SHORTEST_STEP:g} to {LONGEST_STEP:g} s")

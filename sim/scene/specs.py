@@ -56,26 +56,22 @@ class ActorSpec(_Shaped, frozen=True, kw_only=True):
     options: BodyOptions = BodyOptions()
 
     def __post_init__(self) -> None:
-        self.check_placing()
+        require_unit_length("rotation", self.rotation)
         if self.inertia is not None and self.mass is None:
             raise ValueError("an actor that is given its inertia needs its mass too")
         require_unit_length("inertia_rotation", self.inertia_rotation)
         if self.inertia is None and tuple(self.inertia_rotation) != UNROTATED:
             raise ValueError("inertia_rotation needs an inertia to turn")
         if self.motion.lower() != "dynamic":
+            if any(self.velocity) or any(self.spin):
+                raise ValueError(
+                    f"a {self.motion} actor has no velocity or spin; a kinematic one takes targets"
+                )
             return
         if any(isinstance(shape.geometry, SURFACES) for shape in self.shapes):
             raise ValueError("a dynamic actor cannot have a plane, a mesh or a heightfield")
         if all(shape.trigger for shape in self.shapes) and self.inertia is None:
             raise ValueError("a dynamic actor needs a solid shape, or else its mass and inertia")
-
-    def check_placing(self) -> None:
-        """Raise a ``ValueError`` if its rotation or its motion cannot be."""
-        require_unit_length("rotation", self.rotation)
-        if self.motion.lower() != "dynamic" and (any(self.velocity) or any(self.spin)):
-            raise ValueError(
-                f"a {self.motion} actor has no velocity or spin; a kinematic one takes targets"
-            )
 
 
 def mass_of(spec: ActorSpec) -> MassProperties:
