@@ -28,6 +28,7 @@ from sim.jit.pool import Progress
 PICTURE_SECONDS = 1 / 60
 LOADING_SECONDS = 0.1  # Between pictures of the loading screen, which leaves the cores to it.
 LEAST_SIZE = 960, 600
+COMPILING_CAPTION = "Compiling Jounce"
 
 
 class NoDisplayError(Exception):
@@ -148,6 +149,8 @@ class Window:
             if not self._source.done():
                 with self._gui.picture(self._context.screen, size, elapsed):
                     draw_loading(*self._progress)
+                if self._progress[1] and self._window.caption != COMPILING_CAPTION:
+                    self._window.set_caption(COMPILING_CAPTION)
                 return
             preferences = Preferences(preferences_path())
             self._app = App(self._gui, self._source.result(), preferences, self._project)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
 import sim
 from sandbox.documents.cast import cast_of
@@ -47,17 +48,29 @@ def about_z(angle):
     return (0.0, 0.0, math.sin(angle / 2), math.cos(angle / 2))
 
 
-def pile():
+def pile(across=10):
+    """Twenty layers of ``across`` by ``across`` bodies over a bin."""
+    half, middle = 0.75 * across + 0.5, (across - 1) / 2
     actors = [ground()]
-    for side in (-9.0, 9.0):
-        actors.append(fixed(sim.Box((1.0, 20.0, 10.0)), (side, 20.0, 0.0)))
-        actors.append(fixed(sim.Box((10.0, 20.0, 1.0)), (0.0, 20.0, side)))
+    for side in (-half - 1, half + 1):
+        actors.append(fixed(sim.Box((1.0, 20.0, half + 2)), (side, 20.0, 0.0)))
+        actors.append(fixed(sim.Box((half + 2, 20.0, 1.0)), (0.0, 20.0, side)))
     kinds = UNIT_BOX, sim.Sphere(0.5), sim.Capsule(0.3, 0.35)
-    for n in range(2000):
-        x = 1.5 * (n % 10 - 4.5) + 0.2 * math.sin(1.7 * n)
-        z = 1.5 * (n // 10 % 10 - 4.5) + 0.2 * math.cos(2.3 * n)
-        actors.append(actor(kinds[n % 3], (x, 1.0 + 1.5 * (n // 100), z)))
+    for n in range(20 * across**2):
+        x = 1.5 * (n % across - middle) + 0.2 * math.sin(1.7 * n)
+        z = 1.5 * (n // across % across - middle) + 0.2 * math.cos(2.3 * n)
+        actors.append(actor(kinds[n % 3], (x, 1.0 + 1.5 * (n // across**2), z)))
     return Setup(actors)
+
+
+def traffic(count):
+    """The car of the bundled scene, any number of times, on ground to match."""
+    car, across = bundled("traffic").cars[0], math.ceil(math.sqrt(count))
+    places = (
+        (12.0 * (n % across), car.start.position[1], 12.0 * (n // across)) for n in range(count)
+    )
+    cars = [car._replace(start=replace(car.start, position=place)) for place in places]
+    return Setup([fixed(sim.Box((5000.0, 1.0, 5000.0)), (0.0, -1.0, 0.0))], cars=cars)
 
 
 def chains(depths, angle, end_mass=None):
