@@ -11,7 +11,7 @@ from sandbox.errors import InputError
 
 _SHARED = "--force", "--plugin"
 _FOR_VEHICLES = "--physx", "--scale", "--gravity", "--set"
-_FOR_RECORDINGS = "--out", "--from", "--to", "--size", "--fps", "--camera"
+_FOR_RECORDINGS = "--output", "--from", "--to", "--size", "--fps", "--camera"
 
 
 def export(
@@ -29,18 +29,22 @@ def export(
     scale: Annotated[
         float | None,
         typer.Option(
-            metavar="N", help="The game's units in a metre. By default as imported, or 1."
+            metavar="N", help="The game's units in a metre. By default the vehicle's, or 1."
         ),
     ] = None,
     gravity: Annotated[
-        float, typer.Option(metavar="M/S2", help="Under which a legacy spring keeps its height.")
-    ] = 9.81,
+        float | None,
+        typer.Option(
+            metavar="M/S2",
+            help="Under which a legacy spring keeps its height. By default the vehicle's, or 9.81.",
+        ),
+    ] = None,
     overrides: options.Overrides = None,
     out: Annotated[
         Path | None,
         typer.Option(
             "-o",
-            "--out",
+            "--output",
             metavar="OUT",
             help="NAME.csv, NAME.mp4, or for numbered pictures NAME.png or a folder. "
             "By default a CSV beside the recording.",
@@ -81,7 +85,12 @@ def export(
 
 
 def _export_vehicle(
-    name: str, folder: Path, overrides: list[str], scale: float | None, gravity: float, force: bool
+    name: str,
+    folder: Path,
+    overrides: list[str],
+    scale: float | None,
+    gravity: float | None,
+    force: bool,
 ) -> None:
     from sandbox.documents.overrides import vehicle_overridden
     from sandbox.documents.physx.exporting import export_physx

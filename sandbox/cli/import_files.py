@@ -78,6 +78,7 @@ class Request(NamedTuple):
 
     files: list[Path]
     output: Path
+    force: bool
     vehicle: list[str] | None
     differential: str | None
     frame: str | None

@@ -68,7 +68,9 @@ def _write_scene(importer: Callable[[Path, Choices], World], request: Request) -
         entrants = (
             replace(it, vehicle=name) if it.vehicle == vehicle else it for it in scene.vehicles
         )
-        write_document(request.output, replace(scene, vehicles=tuple(entrants)))
+        write_document(
+            request.output, replace(scene, vehicles=tuple(entrants)), force=request.force
+        )
     print(*report, f"Wrote {request.output}. To drive in it: jounce {request.output}", sep="\n")
 
 

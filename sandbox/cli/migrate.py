@@ -45,8 +45,10 @@ def migrate(
     compile_engine()
     report = migration.report()
     if output:
-        write_document(output, migration.vehicle)
+        write_document(output, migration.vehicle, force=force)
     print(report)
+    for doubt in migration.doubts:
+        tell(f"Warning: {doubt}")
     tell(f"Wrote {output}" if output else "Nothing was written; add -o car.toml")
 
 

@@ -59,7 +59,7 @@ def new(
         vehicle = vehicle_for(spec)
     except ParameterError as error:
         raise InputError(f"{_option(error.path)}: {error.reason}") from None
-    write_document(output, vehicle)
+    write_document(output, vehicle, force=force)
     for what, chosen in choices_for(spec).items():
         print(f"{what}: {chosen}")
     print(f"Wrote {output}. Drive it with: jounce --vehicle {output}")

@@ -136,6 +136,8 @@ def refuse_overwriting(
     Even by ``force`` it cannot be an input, another output or, unless the command's job is to
     write such ``documents``, some scene or vehicle.
     """
+    from sandbox.documents.files import refuse_replacing
+
     taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
     for output in filter(None, outputs):
         if output.resolve() in taken:
@@ -146,8 +148,8 @@ def refuse_overwriting(
             raise InputError(
                 f"{output}: this is not a name for output, and the file is left as it is"
             )
-        if not force and output.is_file() and output.stat().st_size:
-            raise InputError(f"{output}: the file exists; name another, or replace it with --force")
+        if not force:
+            refuse_replacing(output)
         taken.add(output.resolve())
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 import sim
 import sim.scene.taps  # Its kernels are compiled with the rest.
+from sandbox.documents import vehicle_file
 from sandbox.documents.checks import all_advice, check_names
 from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.inputs_csv import read_inputs
@@ -16,6 +17,7 @@ from sandbox.documents.overrides import project_overridden
 from sandbox.documents.patterns import copies
 from sandbox.documents.project import Project, open_project, with_clean, with_guest
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.toml_files import read_toml
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.errors import InputError
 from sim.jit.kernels import all_kernels
@@ -49,7 +51,11 @@ def prepare_project(
     name: str, vehicle_files: list[str] | None, inputs: Path | None, overrides: list[str] | None
 ) -> Project:
     """Do the same, and keep track of the files. The scene to run is the result's ``clean``."""
-    project = open_project(name)
+    try:
+        project = open_project(name)
+    except InputError:
+        _refuse_vehicle(name)
+        raise
     if (vehicle_files or inputs) and not project.clean.vehicles:
         raise InputError(f"{name}: the scene has no vehicle for --vehicle or --inputs to act on")
     if vehicle_files:
@@ -70,6 +76,23 @@ def prepare_project(
     for advice in all_advice(project.clean):
         tell(advice)
     return project
+
+
+def _refuse_vehicle(name: str) -> None:
+    """Say how to use a vehicle, if one was given in place of a scene."""
+    from sandbox.documents.physx.reading import is_physx
+
+    try:
+        path = locate(name, VEHICLES, "vehicle")
+        if is_physx(path):
+            given = "Base.json EngineDrive.json"
+        elif str(read_toml(path).get("format")).lower() == vehicle_file.FORMAT:
+            given = name
+        else:
+            return
+    except (InputError, OSError):
+        return
+    raise InputError(f"{name}: this is a vehicle, not a scene; give it as --vehicle {given}")
 
 
 def _few(names: list[str], most: int = 8) -> str:

@@ -18,7 +18,7 @@ def shot(
     ] = options.DEFAULT_SCENE,
     *,
     out: Annotated[
-        Path, typer.Option("-o", "--out", metavar="OUT.png", help="The picture to write.")
+        Path, typer.Option("-o", "--output", metavar="OUT.png", help="The picture to write.")
     ],
     at: Annotated[
         float | None,

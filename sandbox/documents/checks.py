@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import sim
 from sandbox.documents.advice import advice_on
 from sandbox.documents.cast import cast_of
+from sandbox.documents.game_notices import notices_on
 from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.scene_file import SceneDocument
 from sim.geometry.custom import UnknownKernelError, outline_of, registered
@@ -17,7 +18,7 @@ def all_advice(scene: SceneDocument) -> list[str]:
     found = [
         f"{entrant.document.name}: {advice}"
         for entrant in scene.vehicles
-        for advice in advice_on(entrant, scene.rate)
+        for advice in (*advice_on(entrant, scene.rate), *notices_on(entrant, scene.settings))
     ]
     return found + [f"{scene.name}: {advice}" for advice in advice_on_masses(scene)]
 

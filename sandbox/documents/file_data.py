@@ -15,27 +15,36 @@ from sim import ConvexHull, Heightfield, TriangleMesh
 Data = dict[str, Any]
 _USUAL_HULL = 64  # Cooking keeps no more vertices, unless it is told to.
 _ABSENT = object()
+# Never written at their defaults: TOML could not then have them added as tables further down.
+_TO_ADD = "ackermann", "anti_roll_bars", "components", "game", "sequence"
 
 
-def file_data(value: Any) -> Any:
-    """Return parameters as a file holds them, with no field that is at its default."""
+def file_data(value: Any, whole: bool = False) -> Any:
+    """Return parameters as a file holds them. Unless it is ``whole``, defaults are left out.
+
+    A vehicle from a game always is, as there a default is one of its user's own values.
+    """
     if isinstance(value, msgspec.Struct):
         config = value.__struct_config__
         data = {config.tag_field: config.tag} if config.tag_field else {}
-        for name, default in _defaults_of(type(value)).items():
-            if (given := getattr(value, name)) != default:
-                data[name] = file_data(given)
         if isinstance(value, VehicleDocument):
-            return _with_wheels_shared(data, {"wheels": [{}] * len(value.wheels)})
+            whole = bool(value.physx or value.game.scale)
+        for name, default in _defaults_of(type(value)).items():
+            given = getattr(value, name)
+            if given != default or (whole and given is not None and name not in _TO_ADD):
+                data[name] = file_data(given, whole)
+        if isinstance(value, VehicleDocument):
+            last = {"physx": data.pop("physx")} if value.physx else {}
+            return _with_wheels_shared(data, {"wheels": [{}] * len(value.wheels)}) | last
         if isinstance(value, Heightfield):
             data.pop("columns", None)  # Its rows tell.
         return {key: it for key, it in data.items() if not isinstance(it, bytes)} | _raw_geometry(
             value
         )
     if isinstance(value, dict):
-        return {key: file_data(it) for key, it in value.items()}
+        return {key: file_data(it, whole) for key, it in value.items()}
     if isinstance(value, list | tuple):
-        return [file_data(it) for it in value]
+        return [file_data(it, whole) for it in value]
     if isinstance(value, float):
         return int(value) if value.is_integer() and abs(value) < 1e15 else float(value)
     return value

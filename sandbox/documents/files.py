@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import shutil
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
@@ -72,12 +73,19 @@ def refuse_pointer(path: Path, head: bytes) -> None:
         raise InputError(f"{path}: this is a Git LFS pointer, not the file; run git lfs pull")
 
 
-def refuse_newer(path: Path, version: float, newest: int, key: str = "version") -> None:
+def refuse_newer(source: object, version: float, newest: int, key: str = "version") -> None:
     """Refuse a file whose format is of a later version than is known."""
     if version > newest:
         raise InputError(
-            f"{path}: {key}: {version} is newer than {newest}, the newest that this Jounce reads"
+            f"{source}: {key}: {version} is newer than {newest}, the newest that this Jounce reads"
         )
+
+
+def refuse_replacing(path: Path, remedy: str = "--force") -> None:
+    """Refuse to write where there is a file with contents."""
+    with blaming(path):
+        if path.is_file() and path.stat().st_size:
+            raise InputError(f"{path}: the file exists; name another, or replace it with {remedy}")
 
 
 def unused(path: Path) -> Path:
@@ -101,3 +109,15 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def rewriting(path: Path) -> Iterator[Path]:
+    """Do the same for a file that its user keeps. A link to it, and its permissions, stay."""
+    if is_bundled(path):
+        raise InputError(f"{path}: this folder is Jounce's own; save to one of yours")
+    target = path.resolve() if path.is_symlink() else path
+    with replacing(target) as partial:
+        yield partial
+        if target.exists():
+            shutil.copymode(target, partial)

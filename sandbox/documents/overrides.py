@@ -46,7 +46,7 @@ def project_overridden(project: Project, assignment: str) -> Project:
 
 
 def vehicle_overridden(vehicle: VehicleDocument, assignment: str) -> VehicleDocument:
-    """Do the same to a vehicle with no scene. A rate or a solver is kept as its game's."""
+    """Do the same to a vehicle with no scene. A rate, a solver and so on are its game's."""
     path, value = _parsed(source := f"--set {assignment}", assignment)
     path = path.removeprefix("vehicle.").removeprefix("settings.").removeprefix("game.")
     first, known = path.partition(".")[0], VehicleDocument.__struct_fields__

@@ -15,7 +15,7 @@ from sandbox.documents.scene_file import Entrant, SceneDocument
 from sandbox.documents.vehicle_file import VehicleDocument
 from sim import Vec3
 from sim.maths.rotation import turn_about
-from sim.maths.vector import Y_AXIS
+from sim.maths.vector import Y_AXIS, length
 
 
 def seats_of(scene: SceneDocument) -> Iterator[tuple[range, Entrant]]:
@@ -51,8 +51,12 @@ def with_seated(scene: SceneDocument, vehicles: Mapping[int, VehicleDocument]) -
 def with_newcomer(
     scene: SceneDocument, seats: Iterable[int], vehicle: VehicleDocument
 ) -> SceneDocument:
-    """Return a scene with one vehicle in some seats, and the step and solver of its game."""
+    """Return a scene with one vehicle in some seats, and its game's step, solver and gravity."""
     settings = replace(scene.settings, solver=vehicle.game.solver or scene.settings.solver)
+    pull, wanted = Vec3(*settings.gravity), vehicle.game.gravity
+    if wanted is not None and wanted != (size := length(pull)):
+        x, y, z = (it / size * wanted for it in pull) if size else (0.0, -wanted, 0.0)
+        settings = replace(settings, gravity=(x, y, z))
     scene = replace(scene, rate=vehicle.game.rate or scene.rate, settings=settings)
     return with_seated(scene, dict.fromkeys(seats, vehicle))
 

@@ -1,7 +1,6 @@
 """Writes scenes and vehicles as TOML: afresh, or as the least change to the text they came from."""
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,11 +11,10 @@ from tomlkit.items import AoT, InlineTable
 from sandbox.documents import scene_file, vehicle_file
 from sandbox.documents.array_files import files_of, with_arrays_read, write_arrays
 from sandbox.documents.file_data import Data, counterparts, file_data, revised
-from sandbox.documents.files import is_bundled, replacing
+from sandbox.documents.files import refuse_replacing, rewriting
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.toml_text import standard_key, toml_data
 from sandbox.documents.vehicle_file import VehicleDocument
-from sandbox.errors import InputError
 
 Document: TypeAlias = SceneDocument | VehicleDocument
 
@@ -24,36 +22,34 @@ WIDTH = 100
 _MARK = "\ufeff"
 _LITERAL_LINES = re.compile(r"(?:[ -&(-~]*\n)+")  # With no apostrophe, and nothing to escape.
 _HEADER = "format", "version"
+_ON_STORED_JSON = (
+    "# The files as they were imported, by which an export keeps their layout and unknown keys.",
+    "# Do not tune here: the vehicle does not read this, and an export writes the values above.",
+)
 
 
 class LayoutError(Exception):
     """A changed text would not read back as it should."""
 
 
-def write_document(path: str | Path, document: Document) -> None:
-    """Write a scene or a vehicle as a clean file."""
+def write_document(path: str | Path, document: Document, *, force: bool = False) -> None:
+    """Write a scene or a vehicle as a clean file. Only with ``force`` is one replaced."""
+    if not force:
+        refuse_replacing(Path(path), "force=True")
     write_text(Path(path), document_text(document), document)
 
 
 def write_text(path: Path, text: str, document: Document | None = None) -> None:
-    """Replace a file whole or not at all. A link to it, and its permissions, stay.
-
-    The files of the ``document``'s arrays are written beside it first.
-    """
-    if is_bundled(path):
-        raise InputError(f"{path}: this folder is Jounce's own; save to one of yours")
-    target = path.resolve() if path.is_symlink() else path
-    with replacing(target) as partial:
+    """Replace a file whole or not at all, after writing the ``document``'s arrays beside it."""
+    with rewriting(path) as partial:
         for name, arrays in dict(files_of(document)).items():
             if name in text:
-                write_arrays(target.parent / name, arrays)
+                write_arrays(partial.with_name(name), arrays)
         partial.write_bytes(text.encode())
-        if target.exists():
-            shutil.copymode(target, partial)
 
 
 def document_text(document: Document) -> str:
-    """Return a scene or a vehicle as TOML. Defaults are left out, and wheels share values."""
+    """Return a scene or a vehicle as TOML, in which wheels share values."""
     module = scene_file if isinstance(document, SceneDocument) else vehicle_file
     data = file_data(document)
     header = {"format": module.FORMAT, "version": module.VERSION}
@@ -116,7 +112,8 @@ def _lines(data: Data, path: str) -> list[str]:
         if len(line) <= WIDTH and (path or not _holds_tables(value)):
             lines.append(line)
         elif isinstance(value, dict):
-            tables += ["", f"[{inner}]", *_lines(value, f"{inner}.")]
+            note = _ON_STORED_JSON if key == "physx" else ()
+            tables += ["", *note, f"[{inner}]", *_lines(value, f"{inner}.")]
         elif _holds_tables(value) and (not path or max(len(_inline(it)) for it in value) > WIDTH):
             for item in value:
                 tables += ["", f"[[{inner}]]", *_lines(item, f"{inner}.")]

@@ -1,5 +1,6 @@
 """Vehicle files: the engine's parameters, with a name, a look and perhaps a trailer."""
 
+import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -66,13 +67,26 @@ class PhysxOrigin(Params, frozen=True):
     differential: Annotated[DifferentialBlock, about("", "The block that was chosen.")] = (
         "multi_wheel"
     )
+    checksum: Annotated[str, about("", "Of the rest, to notice an edit. If empty, none is.")] = ""
+
+    def sealed(self) -> "PhysxOrigin":
+        """Return it with the checksum of what it now holds, spaces and line ends aside."""
+        text = "".join(f"{self.base}{self.drivetrain}{self.differential}".split())
+        return replace(self, checksum=f"{zlib.crc32(text.encode()):08x}")
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether it has changed since the import."""
+        return bool(self.checksum) and self != self.sealed()
 
 
 class Game(Params, frozen=True):
-    """How its game steps it. A scene takes this on when the vehicle is opened into it."""
+    """What its game is like. A scene takes all but the scale on, as the vehicle is opened in it."""
 
     rate: Annotated[float, quantity("Hz", "Steps in each second.", 1, 10_000)] | None = None
     solver: Solver | None = None
+    gravity: Annotated[float, quantity("m/s²", "Its size.")] | None = None
+    scale: Annotated[float, quantity("", "Its units in a metre.", 1e-3, 1e6)] | None = None
 
 
 class VehicleDocument(VehicleParams, frozen=True):

@@ -26,7 +26,8 @@ def _ask_for_folder(desk: Desk) -> None:
 
     files, prompts = desk.files, desk.prompts
     vehicle = seated(files.scene)[player_seat(files.source)]
-    gravity = length(Vec3(*files.scene.settings.gravity))
+    in_scene = length(Vec3(*files.scene.settings.gravity))
+    gravity = in_scene if vehicle.game.gravity is None else None
 
     def chosen(folder: Path) -> None:
         def write() -> None:

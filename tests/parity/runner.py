@@ -77,14 +77,12 @@ def build_vehicle(scene, folder, case, metres):
     block = (
         spec["differential"] if spec["differential"] in ("four_wheel", "tank") else "multi_wheel"
     )
-    params = import_physx(
-        folder / spec["base"],
-        folder / spec["drivetrain"],
-        differential=block,
-        legacy_springs=spec["suspension_model"] == "legacy",
-    ).params
-    car = add_vehicle(scene, params)
-    for path, value in tuning_of(case, metres).items():
+    files = folder / spec["base"], folder / spec["drivetrain"]
+    params = import_physx(*files, differential=block).params
+    car, tuning = add_vehicle(scene, params), tuning_of(case, metres)
+    if spec["suspension_model"] == "legacy":
+        tuning |= legacy_springs_of(json.loads(files[0].read_text()), metres)
+    for path, value in tuning.items():
         car.tune(path, value)
     car.restart(
         Start(
@@ -98,6 +96,20 @@ def build_vehicle(scene, folder, case, metres):
         )
     )
     return car
+
+
+def legacy_springs_of(base, metres):
+    """Return, by our paths, the block that NVIDIA's loader and our import do not read."""
+    tuning = {"suspension_model.force": "legacy"}
+    for spring in base["SuspensionForceLegacyParams"]:
+        strut = f"wheels.{spring['WheelId']}.suspension"
+        tuning |= {
+            f"{strut}.stiffness": spring["Stiffness"],
+            f"{strut}.damping": spring["Damping"],
+            f"{strut}.sprung_mass": spring["SprungMass"],
+            f"{strut}.rest_distance": spring["RestDistance"] * metres,
+        }
+    return tuning
 
 
 def tuning_of(case, metres):

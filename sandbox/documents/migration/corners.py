@@ -5,6 +5,7 @@ import numpy as np
 from sandbox.documents.axes import direction_of
 from sandbox.documents.migration.ledger import Ledger
 from sandbox.documents.migration.schema import OldVehicle, Wheel
+from sandbox.documents.physx.fitting import Points, greatest_error, load_line
 from sim import ParameterError, Vec3
 from sim.maths.rotation import turn_about
 
@@ -147,19 +148,13 @@ def _load_filter(ledger: Ledger, at: str) -> None:
     old, rule = ledger.old.tire_load_filter, "the same, for each tire"
     loads = old.min_normalised_load, old.max_normalised_load
     filtered = old.min_filtered_normalised_load, old.max_filtered_normalised_load
-    points = list(zip(loads, filtered, strict=True))
+    points: Points = list(zip(loads, filtered, strict=True))
     if loads[0] > 0.0:
-        kept_load = min(1.0, loads[1])
-        kept = float(np.interp(kept_load, loads, filtered))
-        slope = (filtered[1] - filtered[0]) / (loads[1] - loads[0])
-        slope = min(slope, kept / kept_load) if kept_load > loads[0] else 0.0
-        points = [(it, kept + slope * (it - kept_load)) for it in (0.0, loads[1])]
-        corners = 0.0, *loads
-        errors = np.interp(corners, *np.transpose(points)) - np.interp(corners, loads, filtered)
+        late, points = points, load_line(points)
         rule = "refitted to start at 0, with the same value at the rest load"
         ledger.warn(
             f"Load filter: PhysX 5's must start at 0. The refitted one differs by up to "
-            f"{abs(errors).max():.3g} rest loads"
+            f"{greatest_error(late, points, 0.0):.3g} rest loads"
         )
     sources = (f"tire_load_filter.{it}" for it in _FILTER_KEYS)
     ledger.put(f"{at}.tire.load_filter", points, rule, *sources)

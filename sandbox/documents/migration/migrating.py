@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sandbox.documents.chassis_estimate import estimate_chassis_box
 from sandbox.documents.files import blaming
-from sandbox.documents.migration import report, ride_height
+from sandbox.documents.migration import report, ride_height, units
 from sandbox.documents.migration.controls import migrate_controls
 from sandbox.documents.migration.corners import migrate_corners
 from sandbox.documents.migration.drivetrain import migrate_drivetrain
@@ -24,10 +24,6 @@ _REMOVED = (
     "PxVehicleModifyWheelContacts, PxVehicleSetSweepHitRejectionAngles and "
     "PxVehicleSetMaxHitActorAcceleration are gone. Steering is one command: right - left"
 )
-_WITH_LENGTH = (
-    *("mMOI", "mPeakTorque", "mStrength", "mDampingRate", "mMaxBrakeTorque"),
-    *("mMaxCompression", "mMaxDroop"),
-)  # How the names begin whose defaults suit only metres.
 _STILL = 2e-3  # m; a car whose height ranges further has not come to rest.
 
 
@@ -38,6 +34,7 @@ class Migration(NamedTuple):
     steps: tuple[Step, ...]
     dropped: tuple[tuple[OldValue, str], ...]  # What has no counterpart, each with the reason.
     changes: tuple[str, ...]  # In behaviour.
+    doubts: tuple[str, ...]  # The first of those, which suggest a mistake in the old parameters.
     gravity: float
     old_ride_height: float | None  # Of the centre of mass; None if a spring was at its limit.
 
@@ -74,20 +71,21 @@ def migrate(old: str | Path | Mapping[str, Any], *, keep_camber_thrust: bool = F
     source = "the old parameters" if isinstance(old, Mapping) else Path(old)
     contents = old if isinstance(old, Mapping) else contents_of(Path(old))
     with blaming(source):
-        reading = read_old(contents)
+        reading = read_old(contents, source)
         ledger = Ledger(reading)
+        units.refuse_forgotten_scale(ledger)
         migrate_chassis(ledger)
         migrate_corners(ledger, keep_camber_thrust)
         migrate_controls(ledger)
         migrate_drivetrain(ledger)
         migrate_models(ledger)
         _drop_what_is_unused(ledger)
-        _warn_of_unscaled_defaults(ledger)
+        ledger.changes[:0] = doubts = tuple(units.doubts_on_units(ledger))
         is_named = "name" in reading.given or not isinstance(source, Path)
         vehicle = _vehicle_of(ledger, ledger.old.name if is_named else Path(source).stem[:200])
     accounts = tuple(ledger.steps), tuple(ledger.dropped), tuple(ledger.changes)
     return Migration(
-        vehicle, *accounts, ledger.old.gravity, ride_height.old_ride_height(ledger.old)
+        vehicle, *accounts, doubts, ledger.old.gravity, ride_height.old_ride_height(ledger.old)
     )
 
 
@@ -99,21 +97,6 @@ def _drop_what_is_unused(ledger: Ledger) -> None:
             is_bias = ledger.old.drive == "4W" and path.endswith("Bias")
             user = "an open differential" if is_bias else f"the drive {ledger.old.drive}"
             ledger.drop(path, f"{user} did not use it")
-
-
-def _warn_of_unscaled_defaults(ledger: Ledger) -> None:
-    names = dict.fromkeys(
-        name
-        for step in ledger.steps
-        for it in step.old
-        if it.is_default and (name := it.path.rpartition(".")[2]).startswith(_WITH_LENGTH)
-    )
-    if ledger.scale != 1.0 and names:
-        ledger.changes.insert(
-            0,
-            f"Check {', '.join(names)}: the old defaults did not follow the scale, so they are "
-            f"read in units of 1/{ledger.scale:g} m, as your game did. If it set them, so must you",
-        )
 
 
 def _vehicle_of(ledger: Ledger, name: str) -> VehicleDocument:

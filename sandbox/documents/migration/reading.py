@@ -1,6 +1,5 @@
 """Reads old parameters as people type them and as games dump them."""
 
-import json
 import math
 import re
 from collections.abc import Mapping
@@ -8,10 +7,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast, get_args, get_origin
 
 from sandbox.documents.axes import axis_along
-from sandbox.documents.files import blaming, read_text
+from sandbox.documents.files import blaming, read_text, refuse_newer
+from sandbox.documents.json_text import MAX_JSON_BYTES, json_data
 from sandbox.documents.migration import schema
 from sandbox.documents.migration.schema import FORMAT, VERSION, OldVehicle
-from sandbox.documents.physx.reading import MAX_BYTES, unrepeated
 from sandbox.documents.toml_files import read_toml
 from sandbox.errors import InputError
 from sim.parameters.declare import Vector, declaration_of
@@ -51,11 +50,8 @@ def contents_of(path: Path) -> Table:
     """Return the table that a JSON or TOML file holds."""
     if path.suffix.lower() != ".json":
         return read_toml(path)
-    try:
-        with blaming(path):
-            data = json.loads(read_text(path, limit=MAX_BYTES), object_pairs_hook=unrepeated)
-    except ValueError as error:
-        raise InputError(f"{path}: this is not valid JSON: {error}") from None
+    with blaming(path):
+        data = json_data(read_text(path, limit=MAX_JSON_BYTES))
     if not isinstance(data, dict):
         raise InputError(f"{path}: expected a table of old parameters")
     return data
@@ -67,9 +63,9 @@ def is_old_vehicle(path: Path) -> bool:
     return str(data["format"]).lower() == FORMAT if "format" in data else "wheels" in data
 
 
-def read_old(contents: Mapping[str, Any]) -> Reading:
+def read_old(contents: Mapping[str, Any], source: object) -> Reading:
     """Check old parameters, and fill in the old defaults."""
-    data = _without_header(plain(contents))
+    data = _without_header(plain(contents), source)
     shared = [data.pop(key) for key in list(data) if _bare(key) == "everywheel"]
     given = _tidied(data, OldVehicle, "")
     if isinstance(given.get("wheels"), list):
@@ -83,7 +79,7 @@ def read_old(contents: Mapping[str, Any]) -> Reading:
     return Reading(validated(_with_dependent_defaults(given), OldVehicle), given)
 
 
-def _without_header(data: Table) -> Table:
+def _without_header(data: Table, source: object) -> Table:
     """Check the format and the version, which a game's dump may leave out."""
     header = {
         _bare(key): data.pop(key) for key in list(data) if _bare(key) in ("format", "version")
@@ -91,9 +87,8 @@ def _without_header(data: Table) -> Table:
     kind, version = header.get("format", FORMAT), header.get("version", VERSION)
     if str(kind).lower() != FORMAT:
         raise ParameterError("format", f'is {kind!r}, but old parameters say "{FORMAT}" or nothing')
-    if type(version) is int and version > VERSION:
-        reason = f"{version} is newer than {VERSION}, the newest that this Jounce reads"
-        raise ParameterError("version", reason)
+    if type(version) is int:
+        refuse_newer(source, version, VERSION)
     if version != VERSION:
         raise ParameterError(
             "version", f"is {version!r}, but this Jounce reads only the number {VERSION}"

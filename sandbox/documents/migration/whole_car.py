@@ -13,6 +13,7 @@ def migrate_chassis(ledger: Ledger) -> None:
     """Fill in the rigid body, the axles and the bars."""
     old = ledger.old
     ledger.put("behaviour", "physx", "so that the tune holds in PhysX 5")
+    ledger.carry("", "game", {"scale": "scale", "gravity": "gravity"})
     ledger.carry("chassis", "chassis", {"mMass": "mass", "mMOI": "inertia"})
     for name in "forward", "up":
         ledger.put(f"chassis.{name}", direction_of(getattr(old, name)).tolist(), "the same", name)
@@ -31,8 +32,8 @@ def migrate_chassis(ledger: Ledger) -> None:
     ledger.put("anti_roll_bars", bars, "the same", "anti_roll_bars")
     if not math.isclose(old.gravity, _EARTH, rel_tol=5e-3):
         ledger.warn(
-            f"Gravity: the tires are converted for {old.gravity:g} m/s². Give the scene that, as "
-            f"with --set 'gravity=[0,{-old.gravity:g},0]', and an export --gravity {old.gravity:g}"
+            f"Gravity: the tires are converted for {old.gravity:g} m/s². A scene that the car "
+            "is opened in takes that on, and so does an export"
         )
 
 
@@ -96,8 +97,7 @@ def _tire_model(ledger: Ledger) -> None:
             "the old thresholds, and a damping that holds about as firmly",
         )
     ledger.warn("Sticking: a damper holds a stopped tire, so it no longer depends on the step")
-    scale = f" --scale {ledger.scale:g}" * (ledger.scale != 1.0)
     ledger.warn(
         "Legacy models: PhysX 5 deprecates them, and NVIDIA's sample wires none. "
-        f"jounce export --physx DIR{scale} converts them at the same ride height"
+        "jounce export --physx DIR converts them at the same ride height"
     )

@@ -17,7 +17,7 @@ _REASONS = {
     "substeps": ", as in NVIDIA's samples",
     "chassis.boxes": ", estimated from the wheels and the inertia",
     "autobox.pull_away": ", as in PhysX 5",
-    "differential.type": ". The file's other blocks are kept",
+    "differential.type": ". The other blocks are kept; jounce import --differential takes one",
 }
 _MOST_KEYS = 8
 

@@ -27,7 +27,6 @@ from sim.vehicle.parameters.drive import MAX_WHEELS
 def import_physx(
     *paths: str | Path,
     differential: DifferentialBlock = "multi_wheel",
-    legacy_springs: bool = False,
     overrides: Iterable[str] = (),
 ) -> VehicleDocument:
     """Read a base file and a drivetrain file, in either order.
@@ -36,10 +35,10 @@ def import_physx(
     ``overrides`` such as ``"substeps=12"`` change that.
     """
     base, drive = _paired([read_physx(Path(path)) for path in paths])
-    assumed = vehicle_of(base, drive, differential, legacy_springs)
+    assumed = vehicle_of(base, drive, differential)
     vehicle = reduce(vehicle_overridden, overrides := list(overrides), assumed)
     if (kind := vehicle.differential.type) != differential and kind != "legacy_four_wheel":
-        vehicle = vehicle_of(base, drive, kind, legacy_springs)  # That block has its own shares.
+        vehicle = vehicle_of(base, drive, kind)  # That block has its own shares.
         vehicle = reduce(vehicle_overridden, overrides, vehicle)
     return replace(vehicle, assumptions=assumptions_of(vehicle, assumed, base, drive))
 
@@ -51,6 +50,8 @@ def files_behind(origin: PhysxOrigin) -> tuple[PhysxFile, PhysxFile]:
 
 def length_scale_of(vehicle: VehicleDocument) -> float:
     """Return how many of its game's units make a metre."""
+    if vehicle.game.scale:
+        return vehicle.game.scale
     return float(at(files_behind(vehicle.physx)[0].known, "Scale.Scale")) if vehicle.physx else 1.0
 
 
@@ -65,21 +66,19 @@ def _paired(files: list[PhysxFile]) -> tuple[PhysxFile, PhysxFile]:
     return bases[0], drives[0]
 
 
-def vehicle_of(
-    base: PhysxFile, drive: PhysxFile, block: DifferentialBlock, legacy_springs: bool = False
-) -> VehicleDocument:
+def vehicle_of(base: PhysxFile, drive: PhysxFile, block: DifferentialBlock) -> VehicleDocument:
     """Return the vehicle that two files describe, with the usual assumptions."""
     if block not in DIFFERENTIALS:
         raise InputError(f"differential: {unknown_name(str(block), DIFFERENTIALS, 'block')}")
     pairs = drive.known.get(DIFFERENTIALS[block]) or {}
     draft = _Draft(base, (*pairs.get("FrontWheelIds", ()), *pairs.get("RearWheelIds", ())))
     with blaming(base.source):
-        draft.add_base(legacy_springs)
+        draft.add_base()
     with blaming(drive.source):
         draft.add_drivetrain(drive, block)
     vehicle = draft.checked(f"{base.source} and {drive.source}")
     chassis = replace(vehicle.chassis, boxes=(estimate_chassis_box(vehicle),))
-    origin = PhysxOrigin(brief_text(base.written), brief_text(drive.written), block)
+    origin = PhysxOrigin(brief_text(base.written), brief_text(drive.written), block).sealed()
     with blaming(base.source):
         return validated(replace(vehicle, chassis=chassis, physx=origin), VehicleDocument)
 
@@ -122,7 +121,7 @@ class _Draft:
             self._keys[join(path, link.path)] = f"{self._file.source}: {link.key}{wheel}"
         return part
 
-    def add_base(self, legacy_springs: bool) -> None:
+    def add_base(self) -> None:
         base = self._file.known
         self._copy(links.BASE)
         self._set("axles", "AxleDescription", [it["WheelIds"] for it in base["AxleDescription"]])
@@ -134,24 +133,20 @@ class _Draft:
         if base["AckermannParams"]["Strength"]:
             self._data["ackermann"] = [self._part("ackermann.0", links.ACKERMANN, base)]
         by_cylinder = at(base, "SuspensionStateCalculationParams.JounceCalculationType")
-        self._data["suspension_model"] |= {
-            "jounce": "cylinder" if by_cylinder else "ray",
-            "force": "legacy" if legacy_springs else "standard",
-        }
-        some = links.WHEEL + links.LEGACY_SPRING * legacy_springs
+        self._data["suspension_model"]["jounce"] = "cylinder" if by_cylinder else "ray"
         # An id that no axle has is a disabled wheel, whose numbers do not matter.
         ids = [it if it in self._ids else self._ids[0] for it in range(self._count)]
-        self._data["wheels"] = [self._wheel(it, some) for it in ids]
+        self._data["wheels"] = [self._wheel(it) for it in ids]
 
-    def _wheel(self, wheel: int, some: tuple[Link, ...]) -> Table:
+    def _wheel(self, wheel: int) -> Table:
         entries = {}
-        for block in dict.fromkeys(it.key.partition(".")[0] for it in some):
+        for block in links.WHEEL_BLOCKS:
             found = [it for it in self._file.known[block] if it["WheelId"] == wheel]
             if len(found) != 1:
                 many = f"{len(found)} entries" if found else "no entry"
                 raise ParameterError(block, f"has {many} for wheel {wheel}")
             entries[block] = found[0]
-        data = self._part(f"wheels.{wheel}", some, entries, f" of wheel {wheel}")
+        data = self._part(f"wheels.{wheel}", links.WHEEL, entries, f" of wheel {wheel}")
         for name in "attachment_rotation", "wheel_rotation":
             if sum(it * it for it in data["suspension"][name]) > 0.25:
                 data["suspension"][name] = normalised(Quat(*data["suspension"][name]))

@@ -61,10 +61,6 @@ ACKERMANN = _block(
     ("TrackWidth", "track", 1),
     ("Strength", "strength"),
 )
-_SPRING = ("Damping", "damping"), ("Stiffness", "stiffness"), ("SprungMass", "sprung_mass")
-LEGACY_SPRING = _block(
-    "SuspensionForceLegacyParams", "suspension.", *_SPRING, ("RestDistance", "rest_distance", 1)
-)
 # Each of these blocks is a list, with an entry for each wheel.
 WHEEL = (
     *_block(
@@ -85,7 +81,13 @@ WHEEL = (
         ("SuspForceAppPoint", "force_point", 0, (0, 1, 1, 1)),
         ("TireForceAppPoint", "tire_force_point", 0, (0, 1, 1, 1)),
     ),
-    *_block("SuspensionForceParams", "suspension.", *_SPRING),
+    *_block(
+        "SuspensionForceParams",
+        "suspension.",
+        ("Damping", "damping"),
+        ("Stiffness", "stiffness"),
+        ("SprungMass", "sprung_mass"),
+    ),
     *_block(
         "TireForceParams",
         "tire.",

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.documents.files import blaming, read_text
+from sandbox.documents.json_text import MAX_JSON_BYTES, json_data
 from sandbox.documents.physx.links import Table
 from sandbox.documents.physx.schema import Base, DirectDrive, EngineDrive
 from sandbox.errors import InputError
 from sim.parameters.paths import ParameterError, join
 from sim.parameters.validation import plain, validated
 
-MAX_BYTES, MAX_DEPTH = 2**20, 32
+MAX_DEPTH = 32
 _KINDS: dict[str, Any] = {"Base": Base, "EngineDrive": EngineDrive, "DirectDrive": DirectDrive}
 
 
@@ -33,7 +34,7 @@ class PhysxFile(NamedTuple):
 def is_physx(path: Path) -> bool:
     """Tell whether a file is JSON with some block of a PhysX vehicle, even if it is broken."""
     with path.open("rb") as file:
-        head = file.read(MAX_BYTES).lower().replace(b"\0", b"")
+        head = file.read(MAX_JSON_BYTES).lower().replace(b"\0", b"")
     if path.suffix.lower() != ".json" and b"{" not in head[:8]:  # Other files may keep a copy.
         return False
     blocks = (it for kind in _KINDS.values() for it in kind.__struct_encode_fields__)
@@ -42,18 +43,13 @@ def is_physx(path: Path) -> bool:
 
 def read_physx(path: Path) -> PhysxFile:
     """Read a base file or a drivetrain file."""
-    return parsed(read_text(path, limit=MAX_BYTES), str(path))
+    return parsed(read_text(path, limit=MAX_JSON_BYTES), str(path))
 
 
 def parsed(text: str, source: str) -> PhysxFile:
     """Do the same for a file's text."""
     with blaming(source):
-        try:
-            data = json.loads(text, object_pairs_hook=unrepeated)
-        except ParameterError:
-            raise
-        except ValueError as error:
-            raise InputError(f"{source}: this is not valid JSON: {error}") from None
+        data = json_data(text)
         _check_values(data, ())
         keys = {it.lower() for it in data} if isinstance(data, dict) else set()
         counts = {
@@ -87,16 +83,6 @@ def brief_text(data: Table) -> str:
     """Return JSON with a line for each block, to keep in a vehicle file."""
     lines = (json.dumps({key: it}, separators=(",", ":"))[1:-1] for key, it in data.items())
     return "{" + ",\n".join(lines).replace("'", r"\u0027") + "}\n"
-
-
-def unrepeated(pairs: list[tuple[str, Any]]) -> Table:
-    """Return a JSON object, unless it has a key twice."""
-    table: Table = {}
-    for key, value in pairs:
-        if key in table and table[key] != value:
-            raise ParameterError("", f"the key {key!r} is given twice, with different values")
-        table[key] = value
-    return table
 
 
 def _check_values(value: Any, keys: tuple[object, ...]) -> None:

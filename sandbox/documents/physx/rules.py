@@ -5,7 +5,7 @@ that every vehicle here already keeps, such as a positive radius, are not repeat
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from sandbox.documents.legacy_models import TIGHTEST_BIAS, target_under
@@ -17,6 +17,7 @@ from sim.vehicle.parameters.drive import MAX_WHEELS
 
 MOST_GEARS, TORQUE_POINTS, COMPLIANCE_POINTS, RESPONSE_ROWS = 32, 8, 3, 8
 _LEAST_MASS = 1e-3  # kg
+_EXACT = 1e-12  # A fit with no more error is not worth a line.
 
 
 def mend_base(base: Table, lateral_axis: int) -> Iterator[str]:
@@ -25,16 +26,11 @@ def mend_base(base: Table, lateral_axis: int) -> Iterator[str]:
         base["Frame"]["LatAxis"] = lateral_axis
         yield f"Frame.LatAxis: {lateral_axis}, as longitudinal cross lateral must be up"
     yield from _mend_responses(base)
-    for block, mend in (
-        ("SuspensionParams", _mend_strut),
-        ("SuspensionForceParams", _mend_spring),
-        ("TireForceParams", _mend_tire),
-    ):
+    for block, mend in ("SuspensionParams", _mend_strut), ("SuspensionForceParams", _mend_spring):
         for entry in base[block]:
             yield from (f"wheels.{entry['WheelId']}.{it}" for it in mend(entry))
-    for entry in base["SuspensionComplianceParams"]:
-        notes = _mend_compliance(entry, base["Scale"]["Scale"])
-        yield from (f"wheels.{entry['WheelId']}.{it}" for it in notes)
+    yield from _mend_compliance(base["SuspensionComplianceParams"], base["Scale"]["Scale"])
+    yield from _mend_tires(base["TireForceParams"])
 
 
 def mend_drivetrain(drive: Table, base: Table, used: str) -> Iterator[str]:
@@ -49,8 +45,9 @@ def mend_drivetrain(drive: Table, base: Table, used: str) -> Iterator[str]:
             fitting.clipped(old, idle, 1.0), TORQUE_POINTS
         )
         error, scale = fitting.greatest_error(old, new, idle, 1.0), base["Scale"]["Scale"]
-        torque = f"{error * peak / scale**2:.3g} N m, {error:.2%} of PeakTorque"
-        yield _fitted("TorqueCurve", old, new, torque if error > 1e-12 else "")
+        if error > _EXACT:
+            torque = f"{error * peak / scale**2:.3g} N m, {error:.2%} of PeakTorque"
+            yield f"TorqueCurve: {len(old)} points to {len(new)}, off by at most {torque}"
     yield from _mend_gears(drive)
     for key in sorted(DIFFERENTIALS.values(), key=lambda it: it != used):
         yield from (f"{key}.{it}" for it in _mend_shares(drive[key], drive[used], wheels))
@@ -59,22 +56,22 @@ def mend_drivetrain(drive: Table, base: Table, used: str) -> Iterator[str]:
     yield from _mend_tracks(drive[DIFFERENTIALS["tank"]], wheels)
 
 
-def _fitted(key: str, old: fitting.Points, new: fitting.Points, error: str) -> str:
-    outcome = f"off by at most {error}" if error else "the same curve"
-    return f"{key}: {len(old)} point{'s' * (len(old) != 1)} to {len(new)}, {outcome}"
-
-
 def _refit(
-    entry: Table,
+    entries: list[Table],
     key: str,
-    new: fitting.Points,
-    unit: str,
+    fit: Callable[[fitting.Points], fitting.Points],
+    unit: str = "",
     factor: float = 1.0,
     end: float = math.inf,
-) -> str:
-    old, entry[key] = entry[key], new
-    error = fitting.greatest_error(old, new, 0.0, end)
-    return _fitted(key, old, new, f"{error * factor:.3g} {unit}".rstrip() * (error > 1e-12))
+) -> Iterator[str]:
+    """Fit one curve of every wheel, and yield one line for all whose shape has changed."""
+    errors = {}
+    for entry in entries:
+        old, entry[key] = entry[key], fit(entry[key])
+        if old and (error := fitting.greatest_error(old, entry[key], 0.0, end)) > _EXACT:
+            errors[entry["WheelId"]] = error * factor
+    worst = f"{max(errors.values(), default=0.0):.3g} {unit}".rstrip()
+    yield from (f"wheels.{i}.{key}: refitted, off by at most {worst}" for i in errors)
 
 
 def _mend_responses(blocks: Table) -> Iterator[str]:
@@ -118,31 +115,43 @@ def _mend_spring(spring: Table) -> Iterator[str]:
         yield f"SprungMass: {_LEAST_MASS:g} kg, as it must be above 0"
 
 
-def _mend_compliance(graphs: Table, scale: float) -> Iterator[str]:
+def _mend_compliance(entries: list[Table], scale: float) -> Iterator[str]:
     for key, unit, factor in (
         ("WheelToeAngle", "rad", 1.0),
         ("WheelCamberAngle", "rad", 1.0),
         ("SuspForceAppPoint", "mm", 1e3 / scale),
         ("TireForceAppPoint", "mm", 1e3 / scale),
     ):
-        points = graphs[key]
-        if len(points) > COMPLIANCE_POINTS or not all(0.0 <= it[0] <= 1.0 for it in points):
-            new = fitting.thinned(fitting.clipped(points, 0.0, 1.0), COMPLIANCE_POINTS)
-            yield _refit(graphs, key, new, unit, factor, end=1.0)
-        if unit == "rad" and any(abs(angle) > math.pi for _, angle in graphs[key]):
-            path = f"{key} of wheel {graphs['WheelId']}"
-            raise ParameterError(path, "PhysX needs its angles to be within -pi to pi rad")
+        yield from _refit(entries, key, _as_compliance, unit, factor, end=1.0)
+        for graphs in entries if unit == "rad" else ():
+            if any(abs(angle) > math.pi for _, angle in graphs[key]):
+                path = f"{key} of wheel {graphs['WheelId']}"
+                raise ParameterError(path, "PhysX needs its angles to be within -pi to pi rad")
 
 
-def _mend_tire(tire: Table) -> Iterator[str]:
-    if len(points := tire["FrictionVsSlip"]) != 3 or points[0][0] < 0.0:
-        new = fitting.filled(fitting.thinned(fitting.clipped(points, 0.0, math.inf), 3), 3)
-        yield _refit(tire, "FrictionVsSlip", new, "")
-    if len(points := tire["TireLoadFilter"]) != 2 or points[0][0] != 0.0:
-        yield _refit(tire, "TireLoadFilter", fitting.load_line(points), "rest loads")
-    if tire["TireLoadFilter"][1][1] <= 0.0:
-        path = f"wheels.{tire['WheelId']}.tire.load_filter"
-        raise ParameterError(path, "PhysX needs it to end above 0")
+def _as_compliance(points: fitting.Points) -> fitting.Points:
+    if len(points) <= COMPLIANCE_POINTS and all(0.0 <= it[0] <= 1.0 for it in points):
+        return points
+    return fitting.thinned(fitting.clipped(points, 0.0, 1.0), COMPLIANCE_POINTS)
+
+
+def _mend_tires(tires: list[Table]) -> Iterator[str]:
+    yield from _refit(tires, "FrictionVsSlip", _as_friction)
+    yield from _refit(tires, "TireLoadFilter", _as_load_filter, "rest loads")
+    for tire in tires:
+        if tire["TireLoadFilter"][1][1] <= 0.0:
+            path = f"wheels.{tire['WheelId']}.tire.load_filter"
+            raise ParameterError(path, "PhysX needs it to end above 0")
+
+
+def _as_friction(points: fitting.Points) -> fitting.Points:
+    if len(points) == 3 and points[0][0] >= 0.0:
+        return points
+    return fitting.filled(fitting.thinned(fitting.clipped(points, 0.0, math.inf), 3), 3)
+
+
+def _as_load_filter(points: fitting.Points) -> fitting.Points:
+    return points if len(points) == 2 and points[0][0] == 0.0 else fitting.load_line(points)
 
 
 def _mend_gears(drive: Table) -> Iterator[str]:

@@ -23,8 +23,9 @@ def simplified(vehicle: VehicleParams, gravity: float) -> tuple[VehicleParams, l
     responses = {name: getattr(vehicle, name) for name in RESPONSES}  # They go by wheel id.
     vehicle = replace(as_driven(vehicle), **responses)
     if any(not given[i].suspension.sprung_mass for i in enabled):
-        masses = ", ".join(f"{vehicle.wheels[i].suspension.sprung_mass:.1f}" for i in enabled)
-        notes.append(f"SprungMass: worked out from the layout, as {masses} kg")
+        masses = [vehicle.wheels[i].suspension.sprung_mass for i in enabled]
+        span = " to ".join(dict.fromkeys(f"{it(masses):.1f}" for it in (min, max)))
+        notes.append(f"SprungMass: worked out from the layout, as {span} kg")
     if disabled := [i for i in range(len(given)) if i not in enabled]:
         notes.append(f"AxleDescription: the disabled wheels {disabled} are left out")
     if vehicle.suspension_model.force_origin == "contact":

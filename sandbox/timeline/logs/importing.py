@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sandbox.documents.axes import Axes
 from sandbox.documents.cast import cast_of, ride_height
 from sandbox.documents.files import blaming, replacing
+from sandbox.documents.game_notices import on_thrust
 from sandbox.documents.log_csv import Log
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
 from sandbox.documents.script import Cue
@@ -73,6 +74,8 @@ class ImportedLog:
 
         motion = motion_of(sampler, params, axes, centre, report)
         self._car = car = motion.channels | logged_commands(sampler, script, steer_sign, report)
+        if any(np.any(car.get(it, 1.0) != 1.0) for it in ("thrust_0", "thrust_1")):
+            report.warnings += on_thrust(entrant.document)
         self._wheels = wheels = logged_wheels(sampler, len(params.wheels), axes, report)
         fill_steering(car, wheels, params, report)
         ground = document.actors[0]

@@ -1,11 +1,14 @@
 """``jounce migrate`` and ``jounce new``."""
 
+import re
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from sandbox import load_vehicle, migrate, new_vehicle
+from sandbox.cli.prepare import prepare_scene
+from tests.physx_rules import loaded
 from tests.sandbox.documents.old_cars import SAMPLE
 
 
@@ -16,6 +19,25 @@ def test_a_template_is_migrated_and_driven(jounce):
     assert status == 0 and "Old: 0.5600 m" in out and "New: 0.5600 m" in out
     assert load_vehicle("car.toml") == migrate("old.toml").vehicle
     assert jounce("run", "--vehicle", "car.toml", "--seconds", 1)[0] == 0
+
+
+def test_a_migrated_car_keeps_its_scale_and_gravity_for_scenes_and_exports(jounce):
+    Path("old.toml").write_text(re.sub(r"(?m)^gravity = .*", "gravity = 1500", SAMPLE.read_text()))
+    assert jounce("migrate", "old.toml", "-o", "car.toml")[0] == 0
+    assert prepare_scene("skid_pad", ["car.toml"], None, None).settings.gravity == (0, -15, 0)
+    earthly = "--vehicle", "car.toml", "--set", "gravity=[0,-9.81,0]", "--seconds", 0
+    assert "its game has a gravity of 15" in jounce("run", *earthly)[2]
+    for options, scale, gravity in ((), 100, 15), (("--scale=1", "--gravity=5"), 1, 5):
+        assert jounce("export", "car.toml", "--physx", ".", "--force", *options)[0] == 0
+        base = loaded(Path("Base.json"))
+        travel = base["SuspensionParams"][0]["SuspensionTravelDist"]
+        assert base["Scale"]["Scale"] == scale
+        assert travel == pytest.approx(scale * (0.15 + 400 * gravity / 36000))
+
+
+def test_a_doubt_about_the_scale_is_not_left_inside_the_report(jounce):
+    Path("old.toml").write_text(SAMPLE.read_text().replace("scale = 100", "scale = 10"))
+    assert "Warning: Check scale" in jounce("migrate", "old.toml")[2]
 
 
 def test_the_flag_negates_the_camber(jounce):

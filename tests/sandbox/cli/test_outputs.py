@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
+import typer
 
+from sandbox.cli.main import app
 from tests.places import SAMPLES
 
 RECORDING = SAMPLES / "recording_v1.mcap"
@@ -38,3 +40,9 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(jounce, monkeypatch, n
     monkeypatch.setattr(os, "fsync", fail)
     assert f"{name}: No space left" in jounce(*COMMANDS[name], "--force")[2]
     assert Path(name).read_bytes() == b"mine" and [*Path().iterdir()] == [Path(name)]
+
+
+def test_every_command_spells_its_output_alike():
+    commands = typer.main.get_command(app).commands.values()
+    spellings = {tuple(it.opts) for each in commands for it in each.params if "-o" in it.opts}
+    assert spellings == {("-o", "--output")}

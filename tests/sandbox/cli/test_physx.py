@@ -1,5 +1,7 @@
 """``jounce import`` and ``jounce export --physx``."""
 
+from pathlib import Path
+
 import pytest
 
 from sandbox import load_vehicle
@@ -35,6 +37,31 @@ def test_what_is_set_holds_when_the_car_is_driven(jounce):
     run.advance(10)
     assert run.frame().wheels["road_friction"][:4] == pytest.approx([0.4] * 4)
     assert prepare_scene("skid_pad", ["car.toml"], None, ["rate=30"]).rate == 30
+
+
+def test_an_edit_of_the_stored_json_is_pointed_out(jounce):
+    jounce("import", *HATCHBACK, "-o", "car.toml")
+    text, run = Path("car.toml").read_text(), ("run", "--vehicle", "car.toml", "--seconds", 0)
+    assert "[physx]" not in jounce(*run)[2]
+    Path("car.toml").write_text(text.replace('"PeakTorque":170.0', '"PeakTorque":300.0'))
+    assert "[physx] has been edited" in jounce(*run)[2]
+    assert "[physx] has been edited" in jounce("export", "car.toml", "--physx", ".")[1]
+
+
+@pytest.mark.parametrize("block", ["multi_wheel", "tank"])
+def test_thrusts_are_questioned_unless_it_is_a_tank(jounce, block):
+    jounce("import", *HATCHBACK, "-o", "car.toml", "--differential", block)
+    Path("in.csv").write_text("time,throttle,thrust_0\n0,1,-1\n")
+    rows = "".join(f"{i / 60},0,0.6,0,0,0,0,1,-1\n" for i in range(1, 9))
+    Path("log.csv").write_text(f"time,px,py,pz,qx,qy,qz,qw,thrust_0\n{rows}")
+    for command in ("run", "--inputs=in.csv", "--seconds=0"), ("import", "log.csv", "-oa.mcap"):
+        status, out, err = jounce(*command, "--vehicle", "car.toml")
+        assert (status, "--differential tank" in out + err) == (0, block != "tank")
+
+
+@pytest.mark.parametrize("name", [SAMPLES / "physx_vehicle_v1.toml", "coupe", HATCHBACK[0]])
+def test_a_vehicle_in_place_of_a_scene_gets_the_option_that_it_needs(jounce, name):
+    assert "not a scene; give it as --vehicle" in jounce("run", name, "--seconds", 1)[2]
 
 
 def test_the_sample_of_an_imported_car_still_exports(jounce, tmp_path):

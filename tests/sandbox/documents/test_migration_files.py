@@ -69,7 +69,7 @@ def test_a_dump_of_the_classes_reads_like_the_flat_file():
         (old_car({"mMaxSteer": 35}), "wheels.0.mMaxSteer: 35 is outside -1.5708 to 1.5708 rad"),
         (old_car({"mRadius": float("nan")}), "wheels.0.mRadius: nan is outside"),
         (
-            old_car({"mRadius": 1e6}),
+            old_car({"mRadius": 1e6}, scale=1),
             r"wheels.0.mRadius: once migrated, wheels.0.radius: .* outside",
         ),
         (old_car({"radius": 1}), "every_wheel.mRadius: is given twice"),
@@ -84,6 +84,9 @@ def test_a_dump_of_the_classes_reads_like_the_flat_file():
         (old_car(gravity=[0, 0, -9.81]), "does not point down, as up is [+]y"),
         (old_car(up="z", forward="+x"), "wheels.0.suspTravelDirection: .* does not point down"),
         (old_car(up=[0, 0.7, 0.7]), "not a unit vector along"),
+        (old_car({"mRadius": 14}), "scale: is missing, and so wheels.0.mRadius is 14 m"),
+        (old_car(each={"wheelCentreOffset": [[80, -20, 140]] * 4}), "scale: is missing"),
+        ({key: it for key, it in DATA.items() if key != "scale"}, "100 for centimetres"),
         (old_car(scale=0), "scale: 0 is outside"),
         (old_car(drive="4WD"), "did you mean '4W'"),
         (old_car(differential={"mType": 6}), "differential.mType: 6 is outside 0 to 5"),
@@ -95,6 +98,20 @@ def test_a_dump_of_the_classes_reads_like_the_flat_file():
 def test_a_mistake_is_named(old, message):
     with pytest.raises(InputError, match=message):
         migrate(old)
+
+
+@pytest.mark.parametrize(
+    ("old", "doubt"),
+    [
+        (DATA | {"scale": 1}, "mRadius is 35 m"),
+        (old_car(scale=100), "mRadius is 0.004 m"),
+        (old_car(gravity=981), "gravity is 981 m/s²"),
+    ],
+)
+def test_a_scale_that_does_not_suit_the_numbers_is_doubted(old, doubt):
+    migration = migrate(old)
+    assert doubt in migration.doubts[0] and migration.doubts[0] in migration.vehicle.assumptions
+    assert not migrate(old_car()).doubts
 
 
 def test_any_value_of_the_wrong_kind_is_refused_or_migrates():

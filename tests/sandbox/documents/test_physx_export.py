@@ -13,6 +13,7 @@ import sim
 from sandbox import InputError, export_physx, load_vehicle
 from sandbox.documents.cast import ride_height
 from sandbox.documents.files import VEHICLES, bundled_names
+from sandbox.documents.model import Model
 from sandbox.documents.overrides import vehicle_overridden
 from sandbox.documents.physx.fitting import greatest_error, thinned
 from sim.vehicle import Start, add_vehicle
@@ -60,6 +61,25 @@ def test_the_report_has_what_is_lost_and_what_goes_in_code(tmp_path):
     assert (preview.behaviour, preview.components, len(preview.anti_roll_bars)) == ("physx", {}, 2)
     export.files[0].write_text(export.files[0].read_text().replace("1350.0", "1400.0"))
     assert export.preview().chassis.mass == 1400  # It is read from the files.
+
+
+@pytest.mark.parametrize("name", ["saloon", "offroader", "kart"])
+def test_the_preview_has_the_body_and_the_disabled_wheels_of_the_original(name, tmp_path):
+    body = Model(np.eye(3).tobytes(), np.arange(3, dtype="<u4").tobytes(), bytes(3))
+    vehicle = replace(tuned(name, "axles=[[0,1],[2]]"), model=body)
+    preview = exported(vehicle, tmp_path).preview()
+    assert (preview.model, preview.wheels[3:]) == (body, vehicle.wheels[3:])
+    car = add_vehicle(sim.Scene(), vehicle.params)
+    car.tune("", preview.params)  # As its ghost is made.
+    assert car.params == preview.params
+
+
+def test_each_kind_of_curve_gets_one_line_and_only_if_its_shape_changes(tmp_path):
+    bends = (f"wheels.{i}.suspension.toe=[[0,0],[0.3,0.{i + 1}],[0.6,0],[1,1]]" for i in range(3))
+    vehicle = tuned("coupe", *bends, "wheels.*.tire.friction_vs_slip=[[0,1]]")
+    report = exported(vehicle, tmp_path).report()
+    assert report.count("WheelToeAngle") == 1 and "rad, wheels 0 1 2" in report
+    assert "FrictionVsSlip" not in report
 
 
 def test_forces_act_where_they_did(tmp_path):
@@ -189,3 +209,18 @@ def test_both_files_are_written_or_neither(tmp_path):
         ("EngineDrive.json", "mine")
     ]
     exported(load_vehicle("coupe").params, tmp_path, force=True)
+
+
+def test_a_file_of_the_other_drivetrain_is_left_and_pointed_out(tmp_path):
+    assert not export_physx(load_vehicle("coupe"), tmp_path).warnings
+    report = export_physx(tuned("coupe", "drive=direct"), tmp_path, force=True).report()
+    assert "EngineDrive.json is left from before" in report
+    assert (tmp_path / "EngineDrive.json").exists()
+
+
+def test_links_and_permissions_stay(tmp_path):
+    (real := tmp_path / "real.json").write_text("old")
+    real.chmod(0o640)
+    (tmp_path / "Base.json").symlink_to(real)
+    export_physx(load_vehicle("coupe"), tmp_path, force=True)
+    assert "AxleDescription" in loaded(real) and real.stat().st_mode & 0o777 == 0o640

@@ -2,6 +2,7 @@
 
 import json
 import random
+import tomllib
 
 import pytest
 
@@ -32,7 +33,9 @@ def altered(tmp_path, change):
 
 
 def there_and_back(paths, tmp_path, *sets, **choices):
-    write_document(tmp_path / "car.toml", import_physx(*paths, overrides=sets, **choices))
+    write_document(
+        tmp_path / "car.toml", import_physx(*paths, overrides=sets, **choices), force=True
+    )
     export = export_physx(load_vehicle(tmp_path / "car.toml"), tmp_path / "out", force=True)
     check_folder(tmp_path / "out")
     return export, [loaded(it) for it in export.files]
@@ -104,6 +107,40 @@ def test_a_tune_changes_its_own_keys_and_is_listed(tmp_path):
     drive["AutoboxParams"]["UpRatios"][3] = 0.7
     assert written == [base, drive]
     assert len(export.changed) == 4 and "radius: 0.31 to 0.35, wheel 2" in export.changed
+
+
+def test_the_shares_that_a_switch_of_differential_replaces_are_listed(tmp_path):
+    paths = altered(tmp_path, as_a_studio_has_it)
+    car = vehicle_overridden(import_physx(*paths), "differential.type=tank")
+    assert any("--differential" in it for it in car.assumptions)
+    export = export_physx(car, tmp_path / "out")
+    assert loaded(export.files[1])[DIFFERENTIALS[2]]["TorqueRatios"][:4] == [0.5, 0.5, 0, 0]
+    _, torque, speed = export.changed
+    assert torque.startswith("TankDifferentialParams.TorqueRatios: [0, 0, 0.5, 0.5] to")
+    assert "AveWheelSpeedRatios" in speed and torque.endswith("--differential tank")
+
+
+def test_a_value_at_its_default_is_in_the_file_to_be_tuned(tmp_path):
+    write_document(path := tmp_path / "car.toml", import_physx(*HATCHBACK))
+    text = path.read_text()
+    data = tomllib.loads(text)
+    assert (data["every_wheel"]["damping"], data["clutch"]["iterations"]) == (0.25, 5)
+    assert "# Do not tune here" in text.partition("[physx]")[0] and list(data)[-1] == "physx"
+    added = (
+        "[game]\nrate = 90\n[components.abs]\n[[anti_roll_bars]]\nwheels = [0, 1]\nstiffness = 9\n"
+    )
+    path.write_text(text.replace("damping = 0.25", "damping = 0.5") + added, newline="\r\n")
+    export = export_physx(load_vehicle(path), tmp_path)
+    assert loaded(export.files[0])["WheelParams"][3]["DampingRate"] == 0.5 and not export.warnings
+
+
+def test_what_an_import_does_not_use_follows_the_scale_and_the_wheels(tmp_path):
+    paths = altered(tmp_path, lambda base, _: base["AckermannParams"].update(Strength=0.0))
+    car = import_physx(*paths, overrides=["axles=[[0,1],[2]]"])
+    base = loaded(export_physx(car, tmp_path / "out", scale=100).files[0])
+    distances = [it["RestDistance"] for it in base["SuspensionForceLegacyParams"]]
+    assert distances == pytest.approx([10.3, 10.3, 12.7])
+    assert base["AckermannParams"]["WheelBase"] == pytest.approx(255)
 
 
 def test_wheel_ids_may_have_gaps(tmp_path):

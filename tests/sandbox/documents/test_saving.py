@@ -62,6 +62,15 @@ def test_a_vehicle_written_afresh_reads_back(name, tmp_path):
     assert "every_wheel" in document_text(vehicle)
 
 
+def test_a_document_replaces_a_file_only_by_force(tmp_path):
+    (path := tmp_path / "car.toml").write_text("mine")
+    with pytest.raises(InputError, match="force=True"):
+        write_document(path, load_vehicle("kart"))
+    assert path.read_text() == "mine"
+    write_document(path, load_vehicle("kart"), force=True)
+    assert load_vehicle(path) == load_vehicle("kart")
+
+
 @pytest.mark.parametrize("name", bundled_names(SCENES))
 def test_a_scene_written_afresh_reads_back(name, tmp_path):
     def normal(scene):  # Cooking a hull again may list its points in another order.
