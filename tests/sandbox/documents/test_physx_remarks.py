@@ -77,7 +77,7 @@ def nudged(value):
         return tuple(map(nudged, value))
     if isinstance(value, bool | str):
         return value + "x" if isinstance(value, str) else not value
-    return value - 1 + 3 * (value < 2) if isinstance(value, int) else 0.9 * value + 0.01
+    return value - 1 + 3 * (value < 2) if isinstance(value, int) else 0.9 * value + 0.013
 
 
 def others_of(path, value, hint):
