@@ -42,7 +42,7 @@ KINDS = (
     ),
     Kind(
         "a heightmap, as a picture or raw",
-        "sandbox.documents.worlds.heightmap:is_heightmap",
+        "sandbox.documents.worlds.height_files:is_heightmap",
         "sandbox.cli.import_world:from_heightmap",
         (*_OF_WORLDS, "--width", "--height"),
     ),
@@ -160,7 +160,7 @@ def import_files(
         int | None, _option("--torque-column", "N", "Its column of torque or power, from 1.")
     ] = None,
     torque_unit: Annotated[
-        str | None, _option("--torque-unit", "UNIT", "Nm, lb-ft, kgf-m, hp, PS, kW or W.")
+        str | None, _option("--torque-unit", "UNIT", "Such as Nm, lb-ft, hp, PS, kW or 0.1Nm.")
     ] = None,
     tire_model: Annotated[
         Literal["magic_formula", "physx"] | None,
@@ -183,14 +183,23 @@ def import_files(
         likeliest = sorted(KINDS, key=lambda it: bool(into) and "--into" not in it.takes)
         kind = next((it for it in likeliest if pkgutil.resolve_name(it.recognises)(files[0])), None)
     if not kind:
-        known = "; or ".join(it.what for it in KINDS)
-        raise InputError(f"{files[0]}: this is nothing that can be imported, which is {known}")
+        raise InputError(f"{files[0]}: {_why_unknown(files[0], output)}")
     options.refuse_others(
         context, ("--output", "--force", "--plugin", *kind.takes), f"{files[0]}, {kind.what}"
     )
     if output.suffix.lower() != kind.writes:
         raise InputError(f"{output}: to import {files[0]}, end the name in {kind.writes}")
+    options.refuse_missing_folder(output)
     changed = "output", "into"  # With --force, a vehicle may be changed where it is.
     named = [it for name, it in given.items() if name not in changed and isinstance(it, str | Path)]
     options.refuse_overwriting([output], [*files, *(vehicle or ()), *named], force, documents=True)
     pkgutil.resolve_name(kind.imports)(Request(*(given[name] for name in Request._fields)))
+
+
+def _why_unknown(path: Path, output: Path) -> str:
+    from sandbox.documents.migration.reading import is_old_vehicle
+
+    if path.suffix.lower() in (".json", ".toml") and is_old_vehicle(path):
+        return f"these are parameters of PhysX 3 or 4; run jounce migrate {path} -o {output}"
+    known = "; or ".join(it.what for it in KINDS)
+    return f"this is nothing that can be imported, which is {known}. For PhysX 3 or 4, use migrate"

@@ -16,6 +16,7 @@ from sandbox.documents.saving import Save
 from sandbox.documents.scene_file import Entrant, SceneDocument
 from sandbox.documents.seats import seated, with_seated
 from sandbox.documents.vehicle_file import VehicleDocument
+from sandbox.documents.worlds.centre_line import is_centre_line
 from sandbox.errors import InputError
 
 
@@ -27,7 +28,16 @@ def import_curve(request: Request) -> None:
     speed, torque = (
         None if it is None else it - 1 for it in (request.rpm_column, request.torque_column)
     )
-    curve = Sheet(request.files[0]).curve(Choice(speed, torque, unit))
+    path, choice = request.files[0], Choice(speed, torque, unit)
+    try:
+        curve = Sheet(path).curve(choice)
+    except InputError:
+        if choice != Choice() or not is_centre_line(path):
+            raise
+        raise InputError(
+            f"{path}: this looks like a track's centre line, which makes a scene; leave out --into, "
+            "and choose its car with --vehicle. If it is an engine's curve, give --rpm-column"
+        ) from None
     vehicle = seated(project.clean)[0]
     _write(request, project, engine_refit(curve, vehicle, vehicle.name))
 

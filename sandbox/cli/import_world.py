@@ -24,10 +24,9 @@ from sandbox.documents.worlds.bodywork import with_model
 from sandbox.documents.worlds.heightmap import import_heightmap
 from sandbox.documents.worlds.level import import_level
 from sandbox.documents.worlds.track import import_track
-from sandbox.documents.worlds.world import USUAL_VEHICLE, Choices, World
+from sandbox.documents.worlds.world import LENGTHS, USUAL_VEHICLE, Choices, World
 from sandbox.errors import InputError
 
-_LENGTHS = 0.01, 1e6  # m
 _FRICTIONS = 0.0, 100.0
 
 
@@ -78,9 +77,9 @@ def _choices(request: Request, vehicle: VehicleDocument) -> Iterator[Choices]:
     if others := request.files[1:]:
         raise InputError(f"{others[0]}: import one file at a time")
     for option, length in ("--width", request.width), ("--height", request.height):
-        if length is not None and not _LENGTHS[0] <= length <= _LENGTHS[1]:
+        if length is not None and not LENGTHS[0] <= length <= LENGTHS[1]:
             raise InputError(
-                f"{option}: {length:g} is outside {_LENGTHS[0]:g} to {_LENGTHS[1]:g} m"
+                f"{option}: {length:g} is outside {LENGTHS[0]:g} to {LENGTHS[1]:g} m"
             )
     frictions, console = dict(map(_friction, request.frictions or ())), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

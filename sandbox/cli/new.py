@@ -7,14 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from sandbox.cli import options
+from sandbox.documents.units import HORSEPOWER, INCH, METRIC_HORSEPOWER, POUND
 from sandbox.errors import InputError
 
 # For each figure, the size of every unit in which it can be given. The first is its own.
 _UNITS = {
-    "mass": {"kg": 1.0, "lb": 0.45359237},
+    "mass": {"kg": 1.0, "lb": POUND},
     "front_weight": {"%": 1.0},
-    "wheelbase": {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254},
-    "power": {"kW": 1.0, "hp": 0.745699872, "bhp": 0.745699872, "PS": 0.73549875},
+    "wheelbase": {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": INCH},
+    "power": {"kW": 1.0, "hp": HORSEPOWER / 1e3, "bhp": HORSEPOWER / 1e3, "PS": METRIC_HORSEPOWER / 1e3},
 }
 _UNITS["track"] = _UNITS["wheelbase"]
 _WORDS: dict[str, dict[str, Any]] = {

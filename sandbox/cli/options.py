@@ -151,8 +151,15 @@ def refuse_overwriting(
         taken.add(output.resolve())
 
 
+def refuse_missing_folder(output: Path | None) -> None:
+    """Refuse an output that has nowhere to go, before the work of making it."""
+    if output and not output.parent.is_dir():
+        raise InputError(f"{output}: there is no folder {output.parent}; make it first")
+
+
 def refuse_as_document(output: Path | None, inputs: list[str | Path | None], force: bool) -> None:
     """Do the same for a TOML file, which under another suffix could not be opened again."""
     if output and output.suffix.lower() != ".toml":
         raise InputError(f"{output}: this command writes TOML; end the name with .toml")
+    refuse_missing_folder(output)
     refuse_overwriting([output], inputs, force, documents=True)

@@ -61,13 +61,13 @@ def files_of(value: object) -> Iterator[tuple[str, Arrays]]:
             yield from files_of(part)
 
 
-def write_arrays(path: Path, arrays: Arrays) -> None:
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
     """Write a file, unless it is there and sound."""
     try:
         _read(path)
     except InputError:
         with replacing(path) as partial, partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            np.savez(file, **arrays)
 
 
 def with_arrays_read(

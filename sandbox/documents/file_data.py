@@ -41,7 +41,7 @@ def file_data(value: Any) -> Any:
     return value
 
 
-def rounded(data: Any, digits: int) -> Any:
+def rounded(data: Any, digits: int = 6) -> Any:
     """Return plain data with its numbers cut to some significant digits."""
     if isinstance(data, dict):
         return {key: rounded(it, digits) for key, it in data.items()}

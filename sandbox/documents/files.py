@@ -60,16 +60,21 @@ def read_text(path: Path, keep_mark: bool = False, limit: int = MAX_TEXT_BYTES) 
     """Return the text of a user's file, as a rule without its byte order mark."""
     with blaming(path), path.open("rb") as file:
         contents = file.read(limit + 1)
-        if len(contents) > limit:
-            raise InputError(f"{path}: it is larger than the limit of {limit >> 20} MB")
+        refuse_larger(path, len(contents), limit)
         refuse_pointer(path, contents)
         return contents.decode("utf-8" if keep_mark else "utf-8-sig")
 
 
-def refuse_pointer(path: Path, head: bytes) -> None:
+def refuse_larger(path: Path, size: int, limit: int) -> None:
+    """Refuse a file of more than a limit of bytes."""
+    if size > limit:
+        raise InputError(f"{path}: it is larger than the limit of {limit >> 20} MB")
+
+
+def refuse_pointer(source: object, head: bytes) -> None:
     """Refuse a file that begins as those do which Git LFS leaves in place of the real ones."""
     if head[:26].removeprefix(b"\xef\xbb\xbf").startswith(b"version https://git-lfs"):
-        raise InputError(f"{path}: this is a Git LFS pointer, not the file; run git lfs pull")
+        raise InputError(f"{source}: this is a Git LFS pointer, not the file; run git lfs pull")
 
 
 def refuse_newer(path: Path, version: float, newest: int, key: str = "version") -> None:

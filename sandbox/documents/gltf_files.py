@@ -3,7 +3,6 @@
 import contextlib
 import io
 import logging
-import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,19 +13,19 @@ import numpy.typing as npt
 from sandbox.documents.files import blaming
 from sandbox.documents.mesh_parts import MeshPart, srgb
 from sandbox.documents.obj_files import too_many_triangles
+from sandbox.documents.gltf_header import checked_sources, damaged
+from sandbox.documents.side_files import SideFiles
 from sandbox.errors import InputError
 from sim.geometry.shapes import MAX_TRIANGLES
 from sim.parameters.declare import LARGEST
 
-_COMPRESSED = re.compile(rb'"(KHR_draco_mesh|EXT_meshopt)_compression"')
-_VERSION = re.compile(rb'"asset"\s*:\s*{[^{}]*"version"\s*:\s*"(\d+)')
 _DEEPEST_NAME = 8
 _TEXELS = 512
 
 
-def read_gltf(path: Path, kind: str) -> list[MeshPart]:
+def read_gltf(path: Path, kind: str, sides: SideFiles) -> list[MeshPart]:
     """Return a part for each use of a mesh by a node, with the node's transforms applied."""
-    scene = _load(path, kind)
+    scene = _load(path, kind, sides)
     try:
         nodes = [(it, scene.graph[it]) for it in sorted(scene.graph.nodes_geometry, key=str)]
     except ValueError:
@@ -81,26 +80,15 @@ def _colours_of(visual: Any, faces: Any, textures: dict[int, Any]) -> npt.NDArra
     return srgb(linear)
 
 
-def _load(path: Path, kind: str) -> Any:
+def _load(path: Path, kind: str, sides: SideFiles) -> Any:
     import trimesh  # It is slow to import.
 
     with blaming(path):
         contents = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    if _COMPRESSED.search(contents):
-        raise InputError(f"{path}: its meshes are compressed; export it without Draco or meshopt")
-    if (version := _VERSION.search(contents)) and version[1] != b"2":
-        raise InputError(f"{path}: it is glTF {version[1].decode()}, and Jounce reads glTF 2")
+    sources = checked_sources(path, kind, contents, sides)
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return trimesh.load_scene(
-                io.BytesIO(contents),
-                file_type=kind,
-                resolver=trimesh.resolvers.FilePathResolver(str(path)),
-                process=False,
-            )
-    except OSError as error:
-        raise InputError(f"{path}: a file that it refers to cannot be read: {error}") from None
+            return trimesh.load_scene(io.BytesIO(contents), kind, sources, process=False)
     except Exception as error:  # Its readers raise whatever a damaged file leads to.
-        cause = f"it is cut short or damaged ({type(error).__name__}: {error})"
-        raise InputError(f"{path}: this cannot be read as {kind.upper()}: {cause}") from None
+        raise damaged(path, kind, error) from None

@@ -13,6 +13,7 @@ from sandbox.documents.axes import Numbers
 from sandbox.documents.inputs_csv import NO_TIME, control_and_unit, names_time
 from sandbox.documents.script import ANALOGUE
 from sandbox.documents.tables import finite_number, peek_table, read_table
+from sandbox.documents.worlds.centre_line import is_in_degrees
 from sandbox.errors import InputError
 from sim.parameters.declare import LARGEST
 
@@ -80,8 +81,10 @@ class _Column(NamedTuple):
 
 
 def is_log(path: Path) -> bool:
-    """Tell whether a file begins as a table with a column of time."""
-    return peek_table(path, names_time) is not None
+    """Tell whether a file begins as a table with a column of time, and is no GPS trace."""
+    if not (table := peek_table(path, names_time)):
+        return False
+    return "px" in dict(map(_standard_name, table.header)) or not is_in_degrees(table.header)
 
 
 def read_log(path: Path, scale: float = 1.0) -> Log:

@@ -9,6 +9,8 @@ import numpy.typing as npt
 from sandbox.documents.axes import Numbers
 from sandbox.documents.polygons import Indices
 
+MAX_MESH_BYTES = 512 * 2**20
+
 Progress: TypeAlias = Callable[[str, float], None]  # What is being done, and the share that is.
 
 

@@ -1,6 +1,7 @@
 """Reads OBJ files. trimesh's reader fills in the hollows of concave faces, and names no line."""
 
 import contextlib
+import re
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.files import blaming, read_text
+from sandbox.documents.files import blaming
 from sandbox.documents.mesh_parts import MeshPart, Progress, srgb
 from sandbox.documents.polygons import Indices, triangulated
+from sandbox.documents.side_files import SideFiles
 from sandbox.errors import InputError
 from sim.geometry.shapes import MAX_TRIANGLES
 from sim.parameters.declare import LARGEST
@@ -19,7 +21,7 @@ MAX_CORNERS = 10_000  # Of one face.
 _BATCH = 2**20  # Characters between two reports of progress.
 
 
-def read_obj(path: Path, progress: Progress) -> list[MeshPart]:
+def read_obj(path: Path, progress: Progress, sides: SideFiles) -> list[MeshPart]:
     """Return a part for each object and material, in the file's own axes."""
     reader, held = _Reader(), ""
     for first, lines in numbered_lines(path, progress):
@@ -34,7 +36,7 @@ def read_obj(path: Path, progress: Progress) -> list[MeshPart]:
             held = ""
         if len(reader.corners) - 2 * len(reader.sizes) > MAX_TRIANGLES:
             raise too_many_triangles(path)
-    return reader.parts(path)
+    return reader.parts(path, _colours(sides, reader.libraries))
 
 
 def numbered_lines(path: Path, progress: Progress) -> Iterator[tuple[int, list[str]]]:
@@ -102,7 +104,7 @@ class _Reader:
         self.lines.append(line)
         self.groups.append(self._group)
 
-    def parts(self, path: Path) -> list[MeshPart]:
+    def parts(self, path: Path, colours: dict[str, npt.NDArray[np.uint8]]) -> list[MeshPart]:
         points, sizes = np.array(self.points).reshape(-1, 3), np.array(self.sizes)
         corners = np.array(self.corners) - 1
         if (wrong := np.flatnonzero((corners < 0) | (corners >= len(points)))).size:
@@ -110,7 +112,7 @@ class _Reader:
             reason = f"a face names a vertex that the file lacks; it has 1 to {len(points):,}"
             raise InputError(f"{path}, line {line}: {reason}")
         triangles, faces = triangulated(points, corners, sizes)
-        groups, colours = np.array(self.groups)[faces], _colours(path.parent, self.libraries)
+        groups = np.array(self.groups)[faces]
         ends = np.cumsum(np.bincount(groups, minlength=len(self._known)))
         batches: list[Indices] = np.split(triangles[np.argsort(groups, kind="stable")], ends[:-1])
         parts = []
@@ -126,15 +128,17 @@ def _quoted(words: list[str]) -> str:
     return repr(" ".join(words[1:5])[:60])
 
 
-def _colours(folder: Path, libraries: list[str]) -> dict[str, npt.NDArray[np.uint8]]:
-    """Return each material's diffuse colour. These only decorate, so a lost file is passed over."""
+def _colours(sides: SideFiles, libraries: list[str]) -> dict[str, npt.NDArray[np.uint8]]:
+    """Return each material's diffuse colour. A ``mtllib`` names several files, or one with spaces."""
     colours, name = {}, ""
-    for library in (folder / it for it in dict.fromkeys(libraries)):
-        with contextlib.suppress(InputError, OSError, ValueError):
-            lines = read_text(library).splitlines() if library.is_file() else []
-            for key, *words in filter(None, map(str.split, lines)):
+    for library in dict.fromkeys(libraries):
+        several = not sides.find(library) and any(map(sides.find, library.split()))
+        for file in library.split() if several else [library]:
+            text = sides.decoration(file).decode("utf-8-sig", "replace")
+            for key, rest in re.findall(r"(?mi)^[ \t]*(newmtl|kd)[ \t]([^#\r\n]*)", text):
                 if key.lower() == "newmtl":
-                    name = " ".join(words)
-                elif key.lower() == "kd" and len(words) >= 3:
-                    colours[name] = srgb([[float(it) for it in words[:3]]])
+                    name = " ".join(rest.split())
+                else:
+                    with contextlib.suppress(ValueError):
+                        colours[name] = srgb([vertex_in([key, *rest.split()])])
     return colours

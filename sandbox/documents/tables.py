@@ -50,6 +50,10 @@ class Table(NamedTuple):
                 raise InputError(f"{self.path}, line {number}: {reason}")
             yield number, cells + [""] * (self.width - len(cells))
 
+    def holds_row(self, line: str) -> bool:
+        """Tell whether a line is neither blank nor a comment."""
+        return any(_cells(line, self.separator)) and not _is_comment(line, self.separator)
+
     def title(self, place: int) -> str:
         """Return what a message calls a column."""
         return self.header[place] if self.header and self.header[place] else f"column {place + 1}"

@@ -18,7 +18,7 @@ from sandbox.documents.seats import seats_of, with_newcomer
 from sandbox.documents.toml_files import read_toml
 from sandbox.documents.vehicle_file import VehicleDocument, load_vehicle
 from sandbox.documents.worlds.centre_line import is_centre_line
-from sandbox.documents.worlds.heightmap import PICTURES, RAW
+from sandbox.documents.worlds.height_files import PICTURES, RAW
 from sandbox.errors import InputError
 from sandbox.timeline.in_force import latest_frame, leaders_of, motion_of, player_seat
 from sandbox.timeline.live import Live
@@ -31,6 +31,8 @@ from sim.vehicle import Restart
 if TYPE_CHECKING:
     from sandbox.documents.parts.dyno import Sheet
     from sandbox.documents.parts.tires import TireFitting
+    from sandbox.documents.worlds.height_files import Heightmap
+    from sandbox.documents.worlds.level import Level
 
 
 class Opened(NamedTuple):
@@ -45,6 +47,12 @@ class Part(NamedTuple):
     """Something to fit to the user's vehicle, as it drives."""
 
     contents: "Sheet | TireFitting"
+
+
+class Draft(NamedTuple):
+    """A world that has been read, whose size the user is yet to settle."""
+
+    contents: "Level | Heightmap"
 
 
 class Present(NamedTuple):
@@ -62,7 +70,7 @@ class Opener(NamedTuple):
     kind: str
     suffixes: tuple[str, ...]
     loses: Literal["scene", "vehicle", "nothing"]  # Whose unsaved changes it would discard.
-    load: Callable[[Sequence[Path], Present], Opened | Part]
+    load: Callable[[Sequence[Path], Present], Opened | Part | Draft]
     fits: Callable[[Path], bool] = lambda _: True  # Where a suffix does not settle it.
     most_files: int = 1
     or_else: "Opener | None" = None  # What it may also be, to a vehicle. The user is asked.
@@ -185,9 +193,9 @@ OPENERS = (
     ),
     Opener("PhysX vehicle", (".json",), "vehicle", _open_physx, most_files=2),
     Opener("recording", (".mcap",), "scene", _open_recording, is_recording),
-    Opener("world", (".obj", ".stl"), "scene", _later(f"{_WORLDS}:open_level")),
-    Opener("world", (".gltf", ".glb"), "scene", _later(f"{_WORLDS}:open_level"), or_else=_BODY),
-    Opener("heightmap", PICTURES + RAW, "scene", _later(f"{_WORLDS}:open_heightmap")),
+    Opener("world", (".obj", ".stl"), "nothing", _later(f"{_WORLDS}:draft_level")),
+    Opener("world", (".gltf", ".glb"), "nothing", _later(f"{_WORLDS}:draft_level"), or_else=_BODY),
+    Opener("heightmap", PICTURES + RAW, "nothing", _later(f"{_WORLDS}:draft_heightmap")),
     Opener(
         "track", (".csv", ".tsv", ".txt"), "scene", _later(f"{_WORLDS}:open_track"), is_centre_line
     ),

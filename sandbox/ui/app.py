@@ -90,7 +90,7 @@ class App:
 
     def _advance_files(self, elapsed: float) -> None:
         self.files.advance()
-        self._offer_part()
+        self._offer()
         self._reloader.advance(elapsed)
         self._safekeeper.advance(elapsed)
 
@@ -106,12 +106,16 @@ class App:
         self.workspace = Workspace(self.desk)
         gc.collect()  # The old panels hold much of the card's memory, in cycles.
 
-    def _offer_part(self) -> None:
-        part, self.files.part = self.files.part, None
-        if part:
-            from sandbox.ui.part_dialogs import offer
+    def _offer(self) -> None:
+        offered, self.files.offered = self.files.offered, None
+        if offered:
+            from sandbox.timeline.openers import Part
+            from sandbox.ui import part_dialogs, world_dialogs
 
-            self.files.prompts.attempt(partial(offer, self.desk, part))
+            if isinstance(offered, Part):
+                self.files.prompts.attempt(partial(part_dialogs.offer, self.desk, offered))
+            else:
+                world_dialogs.offer(self.desk, offered)
 
     def keep_preferences(self) -> None:
         """Save the layout, and whatever else has changed."""

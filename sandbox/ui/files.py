@@ -25,7 +25,7 @@ from sandbox.ui.prompts import Prompts, Then
 from sim.parameters.declare import Params
 
 if TYPE_CHECKING:  # The first picture does not wait for what opens and writes files.
-    from sandbox.timeline.openers import Opened, Opener, Part, Present
+    from sandbox.timeline.openers import Draft, Opened, Opener, Part, Present
     from sandbox.ui.saver import Saver
 
 MOST_RECENT = 12
@@ -58,7 +58,7 @@ class Files:
         self.last_folder: Path | None = None  # In which a file was last chosen.
         self.job: Wait | None = None
         self.arrived: Opened | None = None  # For the application to take, between two pictures.
-        self.part: Part | None = None  # Likewise, to offer for the user's vehicle.
+        self.offered: Part | Draft | None = None  # Likewise, to ask the user about.
         self.quitting = False
         self.take(source, project)
 
@@ -135,16 +135,9 @@ class Files:
 
     def open(self, paths: Sequence[Path]) -> None:
         """Open a file of any known kind, or several that belong together."""
-        from sandbox.timeline.openers import Part, opener_for
+        from sandbox.timeline.openers import opener_for
 
-        title = f"Opening {names_of(paths[:4])}"
-
-        def arrive(opened: "Opened | Part") -> None:
-            if isinstance(opened, Part):
-                self.part = opened
-                return
-            self.arrived = opened
-            self.remember(paths[0])
+        title, chosen = _opening(paths), partial(self.open_with, paths)
 
         def recognised(opener: "Opener") -> None:
             if not (opener.or_else and self.source.player):
@@ -153,20 +146,30 @@ class Files:
             ways = {f"A {it.kind}": partial(chosen, it) for it in (opener, opener.or_else)}
             self.prompts.ask(title, "What is it?", {**ways, "Cancel": None})
 
-        def chosen(opener: "Opener") -> None:
-            def load() -> None:
-                stages = deque[tuple[str, float]](maxlen=1)
-                present = self.present._replace(progress=lambda *it: stages.append(it))
-                self.work(title, lambda: opener.load(paths, present), arrive, stages)
-
-            if opener.loses == "scene":
-                self.after_asking(load)
-            elif opener.loses == "vehicle":
-                self._after_asking_of_vehicle(load)
-            else:
-                load()
-
         self.work(title, lambda: opener_for(paths), recognised)
+
+    def open_with(self, paths: Sequence[Path], opener: "Opener") -> None:
+        """Open files whose kind is known."""
+        from sandbox.timeline.openers import Opened
+
+        def arrive(opened: "Opened | Part | Draft") -> None:
+            if isinstance(opened, Opened):
+                self.arrived = opened
+                self.remember(paths[0])
+            else:
+                self.offered = opened
+
+        def load() -> None:
+            stages = deque[tuple[str, float]](maxlen=1)
+            present = self.present._replace(progress=lambda *it: stages.append(it))
+            self.work(_opening(paths), lambda: opener.load(paths, present), arrive, stages)
+
+        if opener.loses == "scene":
+            self.after_asking(load)
+        elif opener.loses == "vehicle":
+            self._after_asking_of_vehicle(load)
+        else:
+            load()
 
     def drive(self, vehicle: VehicleDocument) -> None:
         """Put a vehicle that has no file in the place of the user's."""
@@ -270,6 +273,10 @@ class Files:
             self.prompts.tell(f"{job.title} failed", message_of(error))
         else:
             self.prompts.attempt(lambda: job.then(job.outcome.result()))
+
+
+def _opening(paths: Sequence[Path]) -> str:
+    return f"Opening {names_of(paths[:4])}"
 
 
 def message_of(error: BaseException) -> str:

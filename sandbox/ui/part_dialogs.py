@@ -91,7 +91,7 @@ class _CurveDialog:
         assert speed is not None and torque is not None and unit
         speed = _pick(desk, "Engine speed", titles, speed)
         torque = _pick(desk, "Torque or power", titles, torque)
-        units = {it.name: it for it in UNITS}
+        units = {it.name: it for it in (*self._sheet.units_for(torque), unit)}
         unit = units[choice_row(desk, "curve unit", {it: it for it in units}, unit.name)]
         if (speed, torque, unit) != self._choice:
             self._choose(Choice(speed, torque, unit))

@@ -1,6 +1,7 @@
 """Reads an engine's curve from a dyno sheet or an Assetto Corsa ``.lut``."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +17,11 @@ from sandbox.documents.parts.headings import (
     Heading,
     Unit,
     heading_of,
-    units_in,
+    names_torque,
+    titled_speed,
+    titled_torque,
 )
-from sandbox.documents.tables import peek_table, read_table
+from sandbox.documents.tables import Table, peek_table, read_table
 from sandbox.errors import InputError
 
 MAX_CURVE_BYTES, MAX_CURVE_ROWS, MAX_CURVE_COLUMNS = 8 * 2**20, 100_000, 200
@@ -27,6 +30,11 @@ _TOP_RPM = 100.0, 200_000.0
 _MOST_TORQUE = 1e7  # N m; a ship's.
 _AGREEMENT = 0.006  # Half of what tells hp from PS.
 _COLUMN, _UNIT, _SPEED = "--torque-column N", "--torque-unit UNIT", "--rpm-column N"
+_USUAL_UNITS = tuple(it for it in UNITS if not it.is_rare)
+_SUMMARY = re.compile(
+    r"\W*(m(ax|in)(imum)?|peak|avg|ave(rage)?|mean|median|mittel(wert)?|totals?|sum|st\.?d\w*)\b", re.I
+)
+_RULE = re.compile(r"\W*[-=_*]{3}[\W_]*")
 
 
 class Choice(NamedTuple):
@@ -61,12 +69,28 @@ def is_curve(path: Path) -> bool:
     if path.suffix.lower() not in _SUFFIXES:
         return False
     if not (table := peek_table(path)):
-        return path.suffix.lower() == ".lut" or bool(peek_table(path, _names_torque))
-    return _names_torque(table.header) or not names_time(table.header)
+        return path.suffix.lower() == ".lut" or bool(peek_table(path, names_torque))
+    return names_torque(table.header) or not names_time(table.header)
 
 
-def _names_torque(header: list[str]) -> bool:
-    return any(heading_of(it).quantity in ("torque", "power") for it in header)
+def _without_summaries(table: Table) -> tuple[Table, list[int]]:
+    """Return a table less its rules and its rows such as MAX, and the lines of the latter."""
+    lines, summaries, is_announced = list(table.lines), [], False
+    for place, line in enumerate(lines[table.start :], table.start):
+        if _RULE.fullmatch(line):
+            lines[place] = ""
+        elif table.holds_row(line) and (is_announced or _SUMMARY.match(line)):
+            is_announced = not re.search(r"\d", line)  # The figures are under their label.
+            lines[place] = ""
+            summaries.append(place + 1)
+    return table._replace(lines=lines), summaries
+
+
+def _from_rest(speeds: Numbers, torques: Numbers) -> tuple[Numbers, Numbers]:
+    """Return the part of a curve from 0 rpm up, beginning with its torque there."""
+    order = np.argsort(speeds, kind="stable")
+    at_rest, ahead = np.interp(0.0, speeds[order], torques[order]), speeds > 0.0
+    return np.r_[0.0, speeds[ahead]], np.r_[at_rest, torques[ahead]]
 
 
 class Sheet:
@@ -77,7 +101,8 @@ class Sheet:
         table = read_table(path, None, lacking, MAX_CURVE_BYTES, MAX_CURVE_ROWS)
         if table.width > MAX_CURVE_COLUMNS:
             raise InputError(f"{path}: it has more than the limit of {MAX_CURVE_COLUMNS} columns")
-        self.path, self._table = path, table
+        self.path, self._above = path, " ".join(table.lines[: table.start])
+        self._table, self._summaries = _without_summaries(table)
         self._headings = [heading_of(it) for it in table.header] or [Heading()] * table.width
         self._columns: dict[int, Numbers] = {}
         self.titles = [
@@ -92,23 +117,41 @@ class Sheet:
                 there = f"its columns are 1 to {len(self.titles)}"
                 raise InputError(f"{self.path}: there is no column {place + 1}; {there}")
         speed = self._speed_column(choice) if choice.speed is None else choice.speed
+        if (quantity := self._headings[speed].quantity) in ("a road speed", "a percentage"):
+            raise InputError(
+                f"{self.path}: {self.titles[speed]}, is {quantity}, which does not tell the "
+                "engine's speed; export the run against rpm, or add a column of rpm"
+            )
         torque = self._torque_column(speed, choice.unit) if choice.torque is None else choice.torque
         if speed == torque:
             raise InputError(f"{self.path}: {self.titles[speed]} cannot be both speed and torque")
         unit, why = (choice.unit, "") if choice.unit else self._unit(speed, torque)
         speeds, torques = self._readings(speed, torque, unit)
-        turns = "rad/s" if self._headings[speed].speed_size == 1.0 else "rpm"
         unit_name = "N m" if unit is NEWTON_METRE else unit.name
         notes = [
-            f"Read {self.titles[speed]} as {turns}, and {self.titles[torque]} "
+            f"Read {self.titles[speed]} as {self._speed_unit(speed)[0]}, and {self.titles[torque]} "
             f"as {unit.quantity} in {unit_name}{why}."
         ]
+        if lines := self._summaries:
+            notes.append(f"Rows of summary left out: {len(lines)}, from line {lines[0]}.")
         whole = ~np.isnan(speeds + torques)
         if not whole.all():
             notes.append(f"Rows with a gap, or with power at no speed, left out: {(~whole).sum()}.")
-        curve = Curve(self.path, speeds[whole], torques[whole], Choice(speed, torque, unit), notes)
+        speeds, torques = speeds[whole], torques[whole]
+        is_lut = self._table.separator == "|" or self.path.suffix.lower() == ".lut"
+        if is_lut and (backwards := (speeds < 0.0).sum()):
+            notes.append(f"Rows below 0 rpm left out: {backwards}.")
+            speeds, torques = _from_rest(speeds, torques)
+        curve = Curve(self.path, speeds, torques, Choice(speed, torque, unit), notes)
         self._check(curve, speed, torque)
         return curve
+
+    def units_for(self, place: int) -> tuple[Unit, ...]:
+        """Return the units to offer for a column, with any multiples that its heading suggests."""
+        return *UNITS, *self._headings[place].possible
+
+    def _speed_unit(self, place: int) -> tuple[str, float]:
+        return (self._headings[place] if self._table.header else titled_speed(self._above)).speed_unit
 
     def _column(self, place: int) -> Numbers:
         if place not in self._columns:
@@ -116,7 +159,7 @@ class Sheet:
         return self._columns[place]
 
     def _readings(self, speed: int, place: int, unit: Unit) -> tuple[Numbers, Numbers]:
-        speeds = self._column(speed) * self._headings[speed].speed_size
+        speeds = self._column(speed) * self._speed_unit(speed)[1]
         with np.errstate(over="ignore"):
             return speeds, unit.torques(self._column(place), np.where(speeds, speeds, np.nan))
 
@@ -132,11 +175,15 @@ class Sheet:
         places = [it for it in places if self._headings[it].of_engine] or places
         if len(places) == 1:
             return places[0]
-        first = (places or self._holding("", choice.torque) or [0])[0]
+        unnamed, on_road = self._holding("", choice.torque), self._holding("a road speed")
+        first = (places or unnamed or on_road or [0])[0]
+        if on_road and not (places or unnamed):
+            return first  # To be refused, since no choice of column would help.
         if places:
             reason = f"several columns could be the engine's speed: {self._list(places)}"
         elif self._table.header:
             reason = f"no heading says rpm: {self._list([*range(len(self.titles))])}"
+            reason += ". A road speed will not do" * bool(on_road)
         elif choice.torque is not None or not self._looks_swapped():
             return first
         else:
@@ -189,10 +236,11 @@ class Sheet:
     def _proofs(self, speed: int, place: int, quantity: str) -> Iterator[tuple[Unit, int]]:
         """Yield each unit in which a column agrees with another, as power is torque times speed."""
         others = [*self._holding("power" if quantity == "torque" else "torque"), *self._holding("")]
+        ours = [it for it in (*_USUAL_UNITS, *self._headings[place].possible) if it.quantity == quantity]
         for other in [it for it in others if it not in (speed, place)][:4]:
             said = self._headings[other].unit
-            for theirs in [said] if said else [it for it in UNITS if it.quantity != quantity]:
-                for unit in (it for it in UNITS if it.quantity == quantity):
+            for theirs in [said] if said else [it for it in _USUAL_UNITS if it.quantity != quantity]:
+                for unit in ours:
                     if self._agree(speed, (place, unit), (other, theirs)):
                         yield unit, other
 
@@ -207,19 +255,12 @@ class Sheet:
         if len(proofs := dict(self._proofs(speed, place, quantity))) == 1:
             unit, other = proofs.popitem()
             return unit, f", the one unit in which it agrees with {self.titles[other]}"
-        above = units_in(" ".join(table.lines[: table.start]))
-        hinted = [it for it in above if it.quantity == quantity and it is not NEWTON_METRE]
-        bare = len(self.titles) == 2 or not table.header
-        unknown = table.header and not heading.quantity
-        if heading.strange_unit:
-            reason = f"{title} has the unknown unit {heading.strange_unit[:40]!r}"
-        elif hinted:
-            reason = f"{title} has no unit, and the text above it mentions {hinted[0].name}"
-        elif bare and quantity == "torque" and not unknown:
+        said = heading if heading.doubt else titled_torque(self._above, heading.quantity)
+        bare = not table.header or (len(self.titles) == 2 and heading.quantity == "torque")
+        if bare and not said.doubt:
             return NEWTON_METRE, ". The file gives no unit, so that is assumed"
-        else:
-            reason = f"{title} does not give its unit"
-        likeliest = (hinted or [it for it in UNITS if it.quantity == quantity])[0]
+        reason = f"{title} {said.doubt or 'does not give its unit'}"
+        likeliest = (said.possible or [it for it in UNITS if it.quantity == quantity])[0]
         raise AmbiguousError(self.path, reason, [_UNIT], Choice(speed, place, likeliest))
 
     def _check(self, curve: Curve, speed: int, torque: int) -> None:
@@ -232,7 +273,10 @@ class Sheet:
             problem = f"{least:g} is outside 0 to {_TOP_RPM[1]:,.0f} rpm"
         elif not _TOP_RPM[0] <= top <= _TOP_RPM[1]:
             problem = f"its highest, {top:g}, is outside {_TOP_RPM[0]:g} to {_TOP_RPM[1]:,.0f} rpm"
-            problem += "; if it is in thousands, head it RPM x1000" * (top < _TOP_RPM[0])
+            if (name := self._speed_unit(speed)[0]) != "rpm":
+                problem += f", when it is read as {name}"
+            elif top < _TOP_RPM[0]:
+                problem += "; if it is in thousands, head it RPM x1000"
         elif not 1e-3 <= peak <= _MOST_TORQUE:
             place, problem = torque, f"its peak, {peak:g}, is outside 0.001 to {_MOST_TORQUE:g} N m"
         if problem:

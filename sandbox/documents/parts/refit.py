@@ -21,8 +21,3 @@ class Refit(NamedTuple):
         for path, value in self.values.items():
             data = with_value(data, path, plain(value))
         return validated(data, type(vehicle))
-
-
-def rounded(value: float) -> float:
-    """Keep the six digits that are worth writing to a file."""
-    return float(f"{value:.6g}")

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from sandbox.documents.files import blaming, read_text, refuse_newer
-from sandbox.documents.parts.headings import FOOT, KILOGRAM_FORCE, POUND_FORCE
+from sandbox.documents.units import FOOT, INCH, KILOGRAM_FORCE, POUND_FORCE
 from sandbox.documents.parts.pacejka import DEFAULTS, RANGES, MeasuredTire
 from sandbox.documents.tables import plain_number
 from sandbox.errors import InputError
@@ -22,7 +22,7 @@ _UNITS = {
         **dict.fromkeys(("centimeter", "centimetre", "cm"), 0.01),
         **dict.fromkeys(("millimeter", "millimetre", "mm"), 0.001),
         **dict.fromkeys(("foot", "feet", "ft"), FOOT),
-        **dict.fromkeys(("inch", "inche", "in"), FOOT / 12),
+        **dict.fromkeys(("inch", "inche", "in"), INCH),
     },
     "FORCE": {
         **dict.fromkeys(("newton", "n"), 1.0),

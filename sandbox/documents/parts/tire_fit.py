@@ -10,7 +10,7 @@ from scipy.optimize import least_squares
 
 from sandbox.documents.axes import Numbers
 from sandbox.documents.parts.pacejka import Formula, MeasuredTire
-from sandbox.documents.parts.refit import rounded
+from sandbox.documents.file_data import rounded
 from sim.parameters.declare import Curve
 from sim.vehicle import Tire
 from sim.vehicle.components.magic_formula import MagicFormula

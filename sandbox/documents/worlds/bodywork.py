@@ -26,7 +26,8 @@ _GRAVITY = -Settings().gravity[1]
 
 def with_model(path: Path, choices: Choices) -> tuple[VehicleDocument, list[str]]:
     """Return the vehicle with a model fitted to it, and how that was done. It drives as before."""
-    parts, vehicle = read_mesh_parts(path, Axes(), choices.progress), choices.vehicle
+    remarks: list[str] = []
+    parts, vehicle = read_mesh_parts(path, Axes(), choices.progress, remarks), choices.vehicle
     x, _, z = np.ptp(joined(parts)[0], axis=0)
     axes = choices.axes(Axes("+x" if x > z else "+z"))
     parts = in_our_axes(parts, axes)
@@ -60,7 +61,7 @@ def with_model(path: Path, choices: Choices) -> tuple[VehicleDocument, list[str]
     ]
     if wheels:
         report.append(f"Left out {len(wheels)} parts named as wheels; the vehicle's own are drawn")
-    return replace(vehicle, model=model), report
+    return replace(vehicle, model=model), report + remarks
 
 
 def _is_wheel(part: MeshPart) -> bool:

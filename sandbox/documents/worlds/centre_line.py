@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.documents.axes import Axes, Numbers
+from sandbox.documents.parts.headings import names_torque
+from sandbox.documents.units import FOOT
 from sandbox.documents.tables import Table, name_and_unit, peek_table, read_table
 from sandbox.documents.worlds.world import Choices, near_origin
 from sandbox.errors import InputError
@@ -16,13 +18,14 @@ MAX_ROWS = 200_000
 WIDTHS = 2.0, 200.0  # m
 _LEAST_LENGTH = 30.0  # m
 _LEAST_STEP = 0.25  # m; a point that is nearer to the last adds only noise.
-_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "ft": 0.3048}
+_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "ft": FOOT}
 _PADDING = {"w", "tr", "track", "road", "width", "pos", "position", "centre", "center", "line"}
 _ROLES = {"r": "right", "l": "left", "east": "x", "easting": "x", "north": "y", "northing": "y"}
 _ROLES |= dict.fromkeys(("elevation", "height", "altitude"), "up")
 _ROLES |= {it: it for it in ("x", "y", "z", "right", "left")}
 _BARE = {"x": 0, "y": 1, "right": 2, "left": 3}
 _FORM = "x and y, then a width or a right and a left width"
+_PROJECT = "project them to x and y in metres first, such as UTM's easting and northing"
 
 
 class CentreLine(NamedTuple):
@@ -35,7 +38,7 @@ class CentreLine(NamedTuple):
 
 def is_centre_line(path: Path) -> bool:
     """Tell whether a table names a track's columns or, with no header, looks like one."""
-    if peek_table(path, _is_header):
+    if peek_table(path, _is_header) or peek_table(path, is_in_degrees):
         return True
     if not (table := peek_table(path)) or table.header or table.width != len(_BARE):
         return False
@@ -47,9 +50,18 @@ def is_centre_line(path: Path) -> bool:
     return bool(values[:, 2:].min() > 0.0 and values[:, 2:].max() < 50.0 and not is_engine_curve)
 
 
+def is_in_degrees(header: list[str]) -> bool:
+    """Tell whether a header is that of a line on the globe, as a GPS logger or a map gives it."""
+    words = {word for it in header for word in _words(it)}
+    on_globe = words & {"lat", "latitude"} and words & {"lon", "lng", "long", "longitude"}
+    return bool(on_globe) and not _is_header(header) and not names_torque(header)
+
+
 def read_centre_line(path: Path, choices: Choices, report: list[str]) -> CentreLine:
     """Return a line whose points are apart. It is closed if it ends near its start."""
     is_header = _is_header if peek_table(path, _is_header) else None
+    if not is_header and peek_table(path, is_in_degrees):
+        raise InputError(f"{path}: its points are in latitude and longitude; {_PROJECT}")
     table = read_table(path, is_header, most_rows=MAX_ROWS)
     places = _places(table, report)
     values, lines = table.numbers([*places.values()])
@@ -144,6 +156,7 @@ def _tidied(path: Path, points: Numbers, widths: Numbers) -> CentreLine:
         raise InputError(
             f"{path}: the line is {travel[-1]:,.1f} m long, which is outside {_LEAST_LENGTH:g} to "
             f"{MAX_LENGTH:,.0f} m; if it is not in metres, give --scale"
+            + f". If its points are in latitude and longitude, {_PROJECT}" * bool(travel[-1] < 1.0)
         )
     kept = np.unique(travel // _LEAST_STEP, return_index=True)[1]
     kept = kept[np.diff(travel[kept], prepend=-np.inf) > 0.2 * _LEAST_STEP]

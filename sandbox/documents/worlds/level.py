@@ -2,13 +2,14 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from sandbox.documents.axes import Axes, Numbers
 from sandbox.documents.files import blaming
 from sandbox.documents.mesh_files import in_our_axes, mesh_kind, read_mesh_parts
-from sandbox.documents.mesh_parts import MeshPart, joined
+from sandbox.documents.mesh_parts import MeshPart, Progress, joined
 from sandbox.documents.polygons import face_normals
 from sandbox.documents.scene_file import CameraSetup, Prop, SceneDocument
 from sandbox.documents.worlds.footing import stood_on
@@ -26,18 +27,42 @@ from sim import Material, Shape, cook_triangle_mesh
 
 Z_UP = Axes("-y", "+z")  # As in Blender.
 _MOST_MATERIALS = 256
-_USUAL_SIZES = 1.0, 20_000.0  # m
+USUAL_SIZES = 1.0, 20_000.0  # m
+
+
+class Level(NamedTuple):
+    """A mesh as it was read, in its own axes and unit."""
+
+    path: Path
+    parts: list[MeshPart]
+    likely_axes: Axes
+    size: Numbers  # Along its x, y and z.
+    remarks: list[str]
 
 
 def import_level(path: Path, choices: Choices) -> World:
     """Return a scene with a mesh as one static actor, and a vehicle on it."""
     choices.axes(Axes())  # A bad option is refused before the wait.
-    parts = read_mesh_parts(path, Axes(), lambda doing, share: choices.progress(doing, 0.5 * share))
-    axes = choices.axes(_likely_axes(path, parts))
+    level = read_level(path, lambda doing, share: choices.progress(doing, 0.5 * share))
+    return level_world(level, choices)
+
+
+def read_level(path: Path, progress: Progress) -> Level:
+    """Do the part of that which no choice changes."""
+    remarks: list[str] = []
+    parts = read_mesh_parts(path, Axes(), progress, remarks)
+    size = np.ptp([end for it in parts for end in (it.vertices.min(0), it.vertices.max(0))], axis=0)
+    return Level(path, parts, _likely_axes(path, parts), size, remarks)
+
+
+def level_world(level: Level, choices: Choices) -> World:
+    """Do the rest. This empties the level, as cooking needs the memory."""
+    path, axes = level.path, choices.axes(level.likely_axes)
     report = [f"Read as {axes}" + " (--frame and --scale change this)" * (not choices.frame)]
-    materials, colours, chosen = _palette(path, parts, choices, report)
-    vertices, triangles = joined(in_our_axes(parts, axes))
-    del parts
+    report += level.remarks
+    materials, colours, chosen = _palette(path, level.parts, choices, report)
+    vertices, triangles = joined(in_our_axes(level.parts, axes))
+    level.parts.clear()
     vertices = near_origin(vertices, report)
     choices.progress("Cooking", 0.5)
     with blaming(path):
@@ -46,11 +71,11 @@ def import_level(path: Path, choices: Choices) -> World:
     choices.progress("Placing the vehicle", 0.9)
     floor = _floor_under(vertices, triangles)
     entrant = stood_on(mesh, choices.vehicle, floor, report)
-    level = Prop((Shape(mesh),), name="level", motion="static", look="ground", colours=colours)
+    ground = Prop((Shape(mesh),), name="level", motion="static", look="ground", colours=colours)
     scene = SceneDocument(
         name_of(path),
         camera=CameraSetup(yaw=20.0, pitch=14.0, distance=11.0),
-        actors=(level, surround(floor, Material())),
+        actors=(ground, surround(floor, Material())),
         vehicles=(entrant,),
     )
     return World(scene, report)
@@ -76,7 +101,7 @@ def _measures(vertices: Numbers, given: int, kept: int) -> list[str]:
     lines = [f"A mesh of {kept:,} triangles, {x:.4g} by {z:.4g} m and {y:.4g} m high"]
     if kept < given:
         lines.append(f"Left out {given - kept:,} triangles that are flat or repeated")
-    if not _USUAL_SIZES[0] < max(x, z) < _USUAL_SIZES[1]:
+    if not USUAL_SIZES[0] < max(x, z) < USUAL_SIZES[1]:
         lines.append("That is an odd size for a world. If it is in centimetres, give --scale 100")
     return lines
 

@@ -15,6 +15,7 @@ from sim import Material, Plane, Shape
 from sim.parameters.validation import changed
 
 USUAL_VEHICLE = "coupe"
+LENGTHS = 0.01, 1e6  # m; of a width or a height that the user gives.
 SURROUND_DEPTH = 0.05  # m; any less, and it would flicker through a level floor.
 _FARTHEST = 5000.0  # m; further from the origin, single precision makes the picture tremble.
 

@@ -65,6 +65,26 @@ CLEAR = {
     "column 3 as torque in lb-ft": (sheet("", RPMS, HP, LB_FT), "--torque-column 3"),
     "column 2 as power": (sheet("", RPMS, KW, TORQUES), "--torque-column 2 --torque-unit KW"),
     "in lb-ft.": (sheet("rpm,Torque (Nm)", RPMS, LB_FT), "--torque-unit lbft"),
+    "torque in lb-in": (sheet("rpm,Torque in-lbs", RPMS, LB_FT * 12), ""),
+    "lb-ft', as torque in lb-ft": (sheet("rpm,Torque in lb-ft", RPMS, LB_FT), ""),
+    "torque in daNm": (sheet("tr/min,Couple m.daN", RPMS, TORQUES / 10), ""),
+    "torque in kNm": (sheet("rpm,Torque kN·m", RPMS, TORQUES / 1000), ""),
+    "as rpm x10,": (sheet("RPMx10,Nm", RPMS / 10, TORQUES), ""),
+    "as rpm x100,": (sheet("Engine speed (10² rpm),Nm", RPMS / 100, TORQUES), ""),
+    "as rpm x1000,": (sheet('"rpm x 1,000",Nm', RPMS / 1000, TORQUES), ""),
+    "column 1 as rpm x10,": (sheet("Torque against rpm x10\n", RPMS / 10, TORQUES), ""),
+    "as rev/s": (sheet("rev/s,Nm", RPMS / 60, TORQUES), ""),
+    "in 0.1 Nm, the one": (sheet("rpm,Torque (Nm x10),kW", RPMS, TORQUES * 10, KW), ""),
+    "torque in 3 Nm": (sheet("rpm,Torque %", RPMS, TORQUES / 3), "--torque-unit 3Nm"),
+    "column 3, 'kW'": (sheet("rpm,Torque (% of 300 Nm),kW", RPMS, TORQUES / 3, KW), ""),
+    "(hp)', as power in hp": (sheet("rpm,Pk Power (hp)", RPMS, HP), ""),
+    "cat', as torque": (sheet("rpm,RX10 Nm w/ cat", RPMS, TORQUES), ""),
+    "so that is assumed": (sheet("Run 10 of the 286 hp car, w/o cat\n", RPMS, TORQUES), ""),
+    "left out: 2, from line 16": (
+        sheet("s,RPM,Nm", RPMS / 900, RPMS, TORQUES) + "-----\nMAX:,7000,300\nMIN:,1000,99\n",
+        "",
+    ),
+    "left out: 3": (sheet("rpm,Nm", RPMS, TORQUES) + "\nAvg.,250\nMaximum\n7000,300\n", ""),
     "column 2 as rpm": (sheet("", TORQUES, RPMS), "--rpm-column 2"),
 }
 
@@ -92,7 +112,21 @@ def test_every_layout_and_unit_gives_the_same_engine_and_says_how(imported, said
         (sheet("rpm,torque (oz-in)", RPMS, TORQUES), "", "unknown unit 'oz-in'"),
         (sheet("All in lb-ft\n", RPMS, LB_FT), "", "the text above it mentions lb-ft"),
         (sheet("rpm,Before Nm,After Nm", RPMS, TORQUES, TORQUES * 1.1), "", "several columns give"),
-        (sheet("Speed (mph),Nm", RPMS / 50, TORQUES), "", "no heading says rpm"),
+        (sheet("Speed (mph),Nm", RPMS / 50, TORQUES), "", "export the run against rpm"),
+        (sheet("km/h,Nm", RPMS / 50, TORQUES), "--rpm-column 1", "is a road speed"),
+        (sheet("mph,Tach,Nm", RPMS / 50, RPMS, TORQUES), "", "no heading says rpm"),
+        (sheet("rpm,Torque lbs", RPMS, LB_FT), "", "unknown unit 'lbs'"),
+        (sheet("rpm,Torque in lbs", RPMS, LB_FT), "", "unknown unit 'lbs'"),
+        (sheet("rpm,Torque N.mm", RPMS, TORQUES * 1000), "", "unknown unit 'n mm'"),
+        (sheet("rpm,Torque %", RPMS, TORQUES / 3), "", "is a percentage"),
+        (sheet("rpm,Nm x10", RPMS, TORQUES / 10), "", "could be '10 Nm' or '0.1 Nm'"),
+        (sheet("rpm,Torque x10", RPMS, TORQUES / 10), "", "has a factor"),
+        (sheet("rpm,Power hp (kW)", RPMS, HP), "", "names both hp and kW"),
+        (sheet("rpm,Power w/ filter", RPMS, HP), "", "--torque-unit"),
+        (sheet("Power in hp\n", RPMS, HP), "", "the text above it mentions hp"),
+        (sheet("Power curve of May\n", RPMS, HP), "", "the text above it mentions power"),
+        (sheet("Torque in % of peak\n", RPMS, TORQUES / 3), "", "mentions 'in %'"),
+        (sheet("RPM x1000,Nm", RPMS, TORQUES), "", "when it is read as rpm x1000"),
         (sheet("", TORQUES, RPMS), "", "looks more like the rpm. Settle it with --rpm-column"),
         (sheet("rpm,Nm", RPMS / 1000, TORQUES), "", "head it RPM x1000"),
         (sheet("rpm,Nm", [*RPMS, *RPMS], [*TORQUES, *TORQUES * 0.7]), "", "more than one run"),
@@ -107,6 +141,15 @@ def test_a_doubt_names_its_cause_and_writes_nothing(imported, text, options, mes
     engine, err = imported(text, *options.split())
     assert not engine
     assert message in err
+
+
+@pytest.mark.parametrize("rest", ["0|60\n", ""])
+def test_a_luts_rows_below_rest_only_set_the_torque_there(imported, rest):
+    text = f"-5000|400\n-1000|20\n{rest}1000|100\n6000|200\n"
+    engine, out = imported(text, name="power.lut")
+    assert "Rows below 0 rpm left out: 2" in out
+    assert torques_of(engine, np.array([0, 500, 6000])) == pytest.approx([60, 80, 200], rel=1e-4)
+    assert engine.peak_torque == 200
 
 
 @pytest.mark.parametrize("noise", [0.0, 4.0])

@@ -38,3 +38,10 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(jounce, monkeypatch, n
     monkeypatch.setattr(os, "fsync", fail)
     assert f"{name}: No space left" in jounce(*COMMANDS[name], "--force")[2]
     assert Path(name).read_bytes() == b"mine" and [*Path().iterdir()] == [Path(name)]
+
+
+@pytest.mark.parametrize("command", [("import", "a.obj"), ("new",), ("migrate", "--template")])
+def test_a_missing_folder_is_named_before_any_work(jounce, command):
+    Path("a.obj").write_text("v 0 0 0\n")  # Reading it would fail.
+    status, _, err = jounce(*command, "-o", "gone/out.toml")
+    assert status and "gone/out.toml: there is no folder gone" in err

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +137,18 @@ def test_a_scene_outlives_its_source_when_saved_recorded_and_replayed(jounce):
         path.unlink()
     assert load_vehicle("other/b.toml") == edited.vehicles[0].document
     assert Recording(Path("a.mcap")).document == scene and jounce("verify", "a.mcap")[0] == 0
+
+
+def test_arrays_are_written_as_numpy_2_0_writes_them(jounce, monkeypatch):
+    def savez(file, **arrays):  # It has no options, and takes any keyword for an array.
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array)
+
+    monkeypatch.setattr(np, "savez", savez)
+    worlds.hilly_mesh(40, 1.0).export("hills.obj")
+    assert ground_at(imported(jounce, "hills.obj")[0], 0, 0) and [*Path().glob("mesh-*.npz")]
 
 
 def test_the_sample_opens_and_a_lost_or_damaged_file_of_arrays_is_named(jounce, tmp_path):

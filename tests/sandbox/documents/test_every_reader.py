@@ -1,5 +1,6 @@
 """One standard for every reader: a file as people save it, and each way that it can be wrong."""
 
+import base64
 import json
 import re
 from collections.abc import Callable
@@ -23,7 +24,18 @@ from sandbox.documents.toml_writing import revised_text
 from sandbox.timeline.recording import Recording
 from sandbox.ui.display import Display
 from sim.parameters.validation import changed
-from tests.places import SAMPLES
+from tests.places import HATCHBACK, SAMPLES
+from tests.sandbox.documents.old_cars import old_car
+from tests.sandbox.documents.test_mesh_files import CORNERS, OBJ, TEXT_STL
+from tests.worlds import circle, track_text
+from sandbox import import_physx, migrate
+from sandbox.documents.axes import Axes
+from sandbox.documents.mesh_files import read_mesh_parts
+from sandbox.documents.mesh_parts import MAX_MESH_BYTES
+from sandbox.documents.physx.reading import MAX_BYTES
+from sandbox.documents.worlds.centre_line import read_centre_line
+from sandbox.documents.worlds.height_files import MAX_HEIGHTMAP_BYTES, read_heightmap
+from sandbox.documents.worlds.world import Choices
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a21\nsize 12345\n"
 COUPE = (VEHICLES / "coupe.toml").read_text()
@@ -37,6 +49,15 @@ shapes = [{ geometry = { type = "hull", points = [[0, 0, 0], [1, 0, 0], [0, 1, 0
 vehicle = "truck"
 """
 LOG = "time,px,py,pz,qx,qy,qz,qw,throttle\n0,0,0.5,0,0,0,0,1,0.25\n0.5,0,0.5,1.75,0,0,0,1,1\n"
+GLTF = {
+    "asset": {"version": "2.0"},
+    "scenes": [{"nodes": [0]}],
+    "nodes": [{"mesh": 0, "translation": [0, 1.5, 0]}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"uri": f"data:;base64,{base64.b64encode(CORNERS).decode()}", "byteLength": 36}],
+}
 
 
 class Reader(NamedTuple):
@@ -59,6 +80,19 @@ def log_of(path):
 def curve_of(path):
     curve = Sheet(path).curve(Choice())
     return curve.speeds.tolist(), curve.torques.tolist()
+
+
+def mesh_of(path):
+    return [it.vertices[it.triangles].tolist() for it in read_mesh_parts(path, Axes())]
+
+
+def line_of(path):
+    line = read_centre_line(path, Choices(load_vehicle("kart")), [])
+    return line.points.tolist(), line.widths.tolist(), line.closed
+
+
+def migrated_of(path):
+    return replace(migrate(path).vehicle, name="")
 
 
 def display_of(path):
@@ -144,6 +178,67 @@ READERS = {
             ("FNOMIN", "FNOMN", "FNOMIN is missing; is FNOMN on line 22 meant"),
         ],
     ),
+    "obj": Reader(
+        ".obj", OBJ.replace("0 2", "0 2.5"), mesh_of, MAX_MESH_BYTES,
+        [
+            ("2.5", "nan", "line 2: a vertex must be three finite numbers"),
+            ("f 1", "f 7", "line 4: a face names a vertex that the file lacks"),
+        ],
+    ),
+    "stl": Reader(
+        ".stl", TEXT_STL.replace("0 2", "0 2.5"), mesh_of, MAX_MESH_BYTES,
+        [("2.5", "nan", "line 5: a vertex must be three finite"), ("endsolid", "", "cut short")],
+    ),
+    "gltf": Reader(
+        ".gltf", json.dumps(GLTF, indent=1), mesh_of, MAX_MESH_BYTES,
+        [
+            ("2.0", "3.0", "it is glTF 3"),
+            ("1.5", "NaN", "its transform must be finite"),
+            ("1.5", "[" * 99_999, "nested too deeply"),
+            ('"count": 3', '"count": 9', "accessors.0.count: 9 do not fit"),
+        ],
+    ),
+    "heightmap": Reader(
+        ".pgm", "P2\n2 2\n255\n0 10\n20 255\n", lambda path: read_heightmap(path).pixels.tolist(),
+        MAX_HEIGHTMAP_BYTES,
+        [("10", "nan", "damaged"), ("2 2", "9000 2", "limit of 8,193 pixels")],
+    ),
+    "centre line": Reader(
+        ".csv", track_text(circle(count=12)), line_of, MAX_TEXT_BYTES,
+        [
+            ("4.0000", "NaN", "line 2: right width: it is NaN"),
+            ("4.0000", "400", "must make 2 to 200 m"),
+            ("x,y", "lat,lon", "in latitude and longitude"),
+            ("\n", "\n" + "0,0,4,4\n" * 200_000, "limit of 200,000 rows"),
+        ],
+    ),
+    "physx": Reader(
+        ".json", HATCHBACK[0].read_text(), lambda path: import_physx(path, HATCHBACK[1]), MAX_BYTES,
+        [
+            ("1200.0", "NaN", "RigidBodyParams.Mass: nan is not a number"),
+            ('"Mass"', '"Masss"', "is 'Masss' meant"),
+            ('"Mass"', '"MASS"', "Keys are exact, in letter case too"),
+            ("1200.0", "1200,0", "not valid JSON"),
+            ("1200.0", "[" * 99_999, "limit of 32"),
+        ],
+    ),
+    "old toml": Reader(
+        ".toml", (SAMPLES / "physx4_v1.toml").read_text(), migrated_of, MAX_TEXT_BYTES,
+        [
+            ("version = 1", "version = 2", "version: 2 is newer than 1"),
+            ("mMass = 1600", "mMass = nan", "chassis.mMass: nan is outside"),
+            ("mPeakTorque", "mPeakTorqe", "did you mean 'mPeakTorque'"),
+            ("3.9", "3,9", "write decimals with a point"),
+        ],
+    ),
+    "old json": Reader(
+        ".json", json.dumps(old_car(), indent=1), migrated_of, MAX_BYTES,
+        [
+            ("35000", "NaN", "mSpringStrength: nan is outside"),
+            ("mRadius", "mRadus", "did you mean 'mRadius'"),
+            ("35000", "[" * 99_999, "limit of 32"),
+        ],
+    ),
     "preferences": Reader(
         ".json", json.dumps({"version": 1, "display": {"interface_scale": 1.5}}, indent=1),
         display_of, MAX_TEXT_BYTES,
@@ -156,21 +251,21 @@ READERS = {
     ),
 }  # fmt: skip
 
-EVERY, TABLES = tuple(READERS), ("inputs", "log", "dyno")
+EVERY, TABLES = tuple(READERS), ("inputs", "log", "dyno", "centre line")
+TYPED = tuple(it for it in EVERY if it != "heightmap")  # A picture begins as its format says.
+ANY_CASE = *TABLES, "scene", "vehicle", "tire", "obj", "stl", "old json"
 HABITS = {  # And the readers that take each in their stride.
-    "a byte order mark": (lambda text: "\ufeff" + text, EVERY),
+    "a byte order mark": (lambda text: "\ufeff" + text, TYPED),
     "CRLF": (lambda text: text.replace("\n", "\r\n"), EVERY),
-    "blank rows": (lambda text: "\n" + text.replace("\n", "\n\n"), EVERY),
+    "blank rows": (lambda text: "\n" + text.replace("\n", "\n\n"), TYPED),
     "no last line end": (str.rstrip, EVERY),
-    "capitals": (
-        lambda text: re.sub("TRUE", "true", text.upper()), (*TABLES, "scene", "vehicle", "tire")
-    ),
-    "lower case": (str.lower, EVERY),
+    "capitals": (lambda text: re.sub("TRUE", "true", text.upper()), ANY_CASE),
+    "lower case": (str.lower, (*ANY_CASE, "lut", "preferences", "old toml")),
     "decimal commas": (
-        lambda text: text.replace(",", ";").replace(".", ","), (*TABLES, "lut", "tire")
+        lambda text: text.replace(",", ";").replace(".", ","), (*TABLES, "lut", "tire", "obj", "stl")
     ),
     "rows of commas": (lambda text: text.replace("\n", "\n,,\n"), TABLES),
-    "a title": (lambda text: "Tuesday, second try\n" + text, (*TABLES, "lut", "tire")),
+    "a title": (lambda text: "Tuesday, second try\n" + text, (*TABLES, "lut", "tire", "obj", "stl")),
 }  # fmt: skip
 
 
@@ -236,7 +331,17 @@ def test_saving_keeps_the_letter_case_of_keys(saved):
     assert load_scene(saved(".toml", revised)) == scene
 
 
-def test_every_limit_is_in_the_manual():
+ROWS = {  # Of the manual's table of limits, by some words in each.
+    "scene or a vehicle": ("scene", "vehicle"), "input table": ("inputs",), "game's log": ("log",),
+    "engine's curve": ("dyno", "lut"), ".tir": ("tire",), "mesh": ("obj", "stl", "gltf"),
+    "heightmap": ("heightmap",), "centre line": ("centre line",), "PhysX 5": ("physx",),
+    "as TOML": ("old toml",), "as JSON": ("old json",), "Preferences": ("preferences",),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_every_limit_is_in_the_manual(name):
     page = Path(SAMPLES.parent.parent, "docs", "files.md").read_text(encoding="utf-8")
-    table = page.partition("## What every reader does")[2]
-    assert [name for name, it in READERS.items() if f"| {it.limit >> 20} MB" not in table] == []
+    (words,) = (it for it in ROWS if name in ROWS[it])
+    row = rf"^\|[^|]*{re.escape(words)}[^|]*\| {READERS[name].limit >> 20} MB"
+    assert re.search(row, page, re.MULTILINE)

@@ -38,6 +38,15 @@ def test_an_unclear_curve_is_asked_about(tmp_path):
         assert hands.desk.params.engine.peak_torque == 155.37
 
 
+def test_a_heading_with_a_factor_offers_both_of_its_meanings(tmp_path):
+    (path := tmp_path / "a.csv").write_text("rpm,Nm x10\n1000,1500\n6000,2500\n")
+    with window("skid_pad") as hands:
+        drop(hands, path)
+        hands.click("curve unit=0.1 Nm")
+        answer(hands, "Fit")
+        assert hands.desk.params.engine.peak_torque == 250
+
+
 def test_a_tire_goes_on_the_chosen_axle_in_the_chosen_model():
     with window("skid_pad") as hands:
         before = hands.desk.params
