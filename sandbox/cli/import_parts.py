@@ -35,8 +35,8 @@ def import_curve(request: Request) -> None:
         if choice != Choice() or not is_centre_line(path):
             raise
         raise InputError(
-            f"{path}: this looks like a track's centre line, which makes a scene; leave out --into, "
-            "and choose its car with --vehicle. If it is an engine's curve, give --rpm-column"
+            f"{path}: this looks like a track's centre line, which makes a scene; leave out "
+            "--into, and choose its car with --vehicle. If it is a curve, give --rpm-column"
         ) from None
     vehicle = seated(project.clean)[0]
     _write(request, project, engine_refit(curve, vehicle, vehicle.name))

@@ -78,9 +78,7 @@ def _choices(request: Request, vehicle: VehicleDocument) -> Iterator[Choices]:
         raise InputError(f"{others[0]}: import one file at a time")
     for option, length in ("--width", request.width), ("--height", request.height):
         if length is not None and not LENGTHS[0] <= length <= LENGTHS[1]:
-            raise InputError(
-                f"{option}: {length:g} is outside {LENGTHS[0]:g} to {LENGTHS[1]:g} m"
-            )
+            raise InputError(f"{option}: {length:g} is outside {LENGTHS[0]:g} to {LENGTHS[1]:g} m")
     frictions, console = dict(map(_friction, request.frictions or ())), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=1.0)

@@ -15,7 +15,12 @@ _UNITS = {
     "mass": {"kg": 1.0, "lb": POUND},
     "front_weight": {"%": 1.0},
     "wheelbase": {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": INCH},
-    "power": {"kW": 1.0, "hp": HORSEPOWER / 1e3, "bhp": HORSEPOWER / 1e3, "PS": METRIC_HORSEPOWER / 1e3},
+    "power": {
+        "kW": 1.0,
+        "hp": HORSEPOWER / 1e3,
+        "bhp": HORSEPOWER / 1e3,
+        "PS": METRIC_HORSEPOWER / 1e3,
+    },
 }
 _UNITS["track"] = _UNITS["wheelbase"]
 _WORDS: dict[str, dict[str, Any]] = {

@@ -11,9 +11,9 @@ import numpy as np
 import numpy.typing as npt
 
 from sandbox.documents.files import blaming
+from sandbox.documents.gltf_header import checked_sources, damaged
 from sandbox.documents.mesh_parts import MeshPart, srgb
 from sandbox.documents.obj_files import too_many_triangles
-from sandbox.documents.gltf_header import checked_sources, damaged
 from sandbox.documents.side_files import SideFiles
 from sandbox.errors import InputError
 from sim.geometry.shapes import MAX_TRIANGLES

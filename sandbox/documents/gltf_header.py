@@ -152,4 +152,6 @@ def _check_meshes(path: Path, header: _Header) -> None:
     if triangles > MAX_TRIANGLES:
         raise too_many_triangles(path)
     if vertices > 3 * MAX_TRIANGLES:
-        raise ParameterError("meshes", f"they have over the limit of {3 * MAX_TRIANGLES:,} vertices")
+        raise ParameterError(
+            "meshes", f"they have over the limit of {3 * MAX_TRIANGLES:,} vertices"
+        )

@@ -8,8 +8,8 @@ from sandbox.documents.files import blaming, refuse_larger, refuse_pointer
 from sandbox.documents.gltf_files import read_gltf
 from sandbox.documents.mesh_parts import MAX_MESH_BYTES, MeshPart, Progress, joined, unwatched
 from sandbox.documents.obj_files import read_obj
-from sandbox.documents.stl_files import is_binary_stl, read_stl
 from sandbox.documents.side_files import SideFiles
+from sandbox.documents.stl_files import is_binary_stl, read_stl
 from sandbox.errors import InputError
 from sim import TriangleMesh, cook_triangle_mesh
 

@@ -129,7 +129,7 @@ def _quoted(words: list[str]) -> str:
 
 
 def _colours(sides: SideFiles, libraries: list[str]) -> dict[str, npt.NDArray[np.uint8]]:
-    """Return each material's diffuse colour. A ``mtllib`` names several files, or one with spaces."""
+    """Return each material's diffuse colour. A ``mtllib`` may name several files."""
     colours, name = {}, ""
     for library in dict.fromkeys(libraries):
         several = not sides.find(library) and any(map(sides.find, library.split()))

@@ -10,8 +10,8 @@ from sandbox.documents.project import Project, with_guest
 from sandbox.documents.seats import seated, with_seated
 from sandbox.documents.vehicle_file import load_vehicle
 from sandbox.documents.worlds.bodywork import with_model
-from sandbox.documents.worlds.heightmap import heightmap_world
 from sandbox.documents.worlds.height_files import read_heightmap
+from sandbox.documents.worlds.heightmap import heightmap_world
 from sandbox.documents.worlds.level import Level, level_world, read_level
 from sandbox.documents.worlds.track import import_track
 from sandbox.documents.worlds.world import USUAL_VEHICLE, Choices, World

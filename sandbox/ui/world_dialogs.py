@@ -81,7 +81,10 @@ class _HeightmapForm:
         length = self._width * (rows - 1) / max(columns - 1, 1)
         low, high = (it * height / (self._map.white or 1) for it in self._values)
         imgui.spacing()
-        wrapped(f"It will be {self._width:,.5g} by {length:,.5g} m, and lie from {low:,.4g} to {high:,.4g} m high.")
+        wrapped(
+            f"It will be {self._width:,.5g} by {length:,.5g} m, "
+            f"and lie from {low:,.4g} to {high:,.4g} m high."
+        )
 
 
 def _label(text: str) -> None:

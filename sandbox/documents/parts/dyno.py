@@ -32,7 +32,8 @@ _AGREEMENT = 0.006  # Half of what tells hp from PS.
 _COLUMN, _UNIT, _SPEED = "--torque-column N", "--torque-unit UNIT", "--rpm-column N"
 _USUAL_UNITS = tuple(it for it in UNITS if not it.is_rare)
 _SUMMARY = re.compile(
-    r"\W*(m(ax|in)(imum)?|peak|avg|ave(rage)?|mean|median|mittel(wert)?|totals?|sum|st\.?d\w*)\b", re.I
+    r"\W*(m(ax|in)(imum)?|peak|avg|ave(rage)?|mean|median|mittel(wert)?|totals?|sum|st\.?d\w*)\b",
+    re.I,
 )
 _RULE = re.compile(r"\W*[-=_*]{3}[\W_]*")
 
@@ -151,7 +152,9 @@ class Sheet:
         return *UNITS, *self._headings[place].possible
 
     def _speed_unit(self, place: int) -> tuple[str, float]:
-        return (self._headings[place] if self._table.header else titled_speed(self._above)).speed_unit
+        return (
+            self._headings[place] if self._table.header else titled_speed(self._above)
+        ).speed_unit
 
     def _column(self, place: int) -> Numbers:
         if place not in self._columns:
@@ -236,10 +239,14 @@ class Sheet:
     def _proofs(self, speed: int, place: int, quantity: str) -> Iterator[tuple[Unit, int]]:
         """Yield each unit in which a column agrees with another, as power is torque times speed."""
         others = [*self._holding("power" if quantity == "torque" else "torque"), *self._holding("")]
-        ours = [it for it in (*_USUAL_UNITS, *self._headings[place].possible) if it.quantity == quantity]
+        ours = [
+            it for it in (*_USUAL_UNITS, *self._headings[place].possible) if it.quantity == quantity
+        ]
         for other in [it for it in others if it not in (speed, place)][:4]:
             said = self._headings[other].unit
-            for theirs in [said] if said else [it for it in _USUAL_UNITS if it.quantity != quantity]:
+            for theirs in (
+                [said] if said else [it for it in _USUAL_UNITS if it.quantity != quantity]
+            ):
                 for unit in ours:
                     if self._agree(speed, (place, unit), (other, theirs)):
                         yield unit, other

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sandbox.documents.axes import Numbers
+from sandbox.documents.file_data import rounded
 from sandbox.documents.parts.dyno import Curve
 from sandbox.documents.parts.headings import RPM
-from sandbox.documents.file_data import rounded
 from sandbox.documents.parts.refit import Refit
 from sandbox.errors import InputError
 from sim.parameters.declare import declaration_of

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from sandbox.documents.files import blaming, read_text, refuse_newer
-from sandbox.documents.units import FOOT, INCH, KILOGRAM_FORCE, POUND_FORCE
 from sandbox.documents.parts.pacejka import DEFAULTS, RANGES, MeasuredTire
 from sandbox.documents.tables import plain_number
+from sandbox.documents.units import FOOT, INCH, KILOGRAM_FORCE, POUND_FORCE
 from sandbox.errors import InputError
 from sim.parameters.paths import unknown_name
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from scipy.optimize import least_squares
 
 from sandbox.documents.axes import Numbers
-from sandbox.documents.parts.pacejka import Formula, MeasuredTire
 from sandbox.documents.file_data import rounded
+from sandbox.documents.parts.pacejka import Formula, MeasuredTire
 from sim.parameters.declare import Curve
 from sim.vehicle import Tire
 from sim.vehicle.components.magic_formula import MagicFormula

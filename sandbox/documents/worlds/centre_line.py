@@ -8,8 +8,8 @@ import numpy as np
 
 from sandbox.documents.axes import Axes, Numbers
 from sandbox.documents.parts.headings import names_torque
-from sandbox.documents.units import FOOT
 from sandbox.documents.tables import Table, name_and_unit, peek_table, read_table
+from sandbox.documents.units import FOOT
 from sandbox.documents.worlds.world import Choices, near_origin
 from sandbox.errors import InputError
 
@@ -156,7 +156,8 @@ def _tidied(path: Path, points: Numbers, widths: Numbers) -> CentreLine:
         raise InputError(
             f"{path}: the line is {travel[-1]:,.1f} m long, which is outside {_LEAST_LENGTH:g} to "
             f"{MAX_LENGTH:,.0f} m; if it is not in metres, give --scale"
-            + f". If its points are in latitude and longitude, {_PROJECT}" * bool(travel[-1] < 1.0)
+            + f". If its points are in latitude and longitude, {_PROJECT}"
+            * bool(travel[-1] < 1.0)
         )
     kept = np.unique(travel // _LEAST_STEP, return_index=True)[1]
     kept = kept[np.diff(travel[kept], prepend=-np.inf) > 0.2 * _LEAST_STEP]

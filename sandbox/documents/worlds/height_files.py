@@ -30,7 +30,7 @@ class Heightmap(NamedTuple):
     @property
     def usual_width(self) -> float:
         """A metre from each pixel to the next."""
-        return self.pixels.shape[1] - 1.0
+        return len(self.pixels[0]) - 1.0
 
     def usual_height(self, width: float) -> float:
         """Return the height of the mark, for a user who gives none."""
@@ -91,7 +91,7 @@ def _read_picture(path: Path) -> Heightmap:
         except (OSError, ValueError, SyntaxError):
             reason = "this is not a picture, or it is damaged"
             if head in (b"II", b"MM"):
-                reason = "it is damaged, or an unusual TIFF; save it as grey, in 16 bits or 32-bit floats"
+                reason = "it is damaged, or an unusual TIFF; save it as grey, in 16 or 32 bits"
             raise InputError(f"{path}: {reason}") from None
     if cut_down:
         raise InputError(f"{path}: it has several 16-bit channels; save it as grey, with no alpha")
@@ -116,7 +116,9 @@ def _with_no_white(path: Path, pixels: np.ndarray, bits: int, signed: bool) -> H
     else:
         pixels = pixels.view(np.uint32)  # Pillow reads them as signed.
     white = max(int(pixels.max()), -int(pixels.min()), 1)
-    return Heightmap(path, pixels, "signed " * signed + f"{bits}-bit", f"A value of {white:,}", white)
+    return Heightmap(
+        path, pixels, "signed " * signed + f"{bits}-bit", f"A value of {white:,}", white
+    )
 
 
 def _refuse_any(path: Path, pixels: np.ndarray, wrong: np.ndarray, reason: str) -> None:

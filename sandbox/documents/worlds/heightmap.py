@@ -9,9 +9,9 @@ from sandbox.documents.axes import Numbers
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import CameraSetup, Prop, SceneDocument
 from sandbox.documents.worlds.footing import stood_on
+from sandbox.documents.worlds.height_files import Heightmap, read_heightmap
 from sandbox.documents.worlds.surfaces import materials_for
 from sandbox.documents.worlds.world import SURROUND_DEPTH, Choices, World, name_of, surround
-from sandbox.documents.worlds.height_files import Heightmap, read_heightmap
 from sandbox.errors import InputError
 from sim import Shape, cook_heightfield
 

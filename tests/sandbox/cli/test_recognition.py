@@ -29,7 +29,12 @@ ASTRAY = {
     "old TOML": ("a.toml", (SAMPLES / "physx4_v1.toml").read_text(), "", "run jounce migrate"),
     "degrees": ("a.csv", "Latitude,Longitude\n" + DEGREES, "", "are in latitude and longitude;"),
     "a GPS trace": ("a.csv", "time,GPS_Lat,GPS_Lon\n" + TRACE, "", "in latitude and longitude;"),
-    "degrees as x and y": ("a.csv", "y,x\n" + DEGREES, "--width 9", "If its points are in latitude"),
+    "degrees as x and y": (
+        "a.csv",
+        "y,x\n" + DEGREES,
+        "--width 9",
+        "If its points are in latitude",
+    ),
     "a track into a car": ("a.csv", RING, "--into coupe", "leave out --into"),
     "a bare one": ("a.csv", RING.removeprefix(HEADER), "--into coupe", "leave out --into"),
 }

@@ -10,17 +10,24 @@ from typing import NamedTuple
 import pytest
 from msgspec.structs import replace
 
-from sandbox import InputError, load_vehicle
+from sandbox import InputError, import_physx, load_vehicle, migrate
+from sandbox.documents.axes import Axes
 from sandbox.documents.files import MAX_TEXT_BYTES, VEHICLES
 from sandbox.documents.inputs_csv import read_inputs
 from sandbox.documents.log_csv import MAX_LOG_BYTES, read_log
+from sandbox.documents.mesh_files import read_mesh_parts
+from sandbox.documents.mesh_parts import MAX_MESH_BYTES
 from sandbox.documents.parts.dyno import MAX_CURVE_BYTES, Choice, Sheet
 from sandbox.documents.parts.tir_file import MAX_TIR_BYTES, read_tir
+from sandbox.documents.physx.reading import MAX_BYTES
 from sandbox.documents.preferences import Preferences
 from sandbox.documents.project import open_project
 from sandbox.documents.recovery import Keepsake
 from sandbox.documents.scene_file import load_scene
 from sandbox.documents.toml_writing import revised_text
+from sandbox.documents.worlds.centre_line import read_centre_line
+from sandbox.documents.worlds.height_files import MAX_HEIGHTMAP_BYTES, read_heightmap
+from sandbox.documents.worlds.world import Choices
 from sandbox.timeline.recording import Recording
 from sandbox.ui.display import Display
 from sim.parameters.validation import changed
@@ -28,14 +35,6 @@ from tests.places import HATCHBACK, SAMPLES
 from tests.sandbox.documents.old_cars import old_car
 from tests.sandbox.documents.test_mesh_files import CORNERS, OBJ, TEXT_STL
 from tests.worlds import circle, track_text
-from sandbox import import_physx, migrate
-from sandbox.documents.axes import Axes
-from sandbox.documents.mesh_files import read_mesh_parts
-from sandbox.documents.mesh_parts import MAX_MESH_BYTES
-from sandbox.documents.physx.reading import MAX_BYTES
-from sandbox.documents.worlds.centre_line import read_centre_line
-from sandbox.documents.worlds.height_files import MAX_HEIGHTMAP_BYTES, read_heightmap
-from sandbox.documents.worlds.world import Choices
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a21\nsize 12345\n"
 COUPE = (VEHICLES / "coupe.toml").read_text()
@@ -253,19 +252,18 @@ READERS = {
 
 EVERY, TABLES = tuple(READERS), ("inputs", "log", "dyno", "centre line")
 TYPED = tuple(it for it in EVERY if it != "heightmap")  # A picture begins as its format says.
-ANY_CASE = *TABLES, "scene", "vehicle", "tire", "obj", "stl", "old json"
+FREE_FORM = *TABLES, "lut", "tire", "obj", "stl"
+ANY_CASE = *FREE_FORM, "scene", "vehicle", "old json"
 HABITS = {  # And the readers that take each in their stride.
     "a byte order mark": (lambda text: "\ufeff" + text, TYPED),
     "CRLF": (lambda text: text.replace("\n", "\r\n"), EVERY),
     "blank rows": (lambda text: "\n" + text.replace("\n", "\n\n"), TYPED),
     "no last line end": (str.rstrip, EVERY),
     "capitals": (lambda text: re.sub("TRUE", "true", text.upper()), ANY_CASE),
-    "lower case": (str.lower, (*ANY_CASE, "lut", "preferences", "old toml")),
-    "decimal commas": (
-        lambda text: text.replace(",", ";").replace(".", ","), (*TABLES, "lut", "tire", "obj", "stl")
-    ),
+    "lower case": (str.lower, (*ANY_CASE, "preferences", "old toml")),
+    "decimal commas": (lambda text: text.replace(",", ";").replace(".", ","), FREE_FORM),
     "rows of commas": (lambda text: text.replace("\n", "\n,,\n"), TABLES),
-    "a title": (lambda text: "Tuesday, second try\n" + text, (*TABLES, "lut", "tire", "obj", "stl")),
+    "a title": (lambda text: "Tuesday, second try\n" + text, FREE_FORM),
 }  # fmt: skip
 
 

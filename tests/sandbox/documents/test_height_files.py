@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from PIL import Image
 
 from sandbox import InputError
 from sandbox.documents.worlds.height_files import read_heightmap
@@ -13,7 +12,9 @@ def save_tiff(path, pixels):
     """Write the samples as they are, which Pillow will not do for every type."""
     side, bits, form = len(pixels), 8 * pixels.itemsize, "uif".index(pixels.dtype.kind) + 1
     tags = {256: side, 257: side, 258: bits, 262: 1, 273: 110, 278: side, 279: pixels.nbytes}
-    entries = np.array([(tag, 4, 1, it) for tag, it in (tags | {339: form}).items()], "<u2,<u2,<u4,<u4")
+    entries = np.array(
+        [(tag, 4, 1, it) for tag, it in (tags | {339: form}).items()], "<u2,<u2,<u4,<u4"
+    )
     path.write_bytes(b"II*\0\x08\0\0\0\x08\0" + entries.tobytes() + bytes(4) + pixels.tobytes())
     return path
 
@@ -40,7 +41,10 @@ def test_floats_beyond_1_are_metres(tmp_path):
 @pytest.mark.parametrize(
     ("pixels", "message"),
     [
-        (np.array([[5, 5], [-32768, 5]], "<i2"), "row 2, column 1: it is -32768, which marks a hole"),
+        (
+            np.array([[5, 5], [-32768, 5]], "<i2"),
+            "row 2, column 1: it is -32768, which marks a hole",
+        ),
         (HILLS, "unusual TIFF"),
     ],
 )

@@ -78,7 +78,10 @@ def test_a_buffer_that_cannot_serve_is_named(folder, uri, message):
         ({"accessors": [ZEROS | {"count": 60_000_000}]}, "accessors: .* limit of 512 MB"),
         ({"bufferViews": [{"buffer": 0, "byteLength": 99}]}, "bufferViews.0: it ends past"),
         (
-            {"accessors": [ZEROS | {"count": 3_000_000}], "meshes": [{"primitives": [PRIMITIVE] * 9}]},
+            {
+                "accessors": [ZEROS | {"count": 3_000_000}],
+                "meshes": [{"primitives": [PRIMITIVE] * 9}],
+            },
             "limit of 8,000,000 triangles",
         ),
     ],
