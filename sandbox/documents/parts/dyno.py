@@ -35,7 +35,7 @@ _SUMMARY = re.compile(
     r"\W*(m(ax|in)(imum)?|peak|avg|ave(rage)?|mean|median|mittel(wert)?|totals?|sum|st\.?d\w*)\b",
     re.I,
 )
-_RULE = re.compile(r"\W*[-=_*]{3}[\W_]*")
+_RULE = re.compile(r"[\W_]+")  # Such as a row of dashes.
 
 
 class Choice(NamedTuple):
@@ -80,7 +80,7 @@ def _without_summaries(table: Table) -> tuple[Table, list[int]]:
     for place, line in enumerate(lines[table.start :], table.start):
         if _RULE.fullmatch(line):
             lines[place] = ""
-        elif table.holds_row(line) and (is_announced or _SUMMARY.match(line)):
+        elif (is_announced or _SUMMARY.match(line)) and table.holds_row(line):
             is_announced = not re.search(r"\d", line)  # The figures are under their label.
             lines[place] = ""
             summaries.append(place + 1)

@@ -65,7 +65,7 @@ NEWTON_METRE, POUND_FOOT = UNITS[:2]
 _TORQUE = r"torque|tor?q|trq|r?wtq|tq|(dreh)?moment|couple|coppia|par"
 _POWER = r"power|pwr|leistung|puissance|potenza|potencia"
 _TURNS = r"k?rpm|revs?|(1|r|u|tr) min|min 1|(motor)?drehzahl|engine ?speed|regime"
-_TURNS_A_SECOND = r"rps|hz|(revs?|r|1) s(ec)?"
+_TURNS_A_SECOND = r"rps|(?<!\d )hz|(revs?|r|1) s(ec)?"
 _RADIANS = r"rad s(ec)?"
 _ON_THE_ROAD = r"mph|km ?h|kph|km hr|m s"
 _ENGINE = r"eng(ine)?|motor|crank"
@@ -76,7 +76,7 @@ _NO_UNIT = (  # Any other word beside "torque" may be one.
 _FACTOR = re.compile(
     r"(?:(?:\b|(?<=rpm)|(?<=nm)|(?<=hp)|(?<=kw))x ?|(?<![\w#.,])(?<!\d[-/])(?<!run ))"
     r"(?:(?:10 ?\^ ?|1e\+?|10(?=[²³]))(?P<power>-?[\d²³])|(?P<plain>1[,.' ]000|10+|0[.,]0*1))"
-    r"(?![-/.,]?\d| ?%)",
+    r"(?![-/.,]?\d| ?(%|hz|ms))",
     re.I,
 )
 
@@ -140,7 +140,7 @@ def heading_of(text: str) -> Heading:
         return _without_unit(named, text, words, factor)
     if _has(words, _ON_THE_ROAD):
         return Heading("a road speed")
-    if not _has(words, f"{_TURNS}|{_RADIANS}"):
+    if not _has(words, f"{_TURNS}|{_RADIANS}|rps"):
         return Heading()
     name, size = ("rev/s", math.tau) if _has(words, _TURNS_A_SECOND) else ("rpm", RPM)
     name, size = ("rad/s", 1.0) if _has(words, _RADIANS) else (name, size)

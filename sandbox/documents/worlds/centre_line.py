@@ -20,6 +20,7 @@ _LEAST_LENGTH = 30.0  # m
 _LEAST_STEP = 0.25  # m; a point that is nearer to the last adds only noise.
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "ft": FOOT}
 _PADDING = {"w", "tr", "track", "road", "width", "pos", "position", "centre", "center", "line"}
+_GPS_PADDING = {*_PADDING, "gps", "gnss", "wgs", "deg", "degrees", "dd"}
 _ROLES = {"r": "right", "l": "left", "east": "x", "easting": "x", "north": "y", "northing": "y"}
 _ROLES |= dict.fromkeys(("elevation", "height", "altitude"), "up")
 _ROLES |= {it: it for it in ("x", "y", "z", "right", "left")}
@@ -52,8 +53,8 @@ def is_centre_line(path: Path) -> bool:
 
 def is_in_degrees(header: list[str]) -> bool:
     """Tell whether a header is that of a line on the globe, as a GPS logger or a map gives it."""
-    words = {word for it in header for word in _words(it)}
-    on_globe = words & {"lat", "latitude"} and words & {"lon", "lng", "long", "longitude"}
+    names = {" ".join(word for word in _words(it) if word not in _GPS_PADDING) for it in header}
+    on_globe = names & {"lat", "latitude"} and names & {"lon", "lng", "long", "longitude"}
     return bool(on_globe) and not _is_header(header) and not names_torque(header)
 
 

@@ -73,6 +73,7 @@ CLEAR = {
     "as rpm x100,": (sheet("Engine speed (10² rpm),Nm", RPMS / 100, TORQUES), ""),
     "as rpm x1000,": (sheet('"rpm x 1,000",Nm', RPMS / 1000, TORQUES), ""),
     "column 1 as rpm x10,": (sheet("Torque against rpm x10\n", RPMS / 10, TORQUES), ""),
+    "Hz)' as rpm,": (sheet("RPM (100 Hz),Nm", RPMS, TORQUES), ""),
     "as rev/s": (sheet("rev/s,Nm", RPMS / 60, TORQUES), ""),
     "in 0.1 Nm, the one": (sheet("rpm,Torque (Nm x10),kW", RPMS, TORQUES * 10, KW), ""),
     "torque in 3 Nm": (sheet("rpm,Torque %", RPMS, TORQUES / 3), "--torque-unit 3Nm"),
