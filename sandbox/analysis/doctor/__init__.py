@@ -1,0 +1,1 @@
+"""The doctor: what is amiss, with the evidence and a remedy."""
