@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 import sim
 import sim.scene.taps  # Its kernels are compiled with the rest.
-from sandbox.documents.checks import all_advice, check_names
+from sandbox.analysis.doctor.first_look import all_advice
+from sandbox.documents.checks import check_names
 from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.inputs_csv import read_inputs
 from sandbox.documents.overrides import project_overridden

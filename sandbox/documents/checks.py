@@ -1,25 +1,13 @@
-"""What is checked of a whole scene once it has been read, and the advice on it."""
+"""What is checked of a whole scene once it has been read."""
 
 import contextlib
 from collections.abc import Iterator
 
 import sim
-from sandbox.documents.advice import advice_on
 from sandbox.documents.cast import cast_of
-from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.scene_file import SceneDocument
 from sim.geometry.custom import UnknownKernelError, outline_of, registered
 from sim.parameters.paths import join, unknown_name
-
-
-def all_advice(scene: SceneDocument) -> list[str]:
-    """Return what may go badly in a scene, each line beginning with whom it concerns."""
-    found = [
-        f"{entrant.document.name}: {advice}"
-        for entrant in scene.vehicles
-        for advice in advice_on(entrant, scene.rate)
-    ]
-    return found + [f"{scene.name}: {advice}" for advice in advice_on_masses(scene)]
 
 
 def check_names(scene: SceneDocument) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import sim
 from sandbox.documents import scene_file, vehicle_file
 from sandbox.documents.cast import row_of, train_of
-from sandbox.documents.checks import all_advice, check_names
+from sandbox.documents.checks import check_names
 from sandbox.documents.files import blaming, refuse_pointer
 from sandbox.documents.mesh_parts import Progress, unwatched
 from sandbox.documents.project import Project, names_of, open_project, with_guest
@@ -73,9 +73,7 @@ def live_source(scene: SceneDocument, origin: object) -> Live:
     with blaming(origin):
         check_names(scene)
     sim.precompile()
-    source = Live(Run(scene))
-    source.notices.extend(dict.fromkeys(all_advice(scene)))
-    return source
+    return Live(Run(scene))
 
 
 def successor(present: Present, project: Project, scene: SceneDocument, moving: bool) -> Opened:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from imgui_bundle import imgui, implot
 
+from sandbox.analysis.figures.gearing import by_gear, top_speeds
 from sandbox.render.arrays import Rgb
 from sandbox.render.palette import GREEN, PURPLE, SKY_BLUE
 from sandbox.ui.charts import Axis, Point, begin_chart, draw_line, draw_live
@@ -18,17 +19,6 @@ from sim.vehicle import VehicleParams
 from sim.vehicle.stages.gears import overall_ratio
 
 _KMH = 3.6  # In one m/s.
-
-
-def top_speeds(params: VehicleParams, shares: Sequence[float]) -> list[float]:
-    """Return each forward gear's speed at the rev limit, if no tire slips.
-
-    ``shares`` are the wheels' shares of the torque.
-    """
-    weights = np.abs(shares) if any(shares) else None
-    radius = 1.0 / float(np.average([1.0 / it.radius for it in params.wheels], weights=weights))
-    gears = range(1, len(params.gearbox.forward) + 1)
-    return [params.engine.max_speed * radius / overall_ratio(params.gearbox, it) for it in gears]
 
 
 class GearingPanel:
@@ -91,7 +81,7 @@ class GearingPanel:
             getattr(params.autobox, way),
             {"up": (1, GREEN), "down": (-1, PURPLE)}[way],
         )
-        shares = [given[min(i, len(given) - 1)] for i in range(len(tops))]
+        shares = by_gear(given, len(tops))
         for i, share in enumerate(shares):
             if not 0 <= i + by < len(tops):
                 continue

@@ -13,7 +13,7 @@ from sandbox.ui.arranging import fitting, optional_components, removal
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT, opaque
 from sandbox.ui.parameter_tree import ParameterTree, Search
-from sandbox.ui.springs import Ride, rates_for, rides_of
+from sandbox.analysis.figures.ride import Ride, rates_for, rides_of
 from sandbox.ui.wheel_scope import choose_wheels, reset_wheels, tune_wheels, wheels_in_scope
 from sandbox.ui.widgets import complain, explain, icon_button, label_of, note
 from sim.parameters.declare import Params

@@ -12,7 +12,7 @@ from sandbox.timeline.live import Live
 from sandbox.timeline.run import Run
 from sandbox.timeline.tire_rig import TireRig
 from sandbox.ui.panels.engine import power_curve
-from sandbox.ui.panels.gearing import top_speeds
+from sandbox.analysis.figures.gearing import top_speeds
 from sim.parameters.validation import changed
 from sim.vehicle import Engine
 from tests.sandbox.ui.hands import hands_on

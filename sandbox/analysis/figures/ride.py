@@ -20,14 +20,19 @@ class Ride(Params, frozen=True):
     ]
 
 
+def ride_of(stiffness: float, damping: float, mass: float) -> Ride:
+    """Return that of a mass on a spring and a damper."""
+    rate = math.sqrt(stiffness / mass)
+    ratio = damping / (2.0 * mass * rate) if rate else 0.0
+    return Ride(tidy(rate / math.tau, 12), tidy(ratio, 12))
+
+
 def rides_of(params: VehicleParams) -> dict[int, Ride]:
     """Return the ride of each wheel that carries any mass."""
     rides = {}
     for i, wheel in enumerate(as_driven(params).wheels):
         if mass := wheel.suspension.sprung_mass:
-            rate = math.sqrt(wheel.suspension.stiffness / mass)
-            ratio = wheel.suspension.damping / (2.0 * mass * rate) if rate else 0.0
-            rides[i] = Ride(_tidy(rate / math.tau, 12), _tidy(ratio, 12))
+            rides[i] = ride_of(wheel.suspension.stiffness, wheel.suspension.damping, mass)
     return rides
 
 
@@ -38,11 +43,11 @@ def rates_for(params: VehicleParams, wheel: int, ride: Ride) -> dict[str, float]
         math.tau * ride.spring_frequency,
     )
     return {
-        f"wheels.{wheel}.suspension.stiffness": _tidy(mass * rate * rate, 9),
-        f"wheels.{wheel}.suspension.damping": _tidy(2.0 * ride.damping_ratio * mass * rate, 9),
+        f"wheels.{wheel}.suspension.stiffness": tidy(mass * rate * rate, 9),
+        f"wheels.{wheel}.suspension.damping": tidy(2.0 * ride.damping_ratio * mass * rate, 9),
     }
 
 
-def _tidy(number: float, digits: int) -> float:
-    """Round, so that a ride leads back to the very rates that it came from."""
+def tidy(number: float, digits: int = 4) -> float:
+    """Round to some digits, so that a ride leads back to the very rates that it came from."""
     return float(f"{number:.{digits}g}")

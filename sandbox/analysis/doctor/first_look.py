@@ -1,0 +1,45 @@
+"""The few findings that are told, unasked, whenever a scene is loaded."""
+
+import json
+import shlex
+
+from sandbox.analysis.doctor import controls, steadiness, units
+from sandbox.analysis.doctor.examination import Examination
+from sandbox.analysis.doctor.finding import Finding, Fix
+from sandbox.documents.cast import Cast, cast_of
+from sandbox.documents.scene_file import SceneDocument
+from sim import ParameterError
+
+
+def all_advice(scene: SceneDocument, cast: Cast | None = None) -> list[str]:
+    """Return what may go badly in a scene, each line beginning with whom it concerns."""
+    try:
+        examination = Examination(scene, cast or cast_of(scene))
+        findings = [it for it in examination.loads.on_mass_ratios() if it.severity != "note"]
+    except ParameterError:
+        return []  # Building the scene refuses it, and says where the mistake is.
+    for patient in examination.patients:
+        findings += [*units.on_units(patient)] or steadiness.on_springs(patient)
+        findings += [*controls.on_driving(patient), *examination.on_rate(patient)]
+    return [*dict.fromkeys(_line(examination, it) for it in findings)]
+
+
+def _line(examination: Examination, finding: Finding) -> str:
+    line, fix = f"{examination.subject_of(finding)}: {finding.message}", finding.fix
+    if fix and is_settable(examination, fix) and finding.kind != "unit_mistake":
+        line += f"{', or' if finding.kind == 'mass_ratio' else ';'} use {as_options(fix)}"
+    return line
+
+
+def is_settable(examination: Examination, fix: Fix) -> bool:
+    """Tell whether ``--set`` takes a fix's paths: those of the settings or the first vehicle."""
+    return fix.owner in (0, *(it.id for it in examination.cast.vehicles[:1]))
+
+
+def as_options(fix: Fix) -> str:
+    """Return a fix as it is typed on a command line."""
+    texts = (
+        f"{path}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
+        for path, value in fix.values.items()
+    )
+    return " ".join(f"--set {shlex.quote(it)}" for it in texts)

@@ -1,0 +1,1 @@
+"""What follows from a vehicle's parameters, without driving it."""
