@@ -70,13 +70,19 @@ class Sounder:
         direction: npt.NDArray[np.floating],
         geometry: Geometry | None = None,
         only: int = 0,
+        but: int = 0,
+        reach: float = np.inf,
     ) -> Sounding | None:
-        """Return the first hit along a direction of unit length, on any actor or ``only`` one."""
+        """Return the first hit along a direction of unit length, on any actor or ``only`` one.
+
+        It passes through the actor ``but``, and goes no further than ``reach``.
+        """
         self._measure(roster, frame)
         offsets = frame.actors["position"] - origin
         along = offsets @ direction
         reaches = self._reaches + (reach_of(Shape(geometry)) if geometry else 0.0)
         near = ((offsets * offsets).sum(1) - along**2 <= reaches**2) & (along > -reaches)
+        near &= (along - reaches <= reach) & (roster.ids != but)
         rows = np.flatnonzero(near & (roster.ids == only) if only else near)
         entries = along - reaches
         rows, best = rows[entries[rows].argsort()], None
@@ -86,7 +92,7 @@ class Sounder:
             ids = self._copy(frame, rows[first : first + BATCH])
             spare = [it.id for _, it in self._copies.values() if it.id not in ids]
             hit = self._scene.sweep(geometry, Vec3(*origin), Vec3(*direction), ignore=spare)
-            if hit and not (best and best.distance <= hit.distance):
+            if hit and hit.distance <= reach and not (best and best.distance <= hit.distance):
                 place = hit.distance, hit.position, hit.normal
                 best = Sounding(ids[hit.actor.id], *place, hit.shape, hit.face, hit.material)
         return best

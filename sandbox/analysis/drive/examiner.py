@@ -1,0 +1,154 @@
+"""``Examiner``: takes frames one by one, and keeps what it finds in them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from sandbox.analysis.doctor.finding import Finding
+from sandbox.analysis.drive.bodies import Bodies
+from sandbox.analysis.drive.budget import Budget, budget_of, hard_coasting
+from sandbox.analysis.drive.clip import CarClip, Clip, Sign
+from sandbox.analysis.drive.collisions import deep_penetration, tunnelling
+from sandbox.analysis.drive.energy import energy_gain
+from sandbox.analysis.drive.hunting import GearWatch
+from sandbox.analysis.drive.restlessness import chatter, creep
+from sandbox.analysis.drive.rollover import rollover
+from sandbox.analysis.drive.wheel_events import bottoming_out, lock_up, wheel_lift, wheelspin
+from sandbox.documents.cast import Cast, PlacedVehicle
+from sandbox.timeline.frame import TABLES, Frame, Tuning
+
+MOST_FINDINGS = 500
+STRIDE = 1.0  # s of new frames in each clip.
+LOOK_BACK = 3.0  # s of frames before those.
+MOST_BYTES = 64 * 2**20  # Of frames in hand. A large scene has shorter clips.
+_GAP = 0.5  # s within which two signs are of one event.
+_Detector = Callable[[CarClip], Iterator[Sign]]
+_IN_ANY_FRAMES: tuple[_Detector, ...] = (rollover, bottoming_out, wheel_lift, lock_up, wheelspin)
+_IN_SIMULATED: tuple[_Detector, ...] = (chatter, creep, hard_coasting)  # A log lacks channels.
+
+
+class Examiner:
+    """One thread feeds it. Any may read ``findings``, which is replaced and never changed."""
+
+    def __init__(self, cast: Cast, rate: float, vehicles: Sequence[PlacedVehicle]) -> None:
+        self.cast, self.rate, self.vehicles = cast, rate, vehicles
+        self.findings: list[Finding] = []  # In order of step.
+        self.slowing: Budget | None = None  # Of the first vehicle's hardest second of it.
+        self._signs: list[Sign] = []
+        self._frames: list[Frame] = []
+        self._fresh = 0  # How many of those have not been examined.
+        self._gears = {it.id: GearWatch() for it in vehicles}
+        self._bodies: tuple[Tuning, Bodies] | None = None
+
+    def add(self, frame: Frame, is_edited: bool = False) -> None:
+        """Take the next frame. If it ``is_edited``, it does not follow from the last by physics."""
+        if self._frames and (is_edited or not _follows(self._frames[-1], frame)):
+            self.catch_up()
+            self._frames = []
+        self._frames.append(frame)
+        self._fresh += 1
+        if self._fresh >= min(STRIDE * self.rate, self._room() / 4):
+            self.catch_up()
+
+    def _room(self) -> int:
+        size = sum(getattr(self._frames[-1], it).nbytes for it in TABLES)
+        return max(int(MOST_BYTES // (size + 2000)), 8)
+
+    def catch_up(self) -> None:
+        """Examine the frames that have not been."""
+        fresh, self._fresh = self._fresh, 0
+        if not fresh or len(self._frames) < 2:
+            return
+        with np.errstate(all="ignore"):
+            self._keep(self._signs_in(fresh))
+        kept = min(max(round(LOOK_BACK * self.rate), 16), self._room() * 3 // 4)
+        self._frames = self._frames[-kept:]
+
+    def _signs_in(self, fresh: int) -> Iterator[Sign]:
+        clip = Clip(self._frames, self.cast, self.rate)
+        is_simulated, news = bool(clip.frames[-1].state_hash), clip.frames[-fresh].step
+        cars = [clip.car(it) for it in self.vehicles]
+        for car in (it for it in cars if it.awake.any()):
+            for detect in (*_IN_ANY_FRAMES, *_IN_SIMULATED * is_simulated, self._gears[car.id]):
+                yield from (it for it in detect(car) if span_of(it.finding).stop > news)
+        if not is_simulated:
+            return
+        if cars:
+            self._weigh_slowing(cars[0])
+        recent = Clip(self._frames[-2 * fresh - 2 :], self.cast, self.rate)
+        if not (self._bodies and _is_alike(self._bodies[0], clip.tuning)):
+            self._bodies = clip.tuning, Bodies(clip)
+        bodies = self._bodies[1]
+        yield from tunnelling(Clip(self._frames[-fresh - 2 :], self.cast, self.rate), bodies)
+        yield from deep_penetration(recent, bodies)
+        yield from energy_gain(recent, bodies, [recent.car(it) for it in self.vehicles])
+
+    def _weigh_slowing(self, it: CarClip) -> None:
+        speeds, span = np.abs(it.car["speed"]), max(round(self.rate), 1)
+        if len(losses := speeds[:-span] - speeds[span:]):
+            first = int(losses.argmax()) + 1
+            if losses.max() > (-self.slowing.acceleration if self.slowing else 0.1):
+                self.slowing = budget_of(it, slice(first, first + span))
+
+    def _keep(self, signs: Iterable[Sign]) -> None:
+        kept, gap = list(self._signs), _GAP * self.rate
+        for sign in signs:
+            span, subject = span_of(sign.finding), subject_of(sign.finding)
+            same = [
+                it
+                for it in kept
+                if subject_of(it.finding) == subject
+                and span_of(it.finding).stop + gap > span.start
+                and span.stop + gap > span_of(it.finding).start
+            ]
+            kept = [it for it in kept if it not in same] if same else kept
+            spans = [span, *(span_of(it.finding) for it in same)]
+            first, stop = min(it.start for it in spans), max(it.stop for it in spans)
+            finding, weight = max((*same, sign), key=lambda it: it.weight)
+            kept.append(Sign(replace(finding, step=first, last_step=stop - 1), weight))
+        kept.sort(key=lambda it: (it.finding.severity != "note", it.finding.step))
+        self._show(kept[-MOST_FINDINGS:])
+
+    def _show(self, signs: list[Sign]) -> None:
+        self._signs = signs
+        findings = sorted((it.finding for it in signs), key=lambda it: span_of(it).start)
+        if findings != self.findings:
+            self.findings = findings
+
+    def keep_only(self, steps: range) -> None:
+        """Forget what ended before some steps, and what went on after them."""
+        self._show([it for it in self._signs if span_of(it.finding)[-1] in steps])
+
+    def go_back(self, step: int) -> int:
+        """Forget what came after a step. Return the step from which frames are now wanted."""
+        cut = [span.start for it in self.findings if (span := span_of(it)).stop > step + 1]
+        self.keep_only(range(step + 1))
+        self._frames, self._fresh = [], 0
+        self._gears = {it.id: GearWatch() for it in self.vehicles}
+        if self.slowing and self.slowing.steps[-1] > step:
+            self.slowing = None
+        return min([step, *cut]) - round(LOOK_BACK * self.rate)
+
+
+def span_of(finding: Finding) -> range:
+    """Return the steps of something that happened."""
+    first = finding.step or 0
+    return range(first, (finding.last_step or first) + 1)
+
+
+def subject_of(finding: Finding) -> tuple[str, int]:
+    """Return what happened, whatever its cause, and to what."""
+    return finding.kind.partition("_by_")[0], finding.owner
+
+
+def _is_alike(one: Tuning, other: Tuning) -> bool:
+    return one is other or all(
+        getattr(one, it) is getattr(other, it) or getattr(one, it) == getattr(other, it)
+        for it in ("settings", "vehicles", "changes", "places")
+    )
+
+
+def _follows(last: Frame, frame: Frame) -> bool:
+    is_next = frame.step == last.step + 1 and len(frame.actors) == len(last.actors)
+    return is_next and _is_alike(last.tuning, frame.tuning)
