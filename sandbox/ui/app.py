@@ -100,6 +100,10 @@ class App:
             self.desk.source.close()
         except InputError as error:  # Its recording could not be finished.
             opened.source.notices.append(str(error))
+        if opened.project:
+            from sandbox.analysis.doctor.first_look import all_advice
+
+            opened.source.notices.extend(all_advice(opened.source.document, opened.source.cast))
         self.workspace.keep()
         self.files.take(opened.source, opened.project)
         self.desk = self.desk.successor(opened.goes_on)

@@ -59,6 +59,7 @@ def panels_for(desk: Desk) -> list[Panel]:
         *TELEMETRY,
         *INSPECTING,
         *TIME_TRAVEL,
+        Panel("Doctor", "doctor:DoctorPanel", COLUMN, starts_open=False),
         Panel(
             "New car",
             "new_car:NewCarPanel",

@@ -27,6 +27,7 @@ from sandbox.ui.tuner import Tuner
 from sim.vehicle import VehicleParams
 
 if TYPE_CHECKING:
+    from sandbox.analysis.doctor.finding import Fix
     from sandbox.timeline.replay import Replay
 
 
@@ -47,6 +48,8 @@ class Desk:
         self.show_keys = True
         self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.
+        self.wanted_searches: dict[str, str] = {}  # By the title of the panel that is to search.
+        self.previewed: tuple[Variant, Fix] | None = None
         self.toggled_panels: list[str] = []
         self.survives_errors = False  # A window does; a picture or a test must not.
         self.moment, self.elapsed = source.moment(0.0), 0.0
@@ -85,11 +88,10 @@ class Desk:
         self.source.tree_level = choices.styles[TREES].level if choices.on[TREES] else None
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
         self.what_if.keep_up()
-        tuned = self._choose_tuner()
-        self.tuner.advance(tuned, dragging=held and not imgui.is_mouse_clicked(0))
+        self.choose_tuner(dragging=held and not imgui.is_mouse_clicked(0))
 
-    def _choose_tuner(self) -> Frame:
-        """Have edits go to the present or to a variant, and return a frame with its tuning."""
+    def choose_tuner(self, dragging: bool = False) -> None:
+        """Have edits go to the present or to a variant."""
         frame, scope, variant = self.frame, self.tuner.scope, self.what_if.target
         if self._epoch != self.source.epoch:  # What it could undo is of another history.
             self._epoch, self._live_tuner = self.source.epoch, Tuner(self.source, frame)
@@ -97,7 +99,8 @@ class Desk:
             self._variant_tuners[variant] = Tuner(proxy(variant), frame)
         self.tuner = self._variant_tuners[variant] if variant else self._live_tuner
         self.tuner.scope = scope
-        return replace(frame, tuning=variant.tuning) if variant and variant.tuning else frame
+        tuned = replace(frame, tuning=variant.tuning) if variant and variant.tuning else frame
+        self.tuner.advance(tuned, dragging)
 
     @property
     def status(self) -> str:

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from sandbox.ui.desk import Desk
 from sandbox.ui.entries import ENTRIES, UNTOUCHED, Mark, pick
 from sandbox.ui.gui import ACCENT, MUTED, opaque
+from sandbox.ui.offers import Offer
 from sandbox.ui.outline import ABSENT, Node, Version, blank, is_list, item_of
 from sandbox.ui.widgets import Change, complain, explain, icon_button
 from sim.parameters.declare import LARGEST, Params
@@ -74,19 +75,25 @@ class ParameterTree:
         """Whether any row differs from what was loaded."""
         return self._root.changed
 
+    @property
+    def version(self) -> Version:
+        """The value that it shows, and that value as it was loaded."""
+        return self._root.versions[0]
+
     def draw(
         self,
         desk: Desk,
         change: Change,
         refusals: Mapping[str, str] | None = None,
         reset: Callable[[str], None] | None = None,
+        offers: Mapping[str, Offer] | None = None,
     ) -> None:
-        """Draw the rows, with each of ``refusals`` under the row of its path.
+        """Draw the rows, with each of ``refusals`` and ``offers`` under the row of its path.
 
         A ParameterError from ``change`` is shown likewise. A reset is a change to the loaded value,
         unless ``reset`` is given.
         """
-        self._desk, self._change, self._reset = desk, change, reset
+        self._desk, self._change, self._reset, self._offers = desk, change, reset, offers or {}
         if self._misread and (imgui.is_mouse_clicked(0) or imgui.get_io().key_ctrl):
             self._misread = {}  # The user has gone on to something else.
         self._refusals = {**(refusals or {}), **self._misread}
@@ -130,6 +137,12 @@ class ParameterTree:
             imgui.table_set_column_index(1)
             complain(reason)
             desk.mark(f"{name}:refusal")
+        if offer := self._offers.get(node.path):
+            imgui.table_next_row()
+            imgui.table_set_column_index(1)
+            if imgui.button(offer.label):
+                self._change(offer.path, offer.value)
+            desk.mark(f"{name}:offer")
         if is_open:
             self._draw_children(node)
             imgui.tree_pop()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sandbox.documents.changes import Roster
 from sandbox.timeline.amendment import SCENE, Amendment, parameters_of
-from sandbox.timeline.frame import Frame
+from sandbox.timeline.frame import Frame, Tuning
 from sandbox.timeline.source import Source
 from sandbox.timeline.what_if.alterations import Alteration
 from sandbox.timeline.what_if.variant import Variant
@@ -88,6 +88,11 @@ class Tuner:
 
     def _present(self, owner: int) -> Any:
         return self._expected.get(owner) or self._shown(owner)
+
+    @property
+    def tuning(self) -> Tuning:
+        """All that is in force, without the edits that are on their way."""
+        return self._frame.tuning
 
     @property
     def settings(self) -> Settings:

@@ -45,7 +45,7 @@ def _on_inertia(roster: Roster, actor: PlacedActor) -> Iterator[Finding]:
             kind="stale_inertia",
             severity="note",
             message=f"the mass of {name_of(roster, actor.id)} has changed, but not its inertia",
-            evidence=(Evidence("mass ratio", rescaled[0] / spec.inertia[0]),),
+            evidence=(Evidence("inertia is out by a factor of", rescaled[0] / spec.inertia[0]),),
             owner=actor.id,
             parameter="inertia",
             fix=Fix("Rescale the inertia", actor.id, {"inertia": rescaled}),

@@ -1,6 +1,7 @@
 """Controls that will do nothing, and an autobox that cannot make up its mind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sandbox.analysis.doctor.finding import Evidence, Finding
 from sandbox.analysis.doctor.patient import Patient
@@ -26,7 +27,7 @@ def on_brakes(patient: Patient) -> Iterator[Finding]:
             for it in corners
             if shares[it.number]
         )
-        values = {} if brake.torque else {f"{name}.torque": tidy(2.0 * locking, 2)}
+        values: dict[str, object] = {} if brake.torque else {f"{name}.torque": tidy(2.0 * locking, 2)}
         values |= {} if any(brake.wheels) else {f"{name}.wheels": shares}
         path = f"{name}.{'wheels' if brake.torque else 'torque'}"
         yield patient.finding(
@@ -64,7 +65,8 @@ def on_autobox(patient: Patient) -> Iterator[Finding]:
 
 def on_driving(patient: Patient) -> Iterator[Finding]:
     """Find why it will stand still, or ignore its script."""
-    params, script = patient.params, patient.placed.entrant.script
+    params = patient.params
+    script: Sequence[Any] = patient.placed.entrant.script
     differential, direct = params.differential, params.direct_drive
     if params.drive == "direct":
         if not (direct.torque and any(direct.wheels)) and (script or not patient.is_trailer):

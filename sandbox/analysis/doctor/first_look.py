@@ -1,11 +1,10 @@
 """The few findings that are told, unasked, whenever a scene is loaded."""
 
-import json
-import shlex
 
 from sandbox.analysis.doctor import controls, steadiness, units
 from sandbox.analysis.doctor.examination import Examination
 from sandbox.analysis.doctor.finding import Finding, Fix
+from sandbox.analysis.doctor.wording import as_options
 from sandbox.documents.cast import Cast, cast_of
 from sandbox.documents.scene_file import SceneDocument
 from sim import ParameterError
@@ -34,12 +33,3 @@ def _line(examination: Examination, finding: Finding) -> str:
 def is_settable(examination: Examination, fix: Fix) -> bool:
     """Tell whether ``--set`` takes a fix's paths: those of the settings or the first vehicle."""
     return fix.owner in (0, *(it.id for it in examination.cast.vehicles[:1]))
-
-
-def as_options(fix: Fix) -> str:
-    """Return a fix as it is typed on a command line."""
-    texts = (
-        f"{path}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
-        for path, value in fix.values.items()
-    )
-    return " ".join(f"--set {shlex.quote(it)}" for it in texts)

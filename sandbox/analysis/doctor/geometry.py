@@ -52,10 +52,12 @@ def on_force_points(patient: Patient) -> Iterator[Finding]:
         "force_point": {it.number: it.spring_point.y - it.foot.y for it in unit.corners},
     }
     reach = _HIGHEST_POINT * max(unit.height, *(it.wheel.radius for it in unit.corners))
-    far = [(name, i, it) for name, own in graphs.items() for i, it in own.items() if abs(it) > reach]
+    far = [
+        (name, i, it) for name, own in graphs.items() for i, it in own.items() if abs(it) > reach
+    ]
     if not far:
         return
-    values = {}
+    values: dict[str, object] = {}
     for name, heights in graphs.items():
         moved = {}
         for i in (i for i, it in heights.items() if abs(it) > 0.1 * reach):

@@ -64,7 +64,9 @@ def unlike(given: Any, estimate: Any, shape: str) -> tuple[str, list[Evidence]] 
     """Return a sentence and its evidence, if an inertia is far from an estimate."""
     if abs(np.log(np.divide(given, estimate))).max() <= np.log(MOST_INERTIA_RATIO):
         return None
-    ours, theirs = ("(" + ", ".join(f"{tidy(it, 3):g}" for it in v) + ")" for v in (given, estimate))
+    ours, theirs = (
+        "(" + ", ".join(f"{tidy(it, 3):g}" for it in v) + ")" for v in (given, estimate)
+    )
     evidence = [
         Evidence(f"{name} about {axis}", float(value), "kg m²")
         for name, values in (("given", given), ("estimate", estimate))
@@ -81,7 +83,7 @@ def on_inertia(patient: Patient) -> Iterator[Finding]:
             "stale_inertia",
             "chassis.inertia",
             f"its mass has gone from {loaded.mass:g} to {chassis.mass:g} kg, but its inertia has "
-            "not changed with it",
+            "not changed in proportion",
             Evidence("mass ratio", chassis.mass / loaded.mass),
             fix=patient.fix("Rescale the inertia", {"chassis.inertia": rescaled}),
             severity="note",
@@ -92,9 +94,11 @@ def on_inertia(patient: Patient) -> Iterator[Finding]:
 
 
 def rescaled_inertia(now: Chassis | ActorSpec, before: Chassis | ActorSpec) -> list[float] | None:
-    """Return the inertia that goes with a changed mass, if it has been left as it was."""
+    """Return the inertia that goes with a changed mass, unless it has been given another shape."""
     if not (now.mass and before.mass and now.inertia and before.inertia):
         return None
-    if tuple(now.inertia) != tuple(before.inertia) or abs(now.mass / before.mass - 1.0) < 0.01:
+    low, _, high = sorted(a / b for a, b in zip(now.inertia, before.inertia, strict=True))
+    growth = now.mass / before.mass
+    if growth == 1.0 or high > 1.001 * low or abs(growth / low - 1.0) < 0.01:
         return None
-    return [tidy(it * now.mass / before.mass, 6) for it in now.inertia]
+    return [tidy(it * growth, 6) for it in before.inertia]

@@ -1,4 +1,4 @@
-"""Loads that the solver's iterations cannot hold: large mass ratios, tall stacks and long chains."""
+"""Loads that the solver cannot hold: large mass ratios, tall stacks and long chains."""
 
 import math
 from collections import defaultdict
@@ -64,7 +64,9 @@ class Loads:
     @cached_property
     def _ends(self) -> Rows:
         """The ids that each joint holds together. A vehicle stands on its own wheels."""
-        rigid = [(it.first, it.second) for it in self._roster.joints if not isinstance(it.kind, Spring)]
+        rigid = [
+            (it.first, it.second) for it in self._roster.joints if not isinstance(it.kind, Spring)
+        ]
         ends = np.array(rigid, np.int64).reshape(-1, 2)
         return ends[(ends < len(self._bodies.mass)).all(1)]
 
@@ -170,7 +172,9 @@ class Loads:
                 f"{share * count * size:.2g} m or fail",
                 evidence=(Evidence("actors", count), Evidence("sag", share * count * size, "m")),
                 parameter="solver.position_iterations",
-                fix=self._fix(_stiff_enough(solver, bond, _MOST_PILE_SAG / strain / _REMEDY_MARGIN)),
+                fix=self._fix(
+                    _stiff_enough(solver, bond, _MOST_PILE_SAG / strain / _REMEDY_MARGIN)
+                ),
             )
 
     def _described(self) -> str:

@@ -62,7 +62,8 @@ def on_springs(patient: Patient) -> Iterator[Finding]:
         "and will shake it",
         Evidence("stability margin", margin),
         fix=_more_substeps(
-            patient, lambda it: stability.springs_hold(unit, step, stability.spring_substeps(it), _ROOM)
+            patient,
+            lambda it: stability.springs_hold(unit, step, stability.spring_substeps(it), _ROOM),
         )
         or patient.fix(f"Soften the {part}s", softer),
     )
@@ -74,7 +75,9 @@ def on_eased_dampers(patient: Patient) -> Iterator[Finding]:
 
     def shares(params: VehicleParams) -> list[float]:
         substep = patient.step / stability.spring_substeps(params)
-        return [stability.most_damping(unit, it, substep) / (it.damping or 1e-9) for it in unit.corners]
+        return [
+            stability.most_damping(unit, it, substep) / (it.damping or 1e-9) for it in unit.corners
+        ]
 
     share, worst = min(zip(shares(unit.params), unit.corners, strict=True), key=lambda it: it[0])
     if share < 0.9:
@@ -102,12 +105,17 @@ def on_chatter(patient: Patient) -> Iterator[Finding]:
     worst = max(shaky, key=lambda i: shaky[i].chatters_below, default=None)
     if worst is None or (speed := shaky[worst].chatters_below) <= _CRAWL:
         return
-    offset, substeps = params.tire_model.active_offset, stability.substeps_of(params, "spin_drivetrain", True)
+    offset, substeps = (
+        params.tire_model.active_offset,
+        stability.substeps_of(params, "spin_drivetrain", True),
+    )
     gains = {
         i: max(it.chatters_below + offset, offset / it.margin) / (_CRAWL / 2 + offset)
         for i, it in shaky.items()
     }
     heavier = {i: tidy(params.wheels[i].inertia * it, 3) for i, it in gains.items()}
+    added = sum((it - params.wheels[i].inertia) / params.wheels[i].radius**2 for i, it in heavier.items())
+    label = f"Give the wheels more inertia, which accelerates like {added:,.0f} kg"
     yield patient.finding(
         "wheel_chatter",
         "substeps",
@@ -116,7 +124,7 @@ def on_chatter(patient: Patient) -> Iterator[Finding]:
         Evidence("chatters below", speed, "m/s"),
         Evidence("stability margin at rest", shaky[worst].margin),
         fix=_more_substeps(patient, lambda it: not spins(it))
-        or patient.fix("Give the wheels more inertia", patient.for_wheels("inertia", heavier)),
+        or patient.fix(label, patient.for_wheels("inertia", heavier)),
     )
 
 
@@ -137,7 +145,7 @@ def on_creep(patient: Patient) -> Iterator[Finding]:
         speeds.append(min(needed / max(sticking.damping, 1e-9), sticking.speed or math.inf))
         if speeds[-1] > _CURED_CREEP:
             cure[f"tire_model.{name}_sticking.damping"] = tidy(needed / _CURED_CREEP, 2)
-    if _MOST_CREEP < speeds[0] and model.longitudinal_sticking.speed:
+    if speeds[0] > _MOST_CREEP and model.longitudinal_sticking.speed:
         yield patient.finding(
             "slope_creep",
             "tire_model.longitudinal_sticking.damping",

@@ -52,13 +52,25 @@ _RULES = (
     _Rule("half_width", "m", _size, 0.0, 0.35, 4.0, _LENGTHS),
     _Rule("suspension.travel", "m", _size, 0.0, 0.6, 4.0, _LENGTHS),
     _Rule("suspension.attachment", "m", _size, 0.0, 4.0, 60.0, _LENGTHS),
-    _Rule("suspension.stiffness", "N/m", _spring, 0.1, 3.0, math.inf, {"N/mm": 1e3, "lbf/in": 175.127}),
+    _Rule(
+        "suspension.stiffness", "N/m", _spring, 0.1, 3.0, math.inf, {"N/mm": 1e3, "lbf/in": 175.127}
+    ),
     _Rule("suspension.damping", "N s/m", _damper, 0.02, 1.5, math.inf, {"N s/mm": 1e3}),
     _Rule("suspension.toe", *_ANGLE),
     _Rule("suspension.camber", *_ANGLE),
     _Rule("tire.rest_load", "N", _weight, 0.15, 1.0, math.inf, {"kilograms": 9.81, "kN": 1e3}),
-    _Rule("tire.lateral_stiffness", "N/rad", _weight, 0.8, 20.0, math.inf, {"N/°": 1 / _DEGREE, "kN/rad": 1e3}),
-    _Rule("tire.longitudinal_stiffness", "N", _weight, 0.5, 15.0, math.inf, {"N/%": 100.0, "kN": 1e3}),
+    _Rule(
+        "tire.lateral_stiffness",
+        "N/rad",
+        _weight,
+        0.8,
+        20.0,
+        math.inf,
+        {"N/°": 1 / _DEGREE, "kN/rad": 1e3},
+    ),
+    _Rule(
+        "tire.longitudinal_stiffness", "N", _weight, 0.5, 15.0, math.inf, {"N/%": 100.0, "kN": 1e3}
+    ),
 )
 
 
@@ -73,7 +85,9 @@ def _magnitude(value: Any) -> float:
 def _converted(value: Any, factor: float) -> Any:
     if isinstance(value, list | tuple):
         return [
-            [it[0], tidy(it[1] * factor, 6)] if isinstance(it, list | tuple) else tidy(it * factor, 6)
+            [it[0], tidy(it[1] * factor, 6)]
+            if isinstance(it, list | tuple)
+            else tidy(it * factor, 6)
             for it in value
         ]
     return tidy(value * factor, 6)

@@ -29,7 +29,9 @@ def roll_per_g(unit: Standing) -> float | None:
     by_number = {it.number: it for it in unit.corners}
     for bar in unit.params.anti_roll_bars:
         one, other = (by_number[i] for i in bar.wheels)
-        stiffness += bar.stiffness * (one.foot.x * one.leverage - other.foot.x * other.leverage) ** 2
+        stiffness += (
+            bar.stiffness * (one.foot.x * one.leverage - other.foot.x * other.leverage) ** 2
+        )
     return _turning_moment(unit) / stiffness if stiffness > 0.0 else None
 
 
@@ -103,7 +105,9 @@ def _stiffness(corner: Corner, load: float) -> float:
     tire = corner.wheel.tire
     if not tire.lateral_saturation:
         return tire.lateral_stiffness * (load > 0.0)
-    return tire.lateral_stiffness * saturate(3.0 * _filtered(corner, load) / tire.lateral_saturation)
+    return tire.lateral_stiffness * saturate(
+        3.0 * _filtered(corner, load) / tire.lateral_saturation
+    )
 
 
 def steering_of(train: Sequence[Standing]) -> Steering | None:
@@ -129,7 +133,7 @@ def steering_of(train: Sequence[Standing]) -> Steering | None:
 
 
 def _side_forces(train: Sequence[Standing], pull: float) -> np.ndarray:
-    """Return the force and the yaw moment that slip angles must give the first unit, at some g's."""
+    """Return the force and yaw moment that slip angles must give the first unit, at some g's."""
     needs, handed_on = np.zeros(2), 0.0
     for unit in reversed(train):
         hitch = unit.hitch.z if unit.hitch else 0.0

@@ -72,8 +72,18 @@ def _by_wheel(unit: Standing, step: float) -> Iterator[Figure]:
     sags = [min(max(it.jounce, 0.0), it.wheel.suspension.travel) for it in corners]
     strut = "wheels.*.suspension"
     rows: list[tuple[str, Sequence[float | None], str, str]] = [
-        ("ride_frequency", [it.spring_frequency if it else None for it in rides], "Hz", f"{strut}.stiffness"),
-        ("damping_ratio", [it.damping_ratio if it else None for it in rides], "", f"{strut}.damping"),
+        (
+            "ride_frequency",
+            [it.spring_frequency if it else None for it in rides],
+            "Hz",
+            f"{strut}.stiffness",
+        ),
+        (
+            "damping_ratio",
+            [it.damping_ratio if it else None for it in rides],
+            "",
+            f"{strut}.damping",
+        ),
         ("sag", sags, "m", f"{strut}.stiffness"),
         ("wheel_load", [it.load for it in corners], "N", "chassis.mass"),
         ("spring_margin", stability.spring_margins(unit, step), "", "substeps"),

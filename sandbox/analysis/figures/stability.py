@@ -47,7 +47,11 @@ def spin_of(params: VehicleParams, wheel: WheelParams, step: float) -> Spin | No
     reach = step * wheel.tire.longitudinal_stiffness * wheel.radius**2 / (2.0 * wheel.inertia)
     slow, fast = (reach / substeps_of(params, "spin_drivetrain", it) for it in (True, False))
     offset = params.tire_model.active_offset
-    below = fast - offset if fast - offset > params.slow_speed else min(slow - offset, params.slow_speed)
+    below = (
+        fast - offset
+        if fast - offset > params.slow_speed
+        else min(slow - offset, params.slow_speed)
+    )
     return Spin(offset / slow, max(below, 0.0))
 
 
@@ -86,7 +90,7 @@ def spring_margins(unit: Standing, step: float) -> list[float]:
         if not (grows := _grows(unit, step, substeps, scales)).any():
             break
         first = max(int(grows.argmax()), 1)
-        least, scales = float(scales[first - 1]), np.geomspace(*scales[first - 1 : first + 1], 16)
+        least, scales = float(scales[first - 1]), np.geomspace(scales[first - 1], scales[first], 16)
     burdens = [it.rate * step + 2.0 * it.damping for it in unit.corners]
     return [min(least * max(burdens) / it, MOST_MARGIN) if it else MOST_MARGIN for it in burdens]
 

@@ -1,9 +1,7 @@
 """Engine speed against road speed in each gear, with the autobox's shift points."""
 
-from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from imgui_bundle import imgui, implot
 
 from sandbox.analysis.figures.gearing import by_gear, top_speeds
@@ -16,7 +14,6 @@ from sandbox.ui.panels.engine import RPM
 from sandbox.ui.parameter_tree import ParameterTree
 from sandbox.ui.widgets import explain, label_of, note
 from sim.vehicle import VehicleParams
-from sim.vehicle.stages.gears import overall_ratio
 
 _KMH = 3.6  # In one m/s.
 

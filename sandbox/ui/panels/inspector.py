@@ -22,6 +22,7 @@ from sandbox.ui.fact_sheet import (
 )
 from sandbox.ui.gui import ACCENT, opaque
 from sandbox.ui.handiwork import place, placing_of
+from sandbox.ui.offers import inertia_offer
 from sandbox.ui.parameter_tree import ParameterTree, Search
 from sandbox.ui.wheel_names import wheel_names
 from sandbox.ui.widgets import explain, note
@@ -64,6 +65,8 @@ class InspectorPanel:
         imgui.end_child()
 
     def _draw_search(self, desk: Desk) -> None:
+        if wanted := desk.wanted_searches.pop("Inspector", ""):
+            self._text, self._only_changed = wanted, False
         imgui.set_next_item_width(-6.2 * imgui.get_font_size())
         hint = f"{icons.ICON_FA_MAGNIFYING_GLASS}  Search its parameters"
         self._text = imgui.input_text_with_hint("##search", hint, self._text)[1]
@@ -141,7 +144,10 @@ class InspectorPanel:
 
     def _draw_tree(self, desk: Desk, owner: int) -> None:
         imgui.push_id(owner)  # What is half typed must not go to the next selection.
-        self._trees[owner].draw(desk, partial(_change, desk, owner), desk.tuner.refusals(owner))
+        tree, refusals = self._trees[owner], desk.tuner.refusals(owner)
+        tree.draw(
+            desk, partial(_change, desk, owner), refusals, offers=inertia_offer(*tree.version)
+        )
         imgui.pop_id()
 
 

@@ -7,13 +7,14 @@ from typing import Any
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from sandbox.analysis.figures.ride import Ride, rates_for, rides_of
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.timeline.amendment import SCENE
 from sandbox.ui.arranging import fitting, optional_components, removal
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, TEXT, opaque
+from sandbox.ui.offers import inertia_offer
 from sandbox.ui.parameter_tree import ParameterTree, Search
-from sandbox.analysis.figures.ride import Ride, rates_for, rides_of
 from sandbox.ui.wheel_scope import choose_wheels, reset_wheels, tune_wheels, wheels_in_scope
 from sandbox.ui.widgets import complain, explain, icon_button, label_of, note
 from sim.parameters.declare import Params
@@ -46,7 +47,8 @@ class TuningPanel:
             found = self._vehicle.show(params, player.params, self._search)
             if found and self._section(desk, "Vehicle", self._vehicle.changed, starts_open=True):
                 change = partial(tuner.change, player.id)
-                self._vehicle.draw(desk, change, tuner.refusals(player.id))
+                offers = inertia_offer(params, player.params)
+                self._vehicle.draw(desk, change, tuner.refusals(player.id), offers=offers)
             self._draw_components(desk, player, params)
         found = self._settings.show(tuner.settings, desk.source.document.settings, self._search)
         if found and self._section(desk, "Scene", self._settings.changed, not player):
@@ -58,6 +60,8 @@ class TuningPanel:
 
     def _draw_tools(self, desk: Desk) -> None:
         tuner = desk.tuner
+        if wanted := desk.wanted_searches.pop("Tuning", ""):
+            self._text, self._only_changed = wanted, False
         for verb, icon, can, steps, run in (
             ("Undo", icons.ICON_FA_REPLY, tuner.can_undo, tuner.done, tuner.undo),
             ("Redo", icons.ICON_FA_SHARE, tuner.can_redo, tuner.undone, tuner.redo),

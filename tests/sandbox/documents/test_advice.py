@@ -1,7 +1,7 @@
 import pytest
+from sandbox.documents.advice import advice_on
 
 from sandbox import load_vehicle
-from sandbox.documents.advice import advice_on
 from sandbox.documents.files import ASSETS, bundled_names
 from sandbox.documents.scene_file import Entrant
 from tests.sim.vehicle.garage import tuned

@@ -4,12 +4,12 @@ import re
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from sandbox.documents.mass_ratios import advice_on_masses
 
 import sim
 from sandbox.cli.prepare import prepare_scene
 from sandbox.documents.files import SCENES
 from sandbox.documents.machinery import Link
-from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.overrides import overridden
 from sandbox.documents.patterns import Grid
 from sandbox.documents.scene_file import Prop, SceneDocument, load_scene

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from sandbox.documents.advice import advice_on
 
 from sandbox import export_physx, new_vehicle
-from sandbox.documents.advice import advice_on
 from sandbox.documents.new_car.design import choices_for, vehicle_for
 from sandbox.documents.new_car.spec import Spec, require_proportion, tire_size
 from sandbox.documents.scene_file import Entrant

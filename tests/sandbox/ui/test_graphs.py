@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from sandbox.analysis.figures.gearing import top_speeds
 from sandbox.documents.overrides import overridden
 from sandbox.documents.vehicle_file import load_vehicle
 from sandbox.timeline.live import Live
 from sandbox.timeline.run import Run
 from sandbox.timeline.tire_rig import TireRig
 from sandbox.ui.panels.engine import power_curve
-from sandbox.analysis.figures.gearing import top_speeds
 from sim.parameters.validation import changed
 from sim.vehicle import Engine
 from tests.sandbox.ui.hands import hands_on

@@ -1,0 +1,38 @@
+"""Makes the doctor's fixes to a vehicle that has no scene."""
+
+from sandbox.analysis.doctor.examination import Examination
+from sandbox.analysis.doctor.finding import Fix
+from sandbox.analysis.doctor.patient import with_values
+from sandbox.documents.cast import cast_of
+from sandbox.documents.scene_file import Entrant, SceneDocument
+from sandbox.documents.vehicle_file import VehicleDocument
+from sim import Settings, Solver
+
+_MOST_FIXES = 50
+
+
+def examined(vehicle: VehicleDocument, exportable: bool = False) -> Examination:
+    """Return the examination of a vehicle alone, at its game's rate."""
+    scene = SceneDocument(
+        name=vehicle.name,
+        rate=vehicle.game.rate or SceneDocument().rate,
+        settings=Settings(solver=vehicle.game.solver or Solver()),
+        vehicles=(Entrant(vehicle),),
+    )
+    return Examination(scene, cast_of(scene), exportable=exportable)
+
+
+def treated(
+    vehicle: VehicleDocument, exportable: bool = False
+) -> tuple[VehicleDocument, list[Fix]]:
+    """Fix its errors and warnings, looking again after each. Return it, and the fixes."""
+    made: list[Fix] = []
+    while len(made) < _MOST_FIXES:
+        findings = examined(vehicle, exportable).findings()
+        fixes = (it.fix for it in findings if it.fix and it.severity != "note")
+        if not (fix := next((it for it in fixes if it not in made), None)):
+            break
+        place = "trailer.vehicle." * (fix.owner - 1)  # Alone, its units' ids count from 1.
+        vehicle = with_values(vehicle, {place + path: it for path, it in fix.values.items()})
+        made.append(fix)
+    return vehicle, made

@@ -1,0 +1,79 @@
+"""What ``jounce doctor`` prints."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from sandbox.analysis.doctor.examination import figures_for
+from sandbox.analysis.doctor.finding import Finding
+from sandbox.analysis.doctor.first_look import is_settable
+from sandbox.analysis.doctor.wording import (
+    as_options,
+    cells_of,
+    evidence_of,
+    sentence_of,
+    values_of,
+)
+from sandbox.cli.doctor_cases import Case
+
+VERSION = 1
+_MOST_SHEETS = 4  # Of one case, as text.
+
+
+def as_json(cases: list[Case]) -> str:
+    """Return one object, with every case's findings and every vehicle's figures."""
+    vehicles = [
+        {
+            "file": case.file,
+            "id": it.placed.id,
+            "name": it.placed.entrant.document.name,
+            "figures": {figure.name: figure.value for figure in figures_for(it)},
+        }
+        for case in cases
+        for it in case.examination.patients
+    ]
+    findings = [_data_of(case, it) for case in cases for it in case.findings]
+    report = {"version": VERSION, "findings": findings, "vehicles": vehicles}
+    return msgspec.json.encode(report, enc_hook=lambda number: number.item()).decode()
+
+
+def _data_of(case: Case, finding: Finding) -> dict[str, Any]:
+    examination, step = case.examination, finding.step
+    return msgspec.structs.asdict(finding) | {
+        "message": sentence_of(finding, examination.subject_of(finding)),
+        "file": case.file,
+        "seconds": None if step is None else step / examination.scene.rate,
+    }
+
+
+def as_text(cases: list[Case]) -> str:
+    """Return each case's figures, and then its findings."""
+    return "\n\n".join("\n".join(_lines(it)) for it in cases)
+
+
+def _lines(case: Case) -> Iterator[str]:
+    examination = case.examination
+    yield f"{case.file}, at {1.0 / examination.step:g} Hz"
+    for patient in examination.patients[:_MOST_SHEETS]:
+        yield f"\n{patient.placed.entrant.document.name}"
+        for figure in figures_for(patient):
+            title, cells = cells_of(figure)
+            if {*cells} != {"-"}:
+                row = "".join(f" {it:>8}" for it in cells)
+                yield f"  {title:<26}{row}" + f"   by {figure.by}" * bool(figure.by)
+    if (others := len(examination.patients) - _MOST_SHEETS) > 0:
+        yield f"\n--json has the figures of {others} more."
+    for it in case.findings:
+        when = "" if it.step is None else f" at {it.step / examination.scene.rate:.2f} s"
+        yield f"\n{it.severity}{when}: {sentence_of(it, examination.subject_of(it))}"
+        if it.evidence:
+            yield f"  Evidence: {evidence_of(it)}"
+        if it.fix:
+            own = f"on id {it.fix.owner}, " + ", ".join(values_of(it.fix))
+            how = as_options(it.fix) if is_settable(examination, it.fix) else own
+            yield f"  Fix: {it.fix.label}: {how}"
+        elif it.parameter:
+            yield f"  Parameter: {it.parameter}"
+    if not case.findings:
+        yield "\nNothing is amiss."
