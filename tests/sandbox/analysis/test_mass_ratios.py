@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from sandbox.documents.mass_ratios import advice_on_masses
+from sandbox.analysis.doctor.first_look import all_advice
 
 import sim
 from sandbox.cli.prepare import prepare_scene
@@ -46,7 +46,7 @@ def changed(scene, *assignments):
 
 
 def notices(scene, *assignments):
-    return list(advice_on_masses(changed(scene, *assignments)))
+    return [it.partition(": ")[2] for it in all_advice(changed(scene, *assignments))]
 
 
 def greatest_move(scene):
