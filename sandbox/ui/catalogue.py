@@ -106,6 +106,7 @@ TELEMETRY: tuple[Panel, ...] = (
     Panel(
         "Dampers", "dampers:dampers_panel", starts_open=False, floats=(600, 420), needs_vehicle=True
     ),
+    Panel("Diagnosis", "diagnosis:diagnosis_panel", COLUMN, starts_open=False),
     Panel("Profiler", "profiler:ProfilerPanel", starts_open=False, floats=(600, 510)),
 )
 

@@ -19,6 +19,7 @@ from sandbox.timeline.what_if.board import WhatIf
 from sandbox.timeline.what_if.ghosts import RecordingGhost
 from sandbox.timeline.what_if.variant import Variant
 from sandbox.ui.controls import Controls
+from sandbox.ui.diagnosis import Diagnosis
 from sandbox.ui.display import SECTION, Display
 from sandbox.ui.files import Files
 from sandbox.ui.gui import Gui
@@ -52,6 +53,7 @@ class Desk:
         self.moment, self.elapsed = source.moment(0.0), 0.0
         self._set_stage()
         self.what_if = files.asides.what_if = WhatIf(source)
+        self.diagnosis = Diagnosis(source)
         self.tuner = self._live_tuner = Tuner(source, self.frame)  # It may be a variant's.
         self._variant_tuners = WeakKeyDictionary[Variant, Tuner]()
         self._epoch = source.epoch
@@ -85,6 +87,7 @@ class Desk:
         self.source.tree_level = choices.styles[TREES].level if choices.on[TREES] else None
         held = imgui.is_mouse_down(0) or imgui.get_io().want_text_input
         self.what_if.keep_up()
+        self.diagnosis.keep_up()
         tuned = self._choose_tuner()
         self.tuner.advance(tuned, dragging=held and not imgui.is_mouse_clicked(0))
 

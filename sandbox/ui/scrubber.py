@@ -1,8 +1,9 @@
-"""The bar of the timeline: the steps that can be seen, the stretch, bookmarks and the playhead."""
+"""The bar of the timeline: the steps that can be seen, the stretch, marks and the playhead."""
 
 from imgui_bundle import imgui
 
-from sandbox.render.palette import SKY_BLUE, WHITE
+from sandbox.analysis.doctor.finding import Finding
+from sandbox.render.palette import GREY, SKY_BLUE, VERMILLION, WHITE
 from sandbox.timeline.source import Source
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import ACCENT, MUTED, TEXT, packed
@@ -13,6 +14,8 @@ _HELP = (
 )
 _BUTTONS = imgui.ButtonFlags_.mouse_button_left.value | imgui.ButtonFlags_.mouse_button_right.value
 _TICKS = (0.1, 0.5, 1.0, 5.0, 10.0, 30.0, 60.0, 300.0, 3600.0)  # s
+_MARKS = 0.4  # The share of its height, from the bottom, that events have.
+_MOST_TOLD = 3  # Events in one tooltip.
 _GRAB = 0.4  # Font heights from an end of the stretch within which a drag moves that end.
 
 
@@ -30,12 +33,41 @@ class Scrubber:
         desk.mark("timeline")
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         self._left, self._width = low.x + 3 * desk.gui.scale, width - 6 * desk.gui.scale
+        floor = high.y - _MARKS * (high.y - low.y)
+        is_low = imgui.is_item_hovered() and imgui.get_mouse_pos().y >= floor
+        events = self._events_at_mouse(desk) if is_low else []
         if imgui.is_item_active():
             self._drag(source)
+            if events and imgui.is_item_activated() and self._anchor is None:
+                desk.diagnosis.show(events[0])
+                desk.wanted_panels.append("Diagnosis")
         else:
             self._steps = source.steps
-            self._hover(source)
+            self._hover(source, events)
         self._paint(source, low, high, desk.gui.scale)
+        self._paint_events(desk, floor, high.y)
+
+    def _events_at_mouse(self, desk: Desk) -> list[Finding]:
+        """Return those that begin near it, nearest first."""
+        near = [it for it in desk.diagnosis.findings if self._is_at(it.step or 0)]
+        x = imgui.get_mouse_pos().x
+        return sorted(
+            near, key=lambda it: (abs(self._x_of(it.step or 0) - x), it.severity == "note")
+        )
+
+    def _paint_events(self, desk: Desk, top: float, bottom: float) -> None:
+        """Each has a wedge where it begins, and a line for as long as it lasts."""
+        if not (findings := desk.diagnosis.findings):
+            return
+        canvas, scale = imgui.get_window_draw_list(), desk.gui.scale
+        size, point = 4 * scale, imgui.ImVec2
+        for it in sorted(findings, key=lambda it: it.severity != "note"):
+            left, right = self._x_of(it.step or 0), self._x_of(it.last_step or 0)
+            ink = packed(GREY if it.severity == "note" else VERMILLION)
+            canvas.add_rect_filled(point(left, bottom - 2 * scale), point(right, bottom), ink)
+            feet = point(left + size, bottom), point(left - size, bottom)
+            canvas.add_triangle_filled(*feet, point(left, top), ink)
+            desk.mark(f"mark {it.kind}", point(left, bottom - 2 * scale))
 
     def _x_of(self, step: float) -> float:
         share = (step - self._steps[0]) / max(len(self._steps) - 1, 1)
@@ -66,10 +98,12 @@ class Scrubber:
         source.marked = range(first, last + 1) if last > first else None
         source.seek(source.cursor)
 
-    def _hover(self, source: Source) -> None:
+    def _hover(self, source: Source, events: list[Finding]) -> None:
         if not imgui.is_item_hovered():
             return
         names = [name for step, name in source.bookmarks.copy().items() if self._is_at(step)]
+        rate = source.document.rate
+        names += [f"{(it.step or 0) / rate:.2f} s: {it.message}" for it in events[:_MOST_TOLD]]
         explain("\n".join(names) or _HELP)
         if notches := round(imgui.get_io().mouse_wheel):
             source.seek(source.cursor + notches)

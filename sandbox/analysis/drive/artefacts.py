@@ -83,7 +83,9 @@ def verdict_on(source: Source, finding: Finding) -> Job[Verdict]:
     """Run the moment at a quarter of the step and with the other solver, and look for a remedy."""
     retrial = Retrial(source, finding)
     if not (yield from retrial.happens()):
-        return Verdict("unknown", "Simulated again as it was, it does not recur, so it is untested.")
+        return Verdict(
+            "unknown", "Simulated again as it was, it does not recur, so it is untested."
+        )
     tuning = (yield from source.recall(span_of(finding)[0])).tuning
     other = "pgs" if tuning.settings.solver.type == "tgs" else "tgs"
     switch, name = Fix(f"Use {other.upper()}", SCENE, {"solver.type": other}), other.upper()
@@ -109,7 +111,9 @@ def verdict_on(source: Source, finding: Finding) -> Job[Verdict]:
     message = f"{seen}, so it comes of the model or the set-up, not of the step."
     if finding.fix and not (yield from retrial.happens(finding.fix)):
         label = finding.fix.label
-        return Verdict("model", f"{message} What ends it: {label[0].lower()}{label[1:]}.", finding.fix)
+        return Verdict(
+            "model", f"{message} What ends it: {label[0].lower()}{label[1:]}.", finding.fix
+        )
     return Verdict("model", message)
 
 
@@ -122,7 +126,11 @@ def _finer(tuning: Tuning, rate: float, factor: int) -> Fix:
 def _least_remedy(retrial: Retrial, tuning: Tuning, switch: Fix | None) -> Job[Fix | None]:
     """Try what costs nothing first, then one vehicle's substeps, the solver's, and the step."""
     finding = retrial.finding
-    if finding.kind == "tunnelling" and finding.fix and not (yield from retrial.happens(finding.fix)):
+    if (
+        finding.kind == "tunnelling"
+        and finding.fix
+        and not (yield from retrial.happens(finding.fix))
+    ):
         return finding.fix
     if switch:
         return switch

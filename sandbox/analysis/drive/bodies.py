@@ -1,6 +1,6 @@
 """``Bodies``: the masses and sizes of a scene's dynamic actors, by row of a frame's actors."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -47,8 +47,9 @@ class Bodies:
             solids = (_thickness_of(it) for it in spec.shapes if not it.trigger)
             self.thickness[rows] = max(solids, default=np.inf)
 
+    @cached_property
     def powered(self) -> list[int]:
-        """Return the actors that a joint may give energy: by a motor, a spring, or being moved."""
+        """The actors that a joint may give energy: by a motor, a spring, or being moved."""
         moved = set(self.ids[self.is_kinematic].tolist())
         return [
             actor
@@ -68,4 +69,6 @@ def _thickness_of(shape: Shape) -> float:
 def _stores_energy(kind: object) -> bool:
     if not isinstance(kind, dict):
         return False
-    return bool(kind.get("stiffness") or kind.get("speed")) or any(map(_stores_energy, kind.values()))
+    return bool(kind.get("stiffness") or kind.get("speed")) or any(
+        map(_stores_energy, kind.values())
+    )

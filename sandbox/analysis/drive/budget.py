@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
-from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, lengths, rotated, rounded
+from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, cross, lengths, rotated, rounded
 
 HARD_COASTING = 1.5  # m/s²; real cars lose about 1 in a middle gear.
 _STEADY = 0.02  # m/s²
@@ -38,10 +38,11 @@ class Budget(NamedTuple):
     mass: float
     acceleration: float  # m/s², from its velocities alone.
     shares: dict[str, float]
+    suspects: tuple[str, ...]  # What acted meanwhile with a force that frames do not hold.
 
     @property
     def unexplained(self) -> float:
-        """What frames do not hold: bump stops, PhysX's sticking, scraping, a user's components."""
+        """What the shares leave of mass times acceleration."""
         return self.mass * self.acceleration - sum(self.shares.values())
 
     @property
@@ -57,6 +58,8 @@ class Budget(NamedTuple):
     def message(self) -> str:
         """A sentence that names the largest share."""
         name, share = self.largest
+        if name == UNEXPLAINED and self.suspects:
+            name = f"unexplained, and likely {' or '.join(self.suspects)}"
         if not share:
             return "Nothing pushes it along or holds it back."
         if abs(self.acceleration) <= _STEADY:
@@ -64,7 +67,9 @@ class Budget(NamedTuple):
         change = "gain in speed" if self.acceleration > 0.0 else "slowing"
         return f"{share:.0%} of this {change}, {abs(self.acceleration):.2f} m/s², is {name}."
 
-    def finding(self, kind: str = "force_budget", lead: str = "", fix: Fix | None = None) -> Finding:
+    def finding(
+        self, kind: str = "force_budget", lead: str = "", fix: Fix | None = None
+    ) -> Finding:
         """Return it as a note."""
         forces = self.shares | {
             UNEXPLAINED: self.unexplained,
@@ -100,7 +105,13 @@ def budget_of(it: CarClip, frames: slice = slice(1, None)) -> Budget:
         if abs(means[name]) > 1e-6 * it.mass
     }
     steps = range(it.clip.first, it.clip.first + len(velocity))[frames]
-    return Budget(it.id, steps, it.mass, float(gain[frames].mean()), shares)
+    suspects = {
+        "scraping": any(it.id in frame.contacts["first"] for frame in it.clip.frames[frames]),
+        "the bump stops": it.on_stop[frames].any(),
+        "sticking tires": it.wheels["sticks_lengthwise"][frames].any(),
+    }
+    acted = tuple(name for name, did in suspects.items() if did)
+    return Budget(it.id, steps, it.mass, float(gain[frames].mean()), shares, acted)
 
 
 def hard_coasting(it: CarClip) -> Iterator[Sign]:
@@ -144,7 +155,7 @@ def _unit(vectors: Numbers) -> Numbers:
 def _through_wheels(it: CarClip, way: Numbers) -> dict[str, Numbers]:
     wheels, spin, rate = it.wheels, it.wheels["spin"], it.clip.rate
     axles = rotated(it.car["rotation"][:, None], rotated(wheels["rotation"], it.left))
-    along = np.vecdot(_unit(np.cross(axles, wheels["road_normal"])), way[:, None]) * it.grounded
+    along = np.vecdot(_unit(cross(axles, wheels["road_normal"])), way[:, None]) * it.grounded
     pulls = wheels["longitudinal_force"]
     torques = _of_drive(it) | {
         "the wheels' inertia": -it.each("inertia") * _change(spin) * rate,

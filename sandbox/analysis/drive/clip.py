@@ -83,7 +83,7 @@ class CarClip:
         self.car = clip.vehicles[:, row_of(clip.cast, vehicle)]
         self.wheels = _stacked([it.wheels[vehicle.wheels] for it in clip.frames])
         self.mass, self.radius = params.chassis.mass, self.each("radius")
-        self.left = np.cross(params.chassis.up, params.chassis.forward)
+        self.left = cross(np.array(params.chassis.up), np.array(params.chassis.forward))
         self.places = np.array([it.suspension.attachment for it in params.wheels], float)
         self.enabled = self.wheels["enabled"] != 0.0
         self.grounded = self.enabled & (self.wheels["on_ground"] != 0.0)
@@ -92,7 +92,9 @@ class CarClip:
     def each(self, name: str) -> Numbers:
         """Return a parameter of each wheel, or of its suspension."""
         wheels = self.params.wheels
-        return np.array([getattr(it if hasattr(it, name) else it.suspension, name) for it in wheels])
+        return np.array(
+            [getattr(it if hasattr(it, name) else it.suspension, name) for it in wheels]
+        )
 
     def axis(self, direction: npt.ArrayLike) -> Numbers:
         """Return a direction of the chassis in the world, by frame."""
@@ -135,13 +137,23 @@ class CarClip:
         for end, axle in zip(("front", "rear"), self.params.axles, strict=False):
             if len(self.params.axles) == 2 and sorted(axle) == wheels:
                 return f"the {end} wheels of {self.name}"
+        sides = self.places @ self.left
+        for words, group in ("all the", True), ("the left", sides > 0), ("the right", sides < 0):
+            if (chosen == group & self.enabled[-1]).all():
+                return f"{words} wheels of {self.name}"
         return f"{len(wheels)} wheels of {self.name}"
 
 
 def rotated(rotations: Numbers, vectors: Numbers) -> Numbers:
     """Turn vectors by quaternions."""
-    twice = 2.0 * np.cross(rotations[..., :3], vectors)
-    return np.asarray(vectors + rotations[..., 3:] * twice + np.cross(rotations[..., :3], twice))
+    twice = 2.0 * cross(rotations, vectors)
+    return np.asarray(vectors + rotations[..., 3:] * twice + cross(rotations, twice))
+
+
+def cross(a: Numbers, b: Numbers) -> Numbers:
+    """Return the cross products of the first three columns, in less time than NumPy's takes."""
+    parts = [a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in ((1, 2), (2, 0), (0, 1))]
+    return np.stack(parts, -1)
 
 
 def lengths(vectors: Numbers) -> Numbers:

@@ -20,7 +20,9 @@ def tunnelling(clip: Clip, bodies: Bodies) -> Iterator[Sign]:
     fast = lengths(actors["velocity"]).max(0) / clip.rate > 0.5 * bodies.thickness
     if not len(rows := np.flatnonzero(fast)):
         return
-    centres = actors["position"][:, rows] + rotated(actors["rotation"][:, rows], bodies.centre[rows])
+    centres = actors["position"][:, rows] + rotated(
+        actors["rotation"][:, rows], bodies.centre[rows]
+    )
     moves = np.diff(centres, axis=0)
     ratios = lengths(moves[:-1]) / bodies.thickness[rows]
     found: set[int] = set()
@@ -68,7 +70,9 @@ def tunnelling(clip: Clip, bodies: Bodies) -> Iterator[Sign]:
 def _should_meet(bodies: Bodies, actor: int, other: int, shape: int) -> bool:
     wall, roster = bodies.specs[other].shapes[shape], bodies.roster
     joints = (roster.joint(it) for it in roster.joints_of(actor))
-    if wall.trigger or any(it and not it.collide and other in (it.first, it.second) for it in joints):
+    if wall.trigger or any(
+        it and not it.collide and other in (it.first, it.second) for it in joints
+    ):
         return False
     return any(
         it.group & wall.mask and it.mask & wall.group and not it.trigger

@@ -11,7 +11,16 @@ import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.drive.bodies import Bodies
-from sandbox.analysis.drive.clip import CarClip, Clip, Numbers, Sign, peak_of, rotated, sentence
+from sandbox.analysis.drive.clip import (
+    CarClip,
+    Clip,
+    Numbers,
+    Sign,
+    lengths,
+    peak_of,
+    rotated,
+    sentence,
+)
 from sandbox.analysis.drive.collisions import MOST_SIGNS
 from sandbox.timeline.handwork import GRIP
 
@@ -54,7 +63,8 @@ def energy_gain(clip: Clip, bodies: Bodies, cars: Sequence[CarClip]) -> Iterator
     gains = totals(np.diff(energy, axis=0)) / masses * is_closed
     account = np.concatenate([np.zeros((1, len(rows))), gains.cumsum(0)])
     surplus = (account - np.minimum.accumulate(account))[1:]
-    excess = surplus - LEAST_GAIN - LEAST_SHARE * totals(kinetic[1:]) / masses
+    lent = np.maximum.accumulate(totals(_in_joints(clip, bodies)[1:, rows]) / masses)
+    excess = surplus - LEAST_GAIN - LEAST_SHARE * totals(kinetic[1:]) / masses - lent
     for _ in range(MOST_SIGNS):
         last, column = peak_of(excess)
         if not excess[last, column] > 0.0:
@@ -74,7 +84,9 @@ def energy_gain(clip: Clip, bodies: Bodies, cars: Sequence[CarClip]) -> Iterator
             gain,
             kind="energy_gain",
             severity="warning" if gain > _LOUD else "note",
-            message=sentence(f"{clip.name_of(actor)} gained {amount} from nowhere: {source.words}."),
+            message=sentence(
+                f"{clip.name_of(actor)} gained {amount} from nowhere: {source.words}."
+            ),
             evidence=(
                 Evidence("energy gained", float(joules), "J"),
                 Evidence("for each kilogram", gain, "J/kg"),
@@ -100,17 +112,31 @@ def _stored(it: CarClip) -> Numbers:
     return np.asarray(energy - it.car["drive_work"])
 
 
+def _in_joints(clip: Clip, bodies: Bodies) -> Numbers:
+    """Return, by frame and row, the most that stretched joints can hold and give back."""
+    held, ends = np.zeros(clip.actors.shape), clip.roster.joint_ends
+    if len(ends):
+        rows = bodies.roster.rows(ends)
+        rows = np.where(bodies.mass[rows[:, 1]] > 0.0, rows[:, 1], rows[:, 0])
+        for at, frame in enumerate(clip.frames):
+            joints = frame.joints[frame.rows(clip.roster.joint_ids, "joints")]
+            work = lengths(joints["force"]) * joints["gap"] * (1.0 - joints["broken"])
+            held[at] = np.bincount(rows, work, len(bodies.ids))
+    return held
+
+
 def _fed(clip: Clip, bodies: Bodies, cars: Sequence[CarClip]) -> Numbers:
     """Return, by frame and row, whether something outside the ledger may have given it energy."""
     fed, rows = np.zeros(clip.actors.shape), bodies.roster.rows
-    fed[:, rows(bodies.powered())] = 1.0
-    fed[:, rows([it.id for it in clip.cast.vehicles])] = 1.0
+    fed[:, rows([*bodies.powered, *(it.id for it in clip.cast.vehicles)])] = 1.0
     for it in cars:
         air = it.params.components.get("aerodynamics")
         carried = (it.wheels["road_velocity"].any(2) & it.grounded).any(1)
-        unset = ~it.wheels["road_found"].any(1) & (it.car["position"] == it.car["position"][0]).all(1)
+        unset = ~it.wheels["road_found"].any(1) & (it.car["position"] == it.car["position"][0]).all(
+            1
+        )
         carried[1:] |= unset[:-1]  # Until its first step, its springs show no sag.
-        fed[:, rows(it.id)] = carried | bool(air and any(air.wind)) | (it.id in bodies.powered())
+        fed[:, rows(it.id)] = carried | bool(air and any(air.wind)) | (it.id in bodies.powered)
     for at, frame in enumerate(clip.frames if bodies.is_kinematic.any() else ()):
         pushed = bodies.is_kinematic[rows(frame.contacts["second"])]
         fed[at, rows(frame.contacts["first"][pushed])] = 1.0
@@ -124,7 +150,10 @@ def _source(clip: Clip, actor: int, at: int, car: CarClip | None) -> _Source:
     contacts = contacts[(contacts["first"] == actor) | (contacts["second"] == actor)]
     if car and (source := _in_suspension(car, at)):
         return source
-    if len(contacts) and (depth := -contacts["separation"].min()) > 0.25 * settings.contacts.tolerance:
+    if (
+        len(contacts)
+        and (depth := -contacts["separation"].min()) > 0.25 * settings.contacts.tolerance
+    ):
         deepest = contacts[contacts["separation"].argmin()]
         other = clip.name_of(int(deepest["first"] + deepest["second"]) - actor)
         return _Source(f"it was pushed out of {other}, which it overlapped by {100 * depth:.1f} cm")

@@ -1,5 +1,6 @@
 """``Examiner``: takes frames one by one, and keeps what it finds in them."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -21,7 +22,7 @@ from sandbox.timeline.frame import TABLES, Frame, Tuning
 MOST_FINDINGS = 500
 STRIDE = 1.0  # s of new frames in each clip.
 LOOK_BACK = 3.0  # s of frames before those.
-MOST_BYTES = 64 * 2**20  # Of frames in hand. A large scene has shorter clips.
+MOST_BYTES = 32 * 2**20  # Of each list of frames. A large scene has shorter clips.
 _GAP = 0.5  # s within which two signs are of one event.
 _Detector = Callable[[CarClip], Iterator[Sign]]
 _IN_ANY_FRAMES: tuple[_Detector, ...] = (rollover, bottoming_out, wheel_lift, lock_up, wheelspin)
@@ -36,60 +37,87 @@ class Examiner:
         self.findings: list[Finding] = []  # In order of step.
         self.slowing: Budget | None = None  # Of the first vehicle's hardest second of it.
         self._signs: list[Sign] = []
-        self._frames: list[Frame] = []
-        self._fresh = 0  # How many of those have not been examined.
+        self._whole: list[Frame] = []  # The last few, for the bodies.
+        self._slim: list[Frame] = []  # More of them, for the vehicles.
+        self._new_whole = self._new_slim = 0  # How many of those have not been examined.
         self._gears = {it.id: GearWatch() for it in vehicles}
         self._bodies: tuple[Tuning, Bodies] | None = None
 
     def add(self, frame: Frame, is_edited: bool = False) -> None:
         """Take the next frame. If it ``is_edited``, it does not follow from the last by physics."""
-        if self._frames and (is_edited or not _follows(self._frames[-1], frame)):
+        if self._whole and (is_edited or not _follows(self._whole[-1], frame)):
             self.catch_up()
-            self._frames = []
-        self._frames.append(frame)
-        self._fresh += 1
-        if self._fresh >= min(STRIDE * self.rate, self._room() / 4):
-            self.catch_up()
-
-    def _room(self) -> int:
-        size = sum(getattr(self._frames[-1], it).nbytes for it in TABLES)
-        return max(int(MOST_BYTES // (size + 2000)), 8)
+            self._whole, self._slim = [], []
+        self._whole.append(frame)
+        self._slim.append(slim := self._slimmed(frame))
+        self._new_whole, self._new_slim = self._new_whole + 1, self._new_slim + 1
+        if self._new_whole >= min(STRIDE * self.rate, _room_for(frame) // 2):
+            self._examine_bodies()
+        if self._new_slim >= min(STRIDE * self.rate, _room_for(slim) // 4):
+            self._examine_vehicles()
 
     def catch_up(self) -> None:
         """Examine the frames that have not been."""
-        fresh, self._fresh = self._fresh, 0
-        if not fresh or len(self._frames) < 2:
-            return
-        with np.errstate(all="ignore"):
-            self._keep(self._signs_in(fresh))
-        kept = min(max(round(LOOK_BACK * self.rate), 16), self._room() * 3 // 4)
-        self._frames = self._frames[-kept:]
+        self._examine_bodies()
+        self._examine_vehicles()
 
-    def _signs_in(self, fresh: int) -> Iterator[Sign]:
-        clip = Clip(self._frames, self.cast, self.rate)
-        is_simulated, news = bool(clip.frames[-1].state_hash), clip.frames[-fresh].step
-        cars = [clip.car(it) for it in self.vehicles]
-        for car in (it for it in cars if it.awake.any()):
-            for detect in (*_IN_ANY_FRAMES, *_IN_SIMULATED * is_simulated, self._gears[car.id]):
-                yield from (it for it in detect(car) if span_of(it.finding).stop > news)
-        if not is_simulated:
+    def _slimmed(self, frame: Frame) -> Frame:
+        """Return what its vehicles need of a frame, so that seconds of any scene can be kept."""
+        if _room_for(frame) > (STRIDE + LOOK_BACK) * self.rate:
+            return frame
+        ids, contacts = [it.id for it in self.vehicles], frame.contacts
+        wheels = max((it.wheels.stop for it in self.vehicles), default=0)
+        return dataclasses.replace(
+            frame,
+            actors=frame.actors[:0].copy(),
+            contacts=contacts[np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)],
+            vehicles=frame.vehicles[frame.vehicles["id"] <= max(ids, default=0)],
+            wheels=frame.wheels[:wheels].copy(),
+        )
+
+    @np.errstate(all="ignore")
+    def _examine_vehicles(self) -> None:
+        frames, new, self._new_slim = self._slim, self._new_slim, 0
+        if not new or len(frames) < 2:
             return
-        if cars:
+        clip, is_simulated = Clip(frames, self.cast, self.rate), bool(frames[-1].state_hash)
+        cars = [clip.car(it) for it in self.vehicles]
+        self._keep(
+            sign
+            for car in cars
+            for detect in (*_IN_ANY_FRAMES, *_IN_SIMULATED * is_simulated, self._gears[car.id])
+            for sign in (detect(car) if car.awake.any() else ())
+            if span_of(sign.finding).stop > frames[-new].step
+        )
+        if cars and is_simulated:
             self._weigh_slowing(cars[0])
-        recent = Clip(self._frames[-2 * fresh - 2 :], self.cast, self.rate)
+        kept = min(max(round(LOOK_BACK * self.rate), 16), _room_for(frames[-1]) * 3 // 4)
+        self._slim = frames[-kept:]
+
+    @np.errstate(all="ignore")
+    def _examine_bodies(self) -> None:
+        frames, new, self._new_whole = self._whole, self._new_whole, 0
+        if not new or len(frames) < 2:
+            return
+        self._whole = frames[-max(min(round(STRIDE * self.rate), _room_for(frames[-1]) // 2), 2) :]
+        if not frames[-1].state_hash:
+            return
+        clip = Clip(frames, self.cast, self.rate)
         if not (self._bodies and _is_alike(self._bodies[0], clip.tuning)):
             self._bodies = clip.tuning, Bodies(clip)
         bodies = self._bodies[1]
-        yield from tunnelling(Clip(self._frames[-fresh - 2 :], self.cast, self.rate), bodies)
-        yield from deep_penetration(recent, bodies)
-        yield from energy_gain(recent, bodies, [recent.car(it) for it in self.vehicles])
+        self._keep(tunnelling(Clip(frames[-new - 2 :], self.cast, self.rate), bodies))
+        self._keep(deep_penetration(clip, bodies))
+        self._keep(energy_gain(clip, bodies, [clip.car(it) for it in self.vehicles]))
 
     def _weigh_slowing(self, it: CarClip) -> None:
         speeds, span = np.abs(it.car["speed"]), max(round(self.rate), 1)
-        if len(losses := speeds[:-span] - speeds[span:]):
+        hardest = -self.slowing.acceleration if self.slowing else 0.1
+        losses = (speeds[:-span] - speeds[span:]) * it.grounded[span:].any(1)
+        if losses.max(initial=0.0) > hardest:
             first = int(losses.argmax()) + 1
-            if losses.max() > (-self.slowing.acceleration if self.slowing else 0.1):
-                self.slowing = budget_of(it, slice(first, first + span))
+            if -(budget := budget_of(it, slice(first, first + span))).acceleration > hardest:
+                self.slowing = budget
 
     def _keep(self, signs: Iterable[Sign]) -> None:
         kept, gap = list(self._signs), _GAP * self.rate
@@ -124,7 +152,7 @@ class Examiner:
         """Forget what came after a step. Return the step from which frames are now wanted."""
         cut = [span.start for it in self.findings if (span := span_of(it)).stop > step + 1]
         self.keep_only(range(step + 1))
-        self._frames, self._fresh = [], 0
+        self._whole, self._slim, self._new_whole, self._new_slim = [], [], 0, 0
         self._gears = {it.id: GearWatch() for it in self.vehicles}
         if self.slowing and self.slowing.steps[-1] > step:
             self.slowing = None
@@ -140,6 +168,11 @@ def span_of(finding: Finding) -> range:
 def subject_of(finding: Finding) -> tuple[str, int]:
     """Return what happened, whatever its cause, and to what."""
     return finding.kind.partition("_by_")[0], finding.owner
+
+
+def _room_for(frame: Frame) -> int:
+    """Return how many frames like one may be kept."""
+    return max(int(MOST_BYTES // (2000 + sum(getattr(frame, it).nbytes for it in TABLES))), 8)
 
 
 def _is_alike(one: Tuning, other: Tuning) -> bool:

@@ -14,7 +14,7 @@ from sandbox.timeline.run import Run
 from sandbox.timeline.source import Source
 
 MOST_RETRIALS = 5
-_BATCH = 120  # Steps, few enough that a live run still has their frames.
+_BATCH = 10  # Steps, few enough that a live run still has their frames.
 
 
 def drive_findings(drive: Source | SceneDocument, seconds: float = 10.0) -> list[Finding]:
@@ -44,8 +44,11 @@ def drive_findings(drive: Source | SceneDocument, seconds: float = 10.0) -> list
                 finding = replace(finding, message=f"{finding.message} Untested: {error}.")
         findings.append(finding)
     if slowing := watch.examiner.slowing:
-        name = source.cast.vehicles[0].entrant.document.name
+        name = watch.examiner.vehicles[0].entrant.document.name
         findings.append(slowing.finding(lead=f"{name} slowed hardest here. "))
+    if (seen := len(watch.examiner.vehicles)) < (count := len(source.cast.vehicles)):
+        message = f"Events were looked for in the first {seen} of the {count:,} vehicles."
+        findings.append(Finding(kind="not_examined", severity="note", message=message))
     if isinstance(source, Live) and source.failure:
         step = source.steps[-1]
         findings.append(
@@ -57,7 +60,7 @@ def drive_findings(drive: Source | SceneDocument, seconds: float = 10.0) -> list
 def watched(drive: Source | SceneDocument, seconds: float = 10.0) -> Watch:
     """Return a watch that has seen all of a source, or the first ``seconds`` of a scene."""
     source = drive if isinstance(drive, Source) else Live(Run(drive))
-    watch = Watch(source, source.cast.vehicles)
+    watch = Watch(source)
     if isinstance(source, Live) and source is not drive:
         for step in range(1, round(seconds * source.document.rate) + 1):
             source.tick()

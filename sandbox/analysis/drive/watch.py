@@ -1,13 +1,13 @@
 """``Watch``: keeps an examiner up with a live run or a recording."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
 from sandbox.analysis.doctor.finding import Finding
 from sandbox.analysis.drive.budget import Budget, budget_of
 from sandbox.analysis.drive.clip import Clip
 from sandbox.analysis.drive.examiner import Examiner
-from sandbox.documents.cast import PlacedVehicle
+from sandbox.documents.cast import PlacedVehicle, train_of
 from sandbox.timeline.past.errands import Job
 from sandbox.timeline.replay import Replay
 from sandbox.timeline.scripts import EndScript
@@ -15,6 +15,7 @@ from sandbox.timeline.source import Source
 from sim import Edit, SetTarget
 from sim.vehicle import Drive, DriveWheel, Follow, SetRoad
 
+MOST_VEHICLES = 12  # The user's, and then the first others.
 MOST_BUDGETED = 600  # Steps.
 _CONTROLS = Drive, DriveWheel, Follow, SetRoad, SetTarget, EndScript
 
@@ -22,8 +23,12 @@ _CONTROLS = Drive, DriveWheel, Follow, SetRoad, SetTarget, EndScript
 class Watch:
     """Its jobs are for one thread at a time."""
 
-    def __init__(self, source: Source, vehicles: Sequence[PlacedVehicle]) -> None:
-        self.source = source
+    def __init__(self, source: Source) -> None:
+        self.source, self.player = source, source.player
+        train = train_of(source.cast, source.player) if source.player else []
+        taken = {it.id for it in train}
+        others = [it for it in source.cast.vehicles if it.id not in taken]
+        vehicles = train + others[: max(MOST_VEHICLES - len(train), 0)]
         self.examiner = Examiner(source.cast, source.document.rate, vehicles)
         self.next_step, self.epoch = source.steps[0], source.epoch
         self._hashes: dict[int, str] = {}  # Of some frames that it has seen, in order.

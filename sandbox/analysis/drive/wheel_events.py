@@ -19,7 +19,9 @@ def bottoming_out(it: CarClip) -> Iterator[Sign]:
     on_stop = it.on_stop & (it.upright > _ON_ITS_WHEELS)[:, None]
     for spell in it.clip.spells(on_stop.any(1)):
         which, seconds = on_stop[spell].any(0), (spell.stop - spell.start) / it.clip.rate
-        approach = it.wheels["jounce_rate"][max(spell.start - 1, 0) : spell.stop].max(0)
+        lead = it.wheels[max(spell.start - 1, 0) : spell.stop]
+        jumps = np.diff(lead["jounce"], axis=0).max(0, initial=0.0) * it.clip.rate  # As at a kerb.
+        approach = np.maximum(lead["jounce_rate"].max(0), jumps * (it.clip.first + spell.start > 1))
         wheel = int(np.where(which, approach, -np.inf).argmax())
         strut, speed = it.params.wheels[wheel].suspension, max(float(approach[wheel]), 0.0)
         # The rate that sags by half the travel, or that also takes up the speed that was left.
@@ -69,7 +71,7 @@ def wheel_lift(it: CarClip) -> Iterator[Sign]:
             )
             why, parameter, fix = "over uneven ground", f"wheels.{wheel}.suspension.travel", None
             if turn > max(pull, 0.25):
-                why = f"in a corner at {turn:.2f} g"
+                why = f"as the tires pulled {turn:.2f} g sideways"
                 for i, bar in enumerate(it.params.anti_roll_bars):
                     if wheel in bar.wheels and bar.stiffness and which.sum() == 1:
                         parameter = f"anti_roll_bars.{i}.stiffness"
@@ -153,6 +155,8 @@ def wheelspin(it: CarClip) -> Iterator[Sign]:
                 Evidence("road friction", float(history["road_friction"][at])),
             ),
             owner=it.id,
-            parameter="direct_drive.torque" if it.params.drive == "direct" else "engine.peak_torque",
+            parameter="direct_drive.torque"
+            if it.params.drive == "direct"
+            else "engine.peak_torque",
             fix=None if "traction_control" in it.params.components else fix,
         )

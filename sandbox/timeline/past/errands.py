@@ -19,6 +19,7 @@ class Urgency(IntEnum):
     PREVIEW = 1
     DETAIL = 2
     OWED = 3  # Closing waits for it.
+    IDLE = 4
 
 
 def finish(job: Job[Result]) -> Result:

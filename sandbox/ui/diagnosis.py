@@ -1,0 +1,114 @@
+"""``Diagnosis``: a source's events, force budget and verdicts, kept up to date in the background."""
+
+import time
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from sandbox.analysis.doctor.finding import Finding
+from sandbox.documents.cast import PlacedVehicle
+from sandbox.timeline.past.errands import Job, Urgency
+from sandbox.timeline.source import Source
+
+if TYPE_CHECKING:  # The window starts without these.
+    from sandbox.analysis.drive.artefacts import Verdict
+    from sandbox.analysis.drive.budget import Budget
+    from sandbox.analysis.drive.watch import Watch
+
+BUDGET_SECONDS = 0.5
+_BATCH = 240  # Steps in one errand.
+_LULL = 0.25  # s between errands, once it has caught up.
+_REST = 3.0  # Times as long as it worked, so that the run and the picture come first.
+
+
+class Diagnosis:
+    """The window's thread calls it. The source's errands do the work."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.chosen: Finding | None = None  # As it was when the user picked it.
+        self.has_failed = False
+        self._watch: Watch | None = None
+        self._due = time.perf_counter() + 4 * _LULL
+        self._budget: tuple[Hashable, Budget | None] = None, None
+        self._verdicts: dict[Hashable, Verdict] = {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What has been found so far, in order of step."""
+        return self._watch.findings if self._watch else []
+
+    @property
+    def backlog(self) -> int:
+        """How many frames are yet to be examined."""
+        return self._watch.backlog if self._watch else len(self.source.steps)
+
+    def keep_up(self, is_on_show: bool = False) -> None:
+        """Set off the next errand. With no thread for it, only what ``is_on_show`` is worth that."""
+        errands = self.source.errands
+        is_due = time.perf_counter() >= self._due if errands.started else is_on_show
+        if is_due and not (self.has_failed or errands.has(self)):
+            most = _BATCH if errands.started else len(self.source.steps)
+            errands.want(self, Urgency.IDLE, self._examined(most))
+
+    def _examined(self, most: int) -> Job[None]:
+        from sandbox.analysis.drive.watch import Watch
+
+        source, began, self.has_failed = self.source, time.thread_time(), True
+        watch, player = self._watch, source.player
+        if not watch or (player and all(it.id != player.id for it in watch.examiner.vehicles)):
+            watch = self._watch = Watch(source)
+        if watch.backlog:
+            yield from watch.go_on(most)
+        if not watch.backlog and (source.paused or not source.editable):
+            watch.examiner.catch_up()
+        rest = _REST * min(time.thread_time() - began, 1.0)
+        self._due = time.perf_counter() + max(rest, _LULL * (watch.backlog < most))
+        self.has_failed = False
+
+    def show(self, finding: Finding) -> None:
+        """Choose a finding, and go to where it began."""
+        self.chosen = finding
+        self.source.seek(finding.step or 0)
+
+    def is_chosen(self, finding: Finding) -> bool:
+        """Tell whether a finding is the chosen one, which may have gone on since."""
+        return self.chosen is not None and self._key(self.chosen) == self._key(finding)
+
+    def budget(self, vehicle: PlacedVehicle) -> "Budget | None":
+        """Return that of the marked stretch, or else of the moments before the step on show."""
+        source, step = self.source, self.source.cursor
+        first = source.nearest(step - max(round(BUDGET_SECONDS * source.document.rate), 1))
+        steps = source.stretch or range(first, step + 1)
+        question = source.epoch, vehicle.id, steps
+
+        def found() -> Job[None]:
+            from sandbox.analysis.drive.watch import budget_over
+
+            self._budget = question, self._budget[1]  # One that fails is not asked for again.
+            self._budget = question, (yield from budget_over(source, vehicle, steps))
+
+        if question != self._budget[0] and not source.errands.has("budget"):
+            source.errands.want("budget", Urgency.DETAIL, found())
+        return self._budget[1]
+
+    def test(self, finding: Finding) -> None:
+        """Have a finding put to the artefact test."""
+        key = self._key(finding)
+
+        def judged() -> Job[None]:
+            from sandbox.analysis.drive.artefacts import verdict_on
+
+            self._verdicts[key] = yield from verdict_on(self.source, finding)
+
+        self.source.errands.want(key, Urgency.DETAIL, judged())
+
+    def is_testing(self, finding: Finding) -> bool:
+        """Tell whether its verdict is on the way."""
+        return self.source.errands.has(self._key(finding))
+
+    def verdict(self, finding: Finding) -> "Verdict | None":
+        """Return the outcome of its test, if there has been one."""
+        return self._verdicts.get(self._key(finding))
+
+    def _key(self, finding: Finding) -> Hashable:
+        return self.source.epoch, finding.kind, finding.owner, finding.step
