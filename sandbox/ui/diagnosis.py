@@ -1,4 +1,4 @@
-"""``Diagnosis``: a source's events, force budget and verdicts, kept up to date in the background."""
+"""``Diagnosis``: a source's events, force budget and verdicts, all found in the background."""
 
 import time
 from collections.abc import Hashable
@@ -43,7 +43,7 @@ class Diagnosis:
         return self._watch.backlog if self._watch else len(self.source.steps)
 
     def keep_up(self, is_on_show: bool = False) -> None:
-        """Set off the next errand. With no thread for it, only what ``is_on_show`` is worth that."""
+        """Set off the next errand. With no thread for it, do so only if it ``is_on_show``."""
         errands = self.source.errands
         is_due = time.perf_counter() >= self._due if errands.started else is_on_show
         if is_due and not (self.has_failed or errands.has(self)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.drive.bodies import Bodies
-from sandbox.analysis.drive.clip import Clip, Sign, lengths, rotated, sentence
+from sandbox.analysis.drive.clip import Clip, Numbers, Sign, lengths, rotated, sentence
 
 DEEP = 0.25  # Of the thinner body's thickness.
 STUCK = 0.25  # s, after which an overlap is more than a hard landing.
@@ -15,7 +15,7 @@ _MOST_RAYS = 1500
 
 
 def tunnelling(clip: Clip, bodies: Bodies) -> Iterator[Sign]:
-    """A body's centre crosses a surface that should stop it, and goes on."""
+    """Find a body whose centre crosses a surface that should stop it, and goes on."""
     actors = clip.actors
     fast = lengths(actors["velocity"]).max(0) / clip.rate > 0.5 * bodies.thickness
     if not len(rows := np.flatnonzero(fast)):
@@ -81,9 +81,9 @@ def _should_meet(bodies: Bodies, actor: int, other: int, shape: int) -> bool:
 
 
 def deep_penetration(clip: Clip, bodies: Bodies) -> Iterator[Sign]:
-    """Two bodies overlap by much of the thinner one."""
+    """Find two bodies that overlap by much of the thinner one."""
     least = DEEP * bodies.thickness.min(initial=np.inf)
-    depths: dict[tuple[int, int], np.ndarray] = {}
+    depths: dict[tuple[int, int], Numbers] = {}
     for at, frame in enumerate(clip.frames):
         contacts = frame.contacts
         if not len(contacts) or -contacts["separation"].min() < least:

@@ -1,7 +1,7 @@
 """The energy ledger. Bodies that touch may pass energy on, but together they may only lose it.
 
 A vehicle's account also has its springs, bars, wheels and engine, less the work of its drive.
-An island is left out for as long as a motor, a joint's spring, a kinematic actor or wind acts on it.
+An island is left out while a motor, a joint's spring, a kinematic actor or wind acts on it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -36,7 +36,7 @@ class _Source(NamedTuple):
 
 
 def energy_gain(clip: Clip, bodies: Bodies, cars: Sequence[CarClip]) -> Iterator[Sign]:
-    """An island ends up with more energy than it had, and was given."""
+    """Find an island that ends up with more energy than it had, and was given."""
     rows = np.flatnonzero((bodies.mass > 0.0) & clip.actors["awake"].any(0))
     if not len(rows) or GRIP in clip.frames[-1].joints["id"]:
         return
@@ -164,11 +164,11 @@ def _source(clip: Clip, actor: int, at: int, car: CarClip | None) -> _Source:
             f"joint {joints[gaps.argmax()]} pulled it across a gap of {100 * gaps.max():.1f} cm",
             fix=Fix(f"Take {more} position iterations", 0, {"solver.position_iterations": more}),
         )
+    if car and car.grounded[at - 1 : at + 1].any():
+        return _Source("its springs, dampers or tires gave back more than they took", "substeps")
     if len(contacts):
         other = clip.name_of(int(contacts["first"][-1] + contacts["second"][-1]) - actor)
         return _Source(f"it left {other} faster than it came")
-    if car and car.grounded[at - 1 : at + 1].any():
-        return _Source("its springs or tires gave back more than they took", "substeps")
     return _Source("nothing touched it, so it came of its own spin or of a component")
 
 

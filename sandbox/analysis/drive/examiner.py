@@ -40,7 +40,7 @@ class Examiner:
         self._whole: list[Frame] = []  # The last few, for the bodies.
         self._slim: list[Frame] = []  # More of them, for the vehicles.
         self._new_whole = self._new_slim = 0  # How many of those have not been examined.
-        self._gears = {it.id: GearWatch() for it in vehicles}
+        self._gears: dict[int, _Detector] = {it.id: GearWatch() for it in vehicles}
         self._bodies: tuple[Tuning, Bodies] | None = None
 
     def add(self, frame: Frame, is_edited: bool = False) -> None:
@@ -82,10 +82,11 @@ class Examiner:
             return
         clip, is_simulated = Clip(frames, self.cast, self.rate), bool(frames[-1].state_hash)
         cars = [clip.car(it) for it in self.vehicles]
+        detectors = [*_IN_ANY_FRAMES, *_IN_SIMULATED * is_simulated]
         self._keep(
             sign
             for car in cars
-            for detect in (*_IN_ANY_FRAMES, *_IN_SIMULATED * is_simulated, self._gears[car.id])
+            for detect in (*detectors, self._gears[car.id])
             for sign in (detect(car) if car.awake.any() else ())
             if span_of(sign.finding).stop > frames[-new].step
         )

@@ -12,6 +12,7 @@ from sim.vehicle.parameters.sequence import MAX_SUBSTEPS
 
 SWING = 0.15  # Of a wheel's share of the weight.
 FLIPS = 12  # Steps in a row.
+WILD, WILD_FLIPS = 30.0, 5  # A load that swings so many times more may soon throw the vehicle.
 CREEP_SECONDS = 2.0
 CREEP_SPEEDS = 0.002, 0.6  # m/s
 _SPARE = 1.25  # How much more than is needed the brakes and tires must have.
@@ -19,7 +20,7 @@ _FIRM = 1000.0  # 1/s, for the dampers of sticking tires.
 
 
 def chatter(it: CarClip) -> Iterator[Sign]:
-    """A wheel's force swings back and forth as fast as the simulation steps."""
+    """Find a wheel's force that swings back and forth as fast as the simulation steps."""
     least = SWING * it.mass * (it.clip.g or 9.81) / len(it.radius)
     swings = {
         "load": _flips(it.wheels["load"]),
@@ -31,9 +32,11 @@ def chatter(it: CarClip) -> Iterator[Sign]:
         swings["lengthwise force"] = np.maximum(swings["lengthwise force"], flips)
     for force, swing in swings.items():
         shaking = (swing > least) & it.awake[:, None]
-        for spell in it.clip.spells(shaking.any(1), FLIPS / it.clip.rate):
+        for spell in it.clip.spells(shaking.any(1), (WILD_FLIPS - 0.5) / it.clip.rate):
             sizes = (swing * shaking)[spell].mean(0)
             wheel, size = int(sizes.argmax()), float(sizes.max())
+            if spell.stop - spell.start < FLIPS and not (force == "load" and size > WILD * least):
+                continue
             why, ratio, parameter = _too_stiff(it, force, wheel, spell)
             needed = max(math.ceil(it.params.substeps * ratio), 2 * it.params.substeps)
             needed = min(needed, MAX_SUBSTEPS)
@@ -111,7 +114,7 @@ def _too_stiff(it: CarClip, force: str, index: int, spell: slice) -> tuple[str, 
 
 
 def creep(it: CarClip) -> Iterator[Sign]:
-    """A vehicle keeps moving, though its brakes and tires have more than enough to hold it."""
+    """Find a vehicle that keeps moving, though its brakes and tires have more than enough to hold it."""
     wheels, rate, span = it.wheels, it.clip.rate, round(CREEP_SECONDS * it.clip.rate / 4)
     braked = (wheels["brake_torque"] > 0.0).any(1) & (it.car["throttle"] == 0.0) & it.awake
     if not (span and braked.any()):

@@ -26,7 +26,7 @@ class _Cause(NamedTuple):
 
 
 def rollover(it: CarClip) -> Iterator[Sign]:
-    """It leans by over 80 degrees, and is not on its wheels as it would be in a loop."""
+    """Find where it leans by over 80 degrees, and is not on its wheels as in a loop."""
     is_over = (it.upright < OVER) & (it.grounded.sum(1) <= it.enabled.sum(1) / 2)
     tilts = np.arccos(np.clip(it.upright, -1.0, 1.0))
     for spell in it.clip.spells(is_over):
@@ -38,7 +38,7 @@ def rollover(it: CarClip) -> Iterator[Sign]:
             continue
         lead = slice(max(tipped - round(_BEFORE * it.clip.rate), 0), tipped + 1)
         cause = _hit(it, lead) or _step(it, lead) or _stop(it, lead) or _grip(it, lead)
-        cause = cause or _Cause("ground", "the ground fell away or was too steep", (), "")
+        cause = cause or _otherwise(it, tipped)
         speed = float(lengths(it.car["velocity"][lead.start]))
         yield it.clip.sign(
             slice(tipped, spell.start + 1),
@@ -51,6 +51,18 @@ def rollover(it: CarClip) -> Iterator[Sign]:
             parameter=cause.parameter,
             fix=cause.fix,
         )
+
+
+def _otherwise(it: CarClip, frame: int) -> _Cause:
+    normals = it.wheels["road_normal"][frame, it.grounded[frame]]
+    if not len(normals):
+        spin = Evidence("spin", float(lengths(it.car["angular_velocity"][frame])), "rad/s")
+        return _Cause("flight", "it left the ground turning, and went over in the air", (spin,), "")
+    slope = math.acos(min(float((normals @ it.clip.gravity).max()) / -it.clip.g, 1.0))
+    if slope > _TIPPING:
+        words = f"the ground sloped by {math.degrees(slope):.0f} degrees"
+        return _Cause("slope", words, (Evidence("slope", slope, "rad"),), "")
+    return _Cause("other", "neither grip, a kerb, a bump stop nor a hit accounts for it", (), "")
 
 
 def _height(it: CarClip, frame: int) -> float:

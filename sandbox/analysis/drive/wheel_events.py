@@ -15,10 +15,10 @@ _ON_ITS_WHEELS = 0.7  # The cosine of its tilt.
 
 
 def bottoming_out(it: CarClip) -> Iterator[Sign]:
-    """A wheel uses all its travel."""
+    """Find a wheel that uses all its travel."""
     on_stop = it.on_stop & (it.upright > _ON_ITS_WHEELS)[:, None]
-    for spell in it.clip.spells(on_stop.any(1)):
-        which, seconds = on_stop[spell].any(0), (spell.stop - spell.start) / it.clip.rate
+    for spell in it.clip.spells(on_stop.sum(1) > 0):
+        which, seconds = on_stop[spell].sum(0) > 0, (spell.stop - spell.start) / it.clip.rate
         lead = it.wheels[max(spell.start - 1, 0) : spell.stop]
         jumps = np.diff(lead["jounce"], axis=0).max(0, initial=0.0) * it.clip.rate  # As at a kerb.
         approach = np.maximum(lead["jounce_rate"].max(0), jumps * (it.clip.first + spell.start > 1))
@@ -58,7 +58,7 @@ def bottoming_out(it: CarClip) -> Iterator[Sign]:
 
 
 def wheel_lift(it: CarClip) -> Iterator[Sign]:
-    """Some wheels carry nothing, while others carry the vehicle."""
+    """Find wheels that carry nothing, while others carry the vehicle."""
     loads, weight = it.wheels["load"], it.mass * it.clip.g
     carried = (loads.sum(1) > 0.5 * weight) & (it.upright > _ON_ITS_WHEELS) & it.awake
     lifted = it.enabled & (loads <= 0.0) & carried[:, None]
@@ -96,7 +96,7 @@ def wheel_lift(it: CarClip) -> Iterator[Sign]:
 
 
 def lock_up(it: CarClip) -> Iterator[Sign]:
-    """A braked wheel all but stops while the road goes by."""
+    """Find a braked wheel that all but stops while the road goes by."""
     wheels, speeds = it.wheels, np.abs(it.wheels["longitudinal_speed"])
     locked = (np.abs(wheels["spin"]) * it.radius < 0.2 * speeds) & (speeds > SLIP_SPEED)
     locked &= it.grounded & (wheels["brake_torque"] > 0.0) & (wheels["load"] > 0.0)
@@ -127,7 +127,7 @@ def lock_up(it: CarClip) -> Iterator[Sign]:
 
 
 def wheelspin(it: CarClip) -> Iterator[Sign]:
-    """A driven wheel turns far faster than the road goes by."""
+    """Find a driven wheel that turns far faster than the road goes by."""
     wheels, speeds = it.wheels, np.abs(it.wheels["longitudinal_speed"])
     excess = np.abs(wheels["spin"]) * it.radius - speeds
     spinning = (excess > np.maximum(SLIP_SPEED, 0.4 * speeds)) & (wheels["load"] > 0.0)

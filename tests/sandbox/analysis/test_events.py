@@ -93,6 +93,11 @@ def test_a_tall_car_lifts_its_inner_wheels_near_one_g_before_it_rolls():
     assert lift.step < roll.step
 
 
+def test_a_car_that_turns_over_in_the_air_blames_neither_tires_nor_springs():
+    live = m.drive(m.scene(vehicle()), 1, (0, 8, 0), 3.0, spin=(0, 0, 3))
+    assert [it.kind for it in found(live)] == ["rollover_by_flight"]
+
+
 def test_riding_on_the_stops_is_a_warning():
     (finding,) = found(m.overloaded(), "bottoming_out")
     assert finding.severity == "warning"
@@ -107,9 +112,10 @@ def test_chatter_is_found_though_an_even_count_of_substeps_hides_it_from_frames(
     assert found(m.launched(*PHYSX, "substeps=4", **GENTLY), "chatter")
 
 
-def test_a_damper_that_shakes_the_car_is_named():
+@pytest.mark.parametrize("rate", [30, 60])  # At 30 Hz it is thrown within ten steps.
+def test_a_damper_that_shakes_the_car_is_named(rate):
     car = vehicle("hatchback", *PHYSX, "substeps=1", "wheels.*.suspension.damping=23000")
-    finding, *_ = found(m.drive(m.scene(car, rate=30), 3, (0, 0, 0.01), 0.3), "chatter")
+    finding, *_ = found(m.drive(m.scene(car, rate=rate), 3, (0, 0, 0.01), 0.3), "chatter")
     assert "the damper is too stiff" in finding.message
     assert finding.parameter.endswith("suspension.damping")
 

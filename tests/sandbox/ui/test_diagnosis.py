@@ -1,0 +1,52 @@
+"""Marks on the timeline, and the Diagnosis panel."""
+
+import time
+
+from sandbox.ui.diagnosis import Diagnosis
+from tests.sandbox.analysis import mishaps as m
+from tests.sandbox.ui.hands import hands_on
+
+
+def test_a_mark_jumps_to_its_event_whose_remedy_can_be_found_and_applied():
+    live = m.launched(*m.PHYSX, throttle=0.2, friction=1.0)
+    live.paused = True
+    with hands_on(live) as hands:
+        desk = hands.desk
+        hands.wait()
+        assert not desk.diagnosis.findings  # A picture does not wait for it.
+        desk.diagnosis.keep_up(is_on_show=True)
+        hands.wait()
+        (chatter,) = desk.diagnosis.findings
+        hands.click("mark chatter")
+        assert live.cursor == chatter.step
+        hands.wait(3)
+        hands.click("artefact test")
+        remedy = desk.diagnosis.verdict(chatter).remedy
+        hands.click("event apply")
+        assert live.latest.tuning.params_of(live.player).substeps == remedy.values["substeps"] > 3
+
+
+def test_the_budget_follows_the_playhead_and_leads_to_the_parameter():
+    live = m.lifted_off(m.vehicle("hatchback", "engine.damping_engaged=1"))
+    live.seek(40)
+    with hands_on(live) as hands:
+        hands.open("Diagnosis")
+        assert "is the engine" in hands.desk.diagnosis.budget(live.player).message
+        live.seek(120)
+        hands.wait()
+        assert "is engine damping" in hands.desk.diagnosis.budget(live.player).message
+        hands.click("share engine damping")
+        hands.wait(3)
+        assert any("engine.damping_engaged" in it for it in hands.desk.spots)
+
+
+def test_with_a_thread_it_examines_in_the_background():
+    live = m.cornered()
+    live.paused, diagnosis = True, Diagnosis(live)
+    live.errands.start()
+    deadline = time.monotonic() + 60
+    while (diagnosis.backlog or live.errands.has(diagnosis)) and time.monotonic() < deadline:
+        diagnosis.keep_up()
+        time.sleep(0.01)
+    live.close()
+    assert diagnosis.findings == m.found(live) != []
