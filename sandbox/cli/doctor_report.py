@@ -7,7 +7,7 @@ import msgspec
 
 from sandbox.analysis.doctor.examination import figures_for
 from sandbox.analysis.doctor.finding import Finding
-from sandbox.analysis.doctor.first_look import is_settable
+from sandbox.analysis.doctor.fixes import assignments_of
 from sandbox.analysis.doctor.wording import (
     as_options,
     cells_of,
@@ -39,10 +39,11 @@ def as_json(cases: list[Case]) -> str:
 
 
 def _data_of(case: Case, finding: Finding) -> dict[str, Any]:
-    examination, step = case.examination, finding.step
+    examination, step, fix = case.examination, finding.step, finding.fix
     return msgspec.structs.asdict(finding) | {
         "message": sentence_of(finding, examination.subject_of(finding)),
         "file": case.file,
+        "set": assignments_of(fix, examination.scene, examination.cast) if fix else [],
         "seconds": None if step is None else step / examination.scene.rate,
     }
 
@@ -70,8 +71,8 @@ def _lines(case: Case) -> Iterator[str]:
         if it.evidence:
             yield f"  Evidence: {evidence_of(it)}"
         if it.fix:
-            own = f"on id {it.fix.owner}, " + ", ".join(values_of(it.fix))
-            how = as_options(it.fix) if is_settable(examination, it.fix) else own
+            how = as_options(assignments_of(it.fix, examination.scene, examination.cast))
+            how = how or f"on id {it.fix.owner}, {', '.join(values_of(it.fix))}"
             yield f"  Fix: {it.fix.label}: {how}"
         elif it.parameter:
             yield f"  Parameter: {it.parameter}"

@@ -50,6 +50,7 @@ class Desk:
         self.wants_palette = False
         self.wanted_panels: list[str] = []  # To be opened, by title.
         self.wanted_searches: dict[str, str] = {}  # By the title of the panel that is to search.
+        self.exportable = False  # Whether a fix may change only what PhysX's JSON holds.
         self.previewed: tuple[Variant, Fix] | None = None
         self.toggled_panels: list[str] = []
         self.survives_errors = False  # A window does; a picture or a test must not.
@@ -68,6 +69,7 @@ class Desk:
         """Return the desk for the source that the files have gone over to."""
         desk = Desk(self.gui, self.files, self.preferences)
         desk.show_keys, desk.survives_errors = self.show_keys, self.survives_errors
+        desk.exportable = self.exportable
         if same_scene and desk.source.document.camera == self.source.document.camera:
             desk.camera.look_as(self.camera)
         if desk.source is self.source.successor:

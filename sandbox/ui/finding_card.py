@@ -62,6 +62,14 @@ def draw_preview(desk: Desk) -> None:
     imgui.separator()
 
 
+def choose_exportable(desk: Desk, key: str) -> None:
+    """Offer to leave out the fixes that an export would lose."""
+    if desk.player:
+        desk.exportable = imgui.checkbox("Exportable fixes only", desk.exportable)[1]
+        explain("Offer only changes to what PhysX's JSON holds.")
+        desk.mark(f"{key} exportable")
+
+
 def _draw_apply(desk: Desk, name: str, fix: Fix, lead: str = "") -> None:
     imgui.same_line()
     if isinstance(desk.source, Live):

@@ -3,7 +3,8 @@
 
 from sandbox.analysis.doctor import controls, steadiness, units
 from sandbox.analysis.doctor.examination import Examination
-from sandbox.analysis.doctor.finding import Finding, Fix
+from sandbox.analysis.doctor.fixes import assignments_of
+from sandbox.analysis.doctor.finding import Finding
 from sandbox.analysis.doctor.wording import as_options
 from sandbox.documents.cast import Cast, cast_of
 from sandbox.documents.scene_file import SceneDocument
@@ -25,11 +26,7 @@ def all_advice(scene: SceneDocument, cast: Cast | None = None) -> list[str]:
 
 def _line(examination: Examination, finding: Finding) -> str:
     line, fix = f"{examination.subject_of(finding)}: {finding.message}", finding.fix
-    if fix and is_settable(examination, fix) and finding.kind != "unit_mistake":
-        line += f"{', or' if finding.kind == 'mass_ratio' else ';'} use {as_options(fix)}"
+    if fix and finding.kind != "unit_mistake":
+        options = as_options(assignments_of(fix, examination.scene, examination.cast))
+        line += f"{', or' if finding.kind == 'mass_ratio' else ';'} use {options}"
     return line
-
-
-def is_settable(examination: Examination, fix: Fix) -> bool:
-    """Tell whether ``--set`` takes a fix's paths: those of the settings or the first vehicle."""
-    return fix.owner in (0, *(it.id for it in examination.cast.vehicles[:1]))

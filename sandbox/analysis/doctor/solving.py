@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 
 from sandbox.analysis.doctor.bearing import Bodies, Floats, Rows, bodies_of, resting, whole_mass
 from sandbox.analysis.doctor.bodies import name_of
+from sandbox.analysis.doctor.fixes import MOST_ITERATIONS
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
 from sandbox.documents.changes import Roster
 from sim import Settings, Solver, Spring
@@ -21,7 +22,6 @@ LARGE_RATIO = 10.0
 MOST_SAG = 0.01  # As a share of the light actor's size.
 _MOST_PILE_SAG = 0.008  # As a share of the length of a stack or a chain.
 _REMEDY_MARGIN = 4.0  # The sags in a stack or a chain add up.
-_MOST_ITERATIONS = 255
 # From this ratio on, a stack under TGS creeps unless it has these velocity iterations.
 _CREEPING_RATIO, _STEADYING_ITERATIONS = 99.5, 2
 _LEAST_PILE = 4
@@ -38,7 +38,7 @@ def _sag(solver: str, iterations: int, bond: Bond) -> float:
 def _stiff_enough(solver: Solver, bond: Bond, bearable: float) -> Solver | None:
     # Under PGS a long chain with a heavy end flies apart at any number of iterations.
     for choice in (solver.type, "tgs") if bond == "rests on" else ("tgs",):
-        for iterations in range(1, _MOST_ITERATIONS + 1):
+        for iterations in range(1, MOST_ITERATIONS + 1):
             if _sag(choice, iterations, bond) <= bearable:
                 most = max(iterations, solver.position_iterations)
                 return replace(solver, type=choice, position_iterations=most)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from sandbox.analysis.doctor.fixes import taking_substeps
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
 from sandbox.analysis.doctor.patient import Patient
 from sandbox.analysis.figures import stability
@@ -27,10 +28,9 @@ def _more_substeps(patient: Patient, suffice: Callable[[VehicleParams], bool]) -
     """Return the fewest that suffice, to within a tenth."""
     params, count = patient.given, 1
     while count <= MAX_SUBSTEPS:
-        values = {"substeps": max(count, params.substeps)}
-        values |= {"slow_substeps": count} if 0 < params.slow_substeps < count else {}
-        if suffice(replace(params, **values)):
-            return patient.fix(f"Take {count} substeps", values)
+        fix = taking_substeps(patient.placed.id, params, count)
+        if suffice(replace(params, **fix.values)):
+            return patient.fix(fix.label, fix.values)
         count = max(count + 1, int(count * 1.1))
     return None
 

@@ -1,6 +1,7 @@
 """Makes the doctor's fixes to a vehicle that has no scene."""
 
 from sandbox.analysis.doctor.examination import Examination
+from sandbox.analysis.doctor.fixes import place_of
 from sandbox.analysis.doctor.finding import Fix
 from sandbox.analysis.doctor.patient import with_values
 from sandbox.documents.cast import cast_of
@@ -28,11 +29,11 @@ def treated(
     """Fix its errors and warnings, looking again after each. Return it, and the fixes."""
     made: list[Fix] = []
     while len(made) < _MOST_FIXES:
-        findings = examined(vehicle, exportable).findings()
-        fixes = (it.fix for it in findings if it.fix and it.severity != "note")
+        seen = examined(vehicle, exportable)
+        fixes = (it.fix for it in seen.findings() if it.fix and it.severity != "note")
         if not (fix := next((it for it in fixes if it not in made), None)):
             break
-        place = "trailer.vehicle." * (fix.owner - 1)  # Alone, its units' ids count from 1.
+        place = place_of(fix.owner, seen.scene, seen.cast) or ""
         vehicle = with_values(vehicle, {place + path: it for path, it in fix.values.items()})
         made.append(fix)
     return vehicle, made

@@ -38,9 +38,9 @@ def values_of(fix: Fix) -> list[str]:
     ]
 
 
-def as_options(fix: Fix) -> str:
-    """Return a fix as it is typed on a command line."""
-    return " ".join(f"--set {shlex.quote(it)}" for it in values_of(fix))
+def as_options(assignments: list[str]) -> str:
+    """Return them as they are typed on a command line."""
+    return " ".join(f"--set {shlex.quote(it)}" for it in assignments)
 
 
 def cells_of(figure: Figure) -> tuple[str, list[str]]:

@@ -1,13 +1,14 @@
 """Tells physics from numerical artefact, by simulating a moment again in other ways."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from sandbox.analysis.doctor.fixes import taking_iterations, taking_substeps
 from sandbox.analysis.doctor.finding import Finding, Fix
 from sandbox.analysis.drive.examiner import Examiner, span_of, subject_of
-from sandbox.analysis.drive.restlessness import substeps_values
 from sandbox.analysis.drive.watch import edited_steps
 from sandbox.documents.cast import train_of
 from sandbox.documents.changes import Roster
@@ -149,15 +150,6 @@ def _ladders(retrial: Retrial, tuning: Tuning) -> Iterator[tuple[Callable[[int],
     """Yield a fix for any count, the count that is in force, and the most that is worth trying."""
     if vehicle := Roster(retrial.source.cast).vehicle(retrial.finding.owner):
         params = tuning.params_of(vehicle)
-        yield (
-            lambda count: Fix(f"Take {count} substeps", vehicle.id, substeps_values(params, count)),
-            params.substeps,
-            MAX_SUBSTEPS,
-        )
-
-    def iterated(count: int) -> Fix:
-        values: dict[str, Any] = {"solver.position_iterations": count}
-        return Fix(f"Take {count} position iterations", SCENE, values)
-
-    yield iterated, tuning.settings.solver.position_iterations, _MOST_ITERATIONS
+        yield partial(taking_substeps, vehicle.id, params), params.substeps, MAX_SUBSTEPS
+    yield taking_iterations, tuning.settings.solver.position_iterations, _MOST_ITERATIONS
     yield lambda factor: _finer(tuning, retrial.rate, factor), 1, _MOST_FINER

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
-from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, cross, lengths, rotated, rounded
+from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, cross, lengths, rotated
 
 HARD_COASTING = 1.5  # m/s²; real cars lose about 1 in a middle gear.
 _STEADY = 0.02  # m/s²
@@ -124,7 +125,7 @@ def hard_coasting(it: CarClip) -> Iterator[Sign]:
         if (path := parameter_of(name)) and "damping" in path:
             if name == "engine damping":
                 scale = 0.6 * it.mass / -budget.shares[name]
-                rate = rounded(it.params.engine.damping_engaged * scale)
+                rate = tidy(it.params.engine.damping_engaged * scale, 3)
                 fix = Fix("Have the engine brake at 0.6 m/s²", it.id, {path: rate})
             lead = f"{it.name} slowed hard with no pedal down. "
             yield Sign(budget.finding("hard_coasting", lead, fix), -budget.acceleration)

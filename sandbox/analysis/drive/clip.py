@@ -166,11 +166,6 @@ def peak_of(values: Numbers) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(values.argmax(), values.shape)))
 
 
-def rounded(value: float) -> float:
-    """Keep three figures, for a value that a user is offered."""
-    return float(f"{value:.3g}")
-
-
 def sentence(text: str) -> str:
     """Begin with a capital."""
     return text[:1].upper() + text[1:]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sandbox.analysis.doctor.fixes import more_iterations
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.drive.bodies import Bodies
 from sandbox.analysis.drive.clip import Clip, Numbers, Sign, lengths, rotated, sentence
@@ -101,14 +102,12 @@ def deep_penetration(clip: Clip, bodies: Bodies) -> Iterator[Sign]:
 
 
 def _overlap(clip: Clip, bodies: Bodies, ids: tuple[int, int], spell: slice, depth: float) -> Sign:
-    row, iterations = bodies.roster.rows(ids[0]), clip.tuning.settings.solver.position_iterations
+    row = bodies.roster.rows(ids[0])
     contacts, thickness = clip.frames[spell.stop - 1].contacts, float(bodies.thickness[row])
     own = (contacts["first"] == ids[0]) | (contacts["second"] == ids[0])
     load = float(contacts["force"][own].max()) / (bodies.mass[row] * (clip.g or 9.81))
     stays = spell.stop - spell.start >= STUCK * clip.rate
     why = f", under {load:,.0f} times its own weight" if stays and load > 10.0 else ""
-    more = min(4 * iterations, 255)
-    fix = Fix(f"Take {more} position iterations", 0, {"solver.position_iterations": more})
     return clip.sign(
         spell,
         depth + 1e3 * stays,
@@ -125,5 +124,5 @@ def _overlap(clip: Clip, bodies: Bodies, ids: tuple[int, int], spell: slice, dep
         ),
         owner=ids[0],
         parameter="chassis.mass" if clip.roster.vehicle(ids[0]) else "mass",
-        fix=fix if stays and more > iterations else None,
+        fix=more_iterations(clip.tuning.settings.solver) if stays else None,
     )

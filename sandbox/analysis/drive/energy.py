@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.analysis.doctor.fixes import more_iterations, sweeping
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.drive.bodies import Bodies
 from sandbox.analysis.drive.clip import (
@@ -159,10 +160,9 @@ def _source(clip: Clip, actor: int, at: int, car: CarClip | None) -> _Source:
         return _Source(f"it was pushed out of {other}, which it overlapped by {100 * depth:.1f} cm")
     if joints := clip.roster.joints_of(actor):
         gaps = clip.frames[at - 1].joints["gap"][frame.rows(joints, "joints")]
-        more = min(4 * settings.solver.position_iterations, 255)
         return _Source(
             f"joint {joints[gaps.argmax()]} pulled it across a gap of {100 * gaps.max():.1f} cm",
-            fix=Fix(f"Take {more} position iterations", 0, {"solver.position_iterations": more}),
+            fix=more_iterations(settings.solver),
         )
     if car and car.grounded[at - 1 : at + 1].any():
         return _Source("its springs, dampers or tires gave back more than they took", "substeps")
@@ -183,7 +183,7 @@ def _in_suspension(it: CarClip, at: int) -> _Source | None:
             f"the {'ray' if is_ray else 'query'} of its {it.wheel_name(wheel)} jumped "
             f"{100 * rise:.0f} cm onto {road}, and the {part} pushed back",
             "suspension_model.query",
-            Fix("Sweep the wheels", it.id, {"suspension_model.query": "sweep"}) if is_ray else None,
+            sweeping(it.id, it.params),
         )
     if on_stop.any():
         name = it.wheel_name(int(on_stop.argmax()))

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.analysis.figures.gearing import by_gear
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
-from sandbox.analysis.drive.clip import CarClip, Sign, rounded, sentence
+from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.drive.clip import CarClip, Sign, sentence
 
 SHIFTS = 4  # Each of which undoes the last.
 _STEADY = 0.15  # The range within which the throttle must stay.
@@ -56,10 +58,9 @@ class GearWatch:
         first, *_, last = self._shifts
         low, high = sorted((last.old, last.new))
         autobox, ratios = it.params.autobox, it.params.gearbox.forward
-        up = autobox.up[min(low, len(autobox.up)) - 1]
-        downs = [autobox.down[min(i, len(autobox.down) - 1)] for i in range(len(ratios))]
+        up, downs = by_gear(autobox.up, len(ratios))[low - 1], by_gear(autobox.down, len(ratios))
         lands, down = up * ratios[high - 1] / ratios[low - 1], downs[high - 1]
-        downs[high - 1] = rounded(0.6 * min(lands, down))
+        downs[high - 1] = tidy(0.6 * min(lands, down), 3)
         why = f"under the {down:.0%} at which it shifts down"
         if lands >= down:
             why = f"and it soon falls to the {down:.0%} at which it shifts down"

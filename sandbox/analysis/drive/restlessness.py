@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sandbox.analysis.doctor.fixes import taking_substeps
 from sandbox.analysis.doctor.finding import Evidence, Fix
-from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, lengths, rounded, sentence
-from sim.vehicle import VehicleParams
+from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, lengths, sentence
 from sim.vehicle.parameters.sequence import MAX_SUBSTEPS
 
 SWING = 0.15  # Of a wheel's share of the weight.
@@ -40,7 +41,7 @@ def chatter(it: CarClip) -> Iterator[Sign]:
             why, ratio, parameter = _too_stiff(it, force, wheel, spell)
             needed = max(math.ceil(it.params.substeps * ratio), 2 * it.params.substeps)
             needed = min(needed, MAX_SUBSTEPS)
-            fix = Fix(f"Take {needed} substeps", it.id, substeps_values(it.params, needed))
+            fix = taking_substeps(it.id, it.params, needed)
             yield it.clip.sign(
                 spell,
                 size * (10.0 if force == "load" else 1.0),  # A shaking load shakes the others.
@@ -61,12 +62,6 @@ def chatter(it: CarClip) -> Iterator[Sign]:
                 parameter=parameter,
                 fix=fix if needed > it.params.substeps else None,
             )
-
-
-def substeps_values(params: VehicleParams, count: int) -> dict[str, int]:
-    """Return the values that give a vehicle at least some substeps, at any speed."""
-    slow = {"slow_substeps": count} if 0 < params.slow_substeps < count else {}
-    return {"substeps": count} | slow
 
 
 def _flips(forces: Numbers) -> Numbers:
@@ -146,7 +141,7 @@ def creep(it: CarClip) -> Iterator[Sign]:
                 ("longitudinal", model.longitudinal_sticking),
                 ("lateral", model.lateral_sticking),
             )
-            for name, value in (("damping", _FIRM), ("speed", rounded(1.5 * speed)))
+            for name, value in (("damping", _FIRM), ("speed", tidy(1.5 * speed, 3)))
         }
         is_soft = it.params.behaviour == "physx" and model.longitudinal_sticking.damping < _FIRM
         yield it.clip.sign(

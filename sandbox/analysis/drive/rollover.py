@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.analysis.doctor.fixes import sweeping
 from sandbox.analysis.doctor.finding import Evidence, Fix
-from sandbox.analysis.drive.clip import CarClip, Sign, lengths, peak_of, rounded, sentence
+from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.drive.clip import CarClip, Sign, lengths, peak_of, sentence
 
 OVER = math.cos(math.radians(80.0))
 _TIPPING = math.radians(15.0)  # More than it had leant, at the least.
@@ -101,10 +103,8 @@ def _step(it: CarClip, lead: slice) -> _Cause | None:
         return None
     kerb = it.clip.name_of(int(it.wheels["road_actor"][lead][at, wheel]))
     words = f"its {it.wheel_name(wheel)} jumped {100 * rise:.0f} cm onto a kerb, {kerb}"
-    fix = Fix("Sweep the wheels", it.id, {"suspension_model.query": "sweep"})
-    is_ray = it.params.suspension_model.query == "raycast"
     evidence = (Evidence("step in the road", rise, "m"),)
-    return _Cause("kerb", words, evidence, "suspension_model.query", fix if is_ray else None)
+    return _Cause("kerb", words, evidence, "suspension_model.query", sweeping(it.id, it.params))
 
 
 def _stop(it: CarClip, lead: slice) -> _Cause | None:
@@ -135,7 +135,7 @@ def _grip(it: CarClip, lead: slice) -> _Cause | None:
     scale = 0.7 * min(threshold, pull, grip) / grip
     values = {
         f"wheels.{i}.tire.friction_vs_slip": [
-            [slip, rounded(friction * scale)] for slip, friction in wheel.tire.friction_vs_slip
+            [slip, tidy(friction * scale, 3)] for slip, friction in wheel.tire.friction_vs_slip
         ]
         for i, wheel in enumerate(it.params.wheels)
     }

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Fix
-from sandbox.analysis.drive.clip import CarClip, Sign, peak_of, rounded, sentence
+from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.drive.clip import CarClip, Sign, peak_of, sentence
 
 RESTING = 1.0  # s on a bump stop, after which it is no passing bump.
 LIFTED = 0.2  # s
@@ -32,7 +33,7 @@ def bottoming_out(it: CarClip) -> Iterator[Sign]:
         )
         axles = [axle for axle in it.params.axles if which[list(axle)].any()]
         values = {
-            f"wheels.{i}.suspension.stiffness": rounded(rates[i]) for axle in axles for i in axle
+            f"wheels.{i}.suspension.stiffness": tidy(rates[i], 3) for axle in axles for i in axle
         }
         how = f"bottomed out at {speed:.1f} m/s"
         if rests := seconds >= RESTING:
@@ -75,7 +76,7 @@ def wheel_lift(it: CarClip) -> Iterator[Sign]:
                 for i, bar in enumerate(it.params.anti_roll_bars):
                     if wheel in bar.wheels and bar.stiffness and which.sum() == 1:
                         parameter = f"anti_roll_bars.{i}.stiffness"
-                        softer = {parameter: rounded(bar.stiffness / 3.0)}
+                        softer = {parameter: tidy(bar.stiffness / 3.0, 3)}
                         fix = Fix("Soften that axle's anti-roll bar", it.id, softer)
             elif pull > 0.4:
                 why = f"as the tires pulled or braked at {pull:.2f} g"

@@ -2,11 +2,12 @@
 
 from imgui_bundle import imgui
 
+from sandbox.analysis.doctor.examination import Examination
 from sandbox.analysis.doctor.finding import Finding
 from sandbox.analysis.drive.budget import UNEXPLAINED, Budget, parameter_of
 from sandbox.render.palette import GREEN, GREY, ORANGE
 from sandbox.ui.desk import Desk
-from sandbox.ui.finding_card import LOOKS, draw_finding, draw_preview
+from sandbox.ui.finding_card import LOOKS, choose_exportable, draw_finding, draw_preview
 from sandbox.ui.gui import opaque, packed
 from sandbox.ui.remedies import show_parameter
 from sandbox.ui.widgets import explain, label_of, note, wrapped
@@ -58,7 +59,8 @@ def _draw_events(desk: Desk, findings: list[Finding]) -> None:
 def _draw_chosen(desk: Desk, finding: Finding) -> None:
     diagnosis = desk.diagnosis
     verdict = diagnosis.verdict(finding)
-    draw_finding(desk, "event", verdict.added_to(finding) if verdict else finding)
+    judge = Examination(desk.source.document, desk.source.cast, desk.frame.tuning, desk.exportable)
+    draw_finding(desk, "event", judge.restricted(verdict.added_to(finding) if verdict else finding))
     if diagnosis.is_testing(finding):
         note("Simulating it again in other ways...")
     elif not verdict:
@@ -66,6 +68,7 @@ def _draw_chosen(desk: Desk, finding: Finding) -> None:
             diagnosis.test(finding)
         explain("Simulate it again at a quarter of the step, and with the other solver.")
         desk.mark("artefact test")
+    choose_exportable(desk, "event")
 
 
 def _draw_budget(desk: Desk, budget: Budget) -> None:

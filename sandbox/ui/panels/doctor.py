@@ -12,7 +12,7 @@ from sandbox.analysis.doctor.wording import cells_of
 from sandbox.analysis.figures.sheet import MEANINGS, Figure
 from sandbox.documents.cast import train_of
 from sandbox.ui.desk import Desk
-from sandbox.ui.finding_card import draw_finding, draw_preview
+from sandbox.ui.finding_card import choose_exportable, draw_finding, draw_preview
 from sandbox.ui.remedies import show_parameter
 from sandbox.ui.wheel_names import axle_names, wheel_names
 from sandbox.ui.widgets import explain, note
@@ -26,7 +26,6 @@ class DoctorPanel:
     """Examines again after each edit, for as long as it is on show."""
 
     def __init__(self, desk: Desk) -> None:
-        self._exportable = bool(desk.player and desk.player.entrant.document.physx)
         self._of_vehicles: tuple[object, list[Finding]] = None, []  # After what they were for.
         self._of_scene: tuple[object, list[Finding]] = None, []
         self._sheets: list[tuple[int, str, VehicleParams, list[Figure]]] = []
@@ -37,10 +36,7 @@ class DoctorPanel:
         draw_preview(desk)
         imgui.begin_child("sections")
         if _section(desk, "Findings", _tally(findings)):
-            if desk.player:
-                self._exportable = imgui.checkbox("Exportable fixes only", self._exportable)[1]
-                explain("Offer only changes to what PhysX's JSON holds.")
-                desk.mark("doctor exportable")
+            choose_exportable(desk, "doctor")
             if not findings:
                 note("It finds nothing amiss in the parameters.")
             seen = Counter[str]()
@@ -64,8 +60,8 @@ class DoctorPanel:
         train = train_of(source.cast, desk.player) if desk.player else []
         tuned = {it.id: now for it in train if (now := tuner.params(it.id)) is not it.params}
         tuning = replace(tuning, settings=tuner.settings, vehicles=tuning.vehicles | tuned)
-        examination = Examination(source.document, source.cast, tuning, self._exportable)
-        question = tuning.settings, tuning.changes, self._exportable
+        examination = Examination(source.document, source.cast, tuning, desk.exportable)
+        question = tuning.settings, tuning.changes, desk.exportable
         if question != self._of_scene[0]:
             self._of_scene = question, [*examination.on_scene()]
         if (
