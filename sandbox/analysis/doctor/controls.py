@@ -27,7 +27,9 @@ def on_brakes(patient: Patient) -> Iterator[Finding]:
             for it in corners
             if shares[it.number]
         )
-        values: dict[str, object] = {} if brake.torque else {f"{name}.torque": tidy(2.0 * locking, 2)}
+        values: dict[str, object] = (
+            {} if brake.torque else {f"{name}.torque": tidy(2.0 * locking, 2)}
+        )
         values |= {} if any(brake.wheels) else {f"{name}.wheels": shares}
         path = f"{name}.{'wheels' if brake.torque else 'torque'}"
         yield patient.finding(

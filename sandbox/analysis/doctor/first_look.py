@@ -1,10 +1,9 @@
 """The few findings that are told, unasked, whenever a scene is loaded."""
 
-
 from sandbox.analysis.doctor import controls, steadiness, units
 from sandbox.analysis.doctor.examination import Examination
-from sandbox.analysis.doctor.fixes import assignments_of
 from sandbox.analysis.doctor.finding import Finding
+from sandbox.analysis.doctor.fixes import assignments_of
 from sandbox.analysis.doctor.wording import as_options
 from sandbox.documents.cast import Cast, cast_of
 from sandbox.documents.scene_file import SceneDocument

@@ -11,8 +11,8 @@ from msgspec.structs import asdict, replace
 
 from sandbox.analysis.doctor.bearing import Bodies, Floats, Rows, bodies_of, resting, whole_mass
 from sandbox.analysis.doctor.bodies import name_of
-from sandbox.analysis.doctor.fixes import MOST_ITERATIONS
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
+from sandbox.analysis.doctor.fixes import MOST_ITERATIONS
 from sandbox.documents.changes import Roster
 from sim import Settings, Solver, Spring
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from sandbox.analysis.doctor.fixes import taking_substeps
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
+from sandbox.analysis.doctor.fixes import taking_substeps
 from sandbox.analysis.doctor.patient import Patient
 from sandbox.analysis.figures import stability
 from sandbox.analysis.figures.ride import tidy
@@ -114,7 +114,9 @@ def on_chatter(patient: Patient) -> Iterator[Finding]:
         for i, it in shaky.items()
     }
     heavier = {i: tidy(params.wheels[i].inertia * it, 3) for i, it in gains.items()}
-    added = sum((it - params.wheels[i].inertia) / params.wheels[i].radius**2 for i, it in heavier.items())
+    added = sum(
+        (it - params.wheels[i].inertia) / params.wheels[i].radius ** 2 for i, it in heavier.items()
+    )
     label = f"Give the wheels more inertia, which accelerates like {added:,.0f} kg"
     yield patient.finding(
         "wheel_chatter",

@@ -1,8 +1,8 @@
 """Makes the doctor's fixes to a vehicle that has no scene."""
 
 from sandbox.analysis.doctor.examination import Examination
-from sandbox.analysis.doctor.fixes import place_of
 from sandbox.analysis.doctor.finding import Fix
+from sandbox.analysis.doctor.fixes import place_of
 from sandbox.analysis.doctor.patient import with_values
 from sandbox.documents.cast import cast_of
 from sandbox.documents.scene_file import Entrant, SceneDocument

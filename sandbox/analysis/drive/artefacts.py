@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from sandbox.analysis.doctor.fixes import taking_iterations, taking_substeps
 from sandbox.analysis.doctor.finding import Finding, Fix
+from sandbox.analysis.doctor.fixes import taking_iterations, taking_substeps
 from sandbox.analysis.drive.examiner import Examiner, span_of, subject_of
 from sandbox.analysis.drive.watch import edited_steps
 from sandbox.documents.cast import train_of

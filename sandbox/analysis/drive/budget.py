@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
-from sandbox.analysis.figures.ride import tidy
 from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, cross, lengths, rotated
+from sandbox.analysis.figures.ride import tidy
 
 HARD_COASTING = 1.5  # m/s²; real cars lose about 1 in a middle gear.
 _STEADY = 0.02  # m/s²

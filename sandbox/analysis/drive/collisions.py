@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.analysis.doctor.fixes import more_iterations
 from sandbox.analysis.doctor.finding import Evidence, Fix
+from sandbox.analysis.doctor.fixes import more_iterations
 from sandbox.analysis.drive.bodies import Bodies
 from sandbox.analysis.drive.clip import Clip, Numbers, Sign, lengths, rotated, sentence
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.doctor.fixes import more_iterations, sweeping
 from sandbox.analysis.doctor.finding import Evidence, Fix
+from sandbox.analysis.doctor.fixes import more_iterations, sweeping
 from sandbox.analysis.drive.bodies import Bodies
 from sandbox.analysis.drive.clip import (
     CarClip,

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.figures.gearing import by_gear
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
-from sandbox.analysis.figures.ride import tidy
 from sandbox.analysis.drive.clip import CarClip, Sign, sentence
+from sandbox.analysis.figures.gearing import by_gear
+from sandbox.analysis.figures.ride import tidy
 
 SHIFTS = 4  # Each of which undoes the last.
 _STEADY = 0.15  # The range within which the throttle must stay.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.doctor.fixes import sweeping
 from sandbox.analysis.doctor.finding import Evidence, Fix
-from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.doctor.fixes import sweeping
 from sandbox.analysis.drive.clip import CarClip, Sign, lengths, peak_of, sentence
+from sandbox.analysis.figures.ride import tidy
 
 OVER = math.cos(math.radians(80.0))
 _TIPPING = math.radians(15.0)  # More than it had leant, at the least.

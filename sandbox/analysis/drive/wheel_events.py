@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Fix
-from sandbox.analysis.figures.ride import tidy
 from sandbox.analysis.drive.clip import CarClip, Sign, peak_of, sentence
+from sandbox.analysis.figures.ride import tidy
 
 RESTING = 1.0  # s on a bump stop, after which it is no passing bump.
 LIFTED = 0.2  # s

@@ -67,7 +67,9 @@ def standing(vehicle, friction=1.0, lift=0.0, speed=0.0):
 
 def coasting(vehicle):
     """Return it with nothing that slows it, or that ties its wheels together."""
-    trailer = vehicle.trailer and replace(vehicle.trailer, vehicle=coasting(vehicle.trailer.document))
+    trailer = vehicle.trailer and replace(
+        vehicle.trailer, vehicle=coasting(vehicle.trailer.document)
+    )
     tuning = {"drive": "direct", "components": {}, "wheels.*.damping": 0}
     return replace(tuned(vehicle, tuning | {"chassis.options.angular_damping": 0}), trailer=trailer)
 

@@ -13,7 +13,7 @@ from sandbox.analysis.doctor.treatment import examined, treated
 from sandbox.documents.cast import cast_of
 from sandbox.documents.files import SCENES, VEHICLES, bundled_names
 from sandbox.documents.new_car.design import vehicle_for
-from sandbox.documents.scene_file import Entrant, Prop, SceneDocument, load_scene
+from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
 from sandbox.documents.script import Cue
 from sandbox.timeline.amendment import value_at
 from sandbox.timeline.frame import Tuning
@@ -21,9 +21,18 @@ from sandbox.timeline.run import Run
 from sim.parameters.validation import plain
 from tests.helpers import G
 from tests.places import HATCHBACK, SHARED_CASES, needs_shared
-from tests.sandbox.analysis.patients import PHYSX, car, evidence, examination, findings, fixed, shake, standing
+from tests.sandbox.analysis.patients import (
+    PHYSX,
+    car,
+    evidence,
+    examination,
+    findings,
+    fixed,
+    shake,
+    standing,
+)
 from tests.sandbox.analysis.test_mass_ratios import chain, changed, greatest_move, stack
-from tests.sandbox.documents.test_new_car import chatter, random_spec
+from tests.sandbox.documents.test_new_car import random_spec
 from tests.sim.vehicle.garage import on_slope, tuned, watch
 
 PAIR = {"wheels": [0, 1], "wheelbase": 2.6, "track": 1.6}
@@ -46,7 +55,11 @@ MISTAKES = [
     ("unit_mistake", "in tonnes", {"chassis.mass": 1.4}),
     ("unit_mistake", "in grams", {"chassis.mass": 1.4e6}),
     ("sprung_masses", "add up to 1,000 kg", {"wheels.*.suspension.sprung_mass": 250}),
-    ("sprung_masses", "balance 0.", SPRUNG | {"wheels.0.suspension.sprung_mass": 550, "wheels.3.suspension.sprung_mass": 150}),
+    (
+        "sprung_masses",
+        "balance 0.",
+        SPRUNG | {"wheels.0.suspension.sprung_mass": 550, "wheels.3.suspension.sprung_mass": 150},
+    ),
     ("inertia", "is (1, 1, 1) kg m², but a box", {"chassis.inertia": (1, 1, 1)}),
     ("inertia", "but a box", {"chassis.inertia": (550, 2300, 3100)}),
     ("force_points", "0.46 m above the road", AT_HUBS),
@@ -111,7 +124,9 @@ def test_a_bundled_scene_gets_no_warning(name):
 
 @needs_shared
 def test_the_sample_car_is_told_its_faults_and_can_be_cured():
-    stock = import_physx(*(SHARED_CASES / "vehicles" / f"stock_{it}.json" for it in ("Base", "EngineDrive")))
+    stock = import_physx(
+        *(SHARED_CASES / "vehicles" / f"stock_{it}.json" for it in ("Base", "EngineDrive"))
+    )
     found = findings(stock)
     assert {"no_handbrake", "wheel_chatter", "slope_creep", "force_points"} <= {*found}
     assert "at 3 substeps" in found["wheel_chatter"].message
@@ -124,7 +139,10 @@ def test_exportable_fixes_all_come_back_from_the_json(tmp_path):
     faults = {"handbrake.torque": 0, "autobox.down": [0.9], "chassis.inertia": (1, 1, 1)}
     sick = tuned(import_physx(*HATCHBACK), faults | {"ackermann.0.track": 3})
     cured, fixes = treated(sick, exportable=True)
-    assert len(fixes) >= 5 and (cured.substeps, cured.tire_model) == (sick.substeps, sick.tire_model)
+    assert len(fixes) >= 5 and (cured.substeps, cured.tire_model) == (
+        sick.substeps,
+        sick.tire_model,
+    )
     assert {*findings(import_physx(*export_physx(cured, tmp_path).files))} == {"slope_creep"}
 
 
@@ -216,11 +234,17 @@ def test_wheels_chatter_up_to_the_speed_foretold(exportable):
     def fastest_chatter(vehicle):
         scene, driven = standing(vehicle)
         driven.drive(throttle=0.25)
-        rows = watch(scene, 1500, lambda: (driven.read()["speed"], driven.read_wheels()["longitudinal_force"][2]))
+        rows = watch(
+            scene,
+            1500,
+            lambda: (driven.read()["speed"], driven.read_wheels()["longitudinal_force"][2]),
+        )
         return rows[1:, 0][abs(np.diff(rows[:, 1])) > 200].max(initial=0.0)
 
     vehicle = car(PHYSX | {"substeps": 5, "drive": "direct"})
-    found, before, after = before_and_after(vehicle, "wheel_chatter", fastest_chatter, exportable=exportable)
+    found, before, after = before_and_after(
+        vehicle, "wheel_chatter", fastest_chatter, exportable=exportable
+    )
     assert before == pytest.approx(evidence(found)["chatters below"], rel=0.1)
     assert after < 1.0
 
@@ -267,7 +291,9 @@ def test_force_points_at_the_road_give_the_true_shift_of_load():
         braked.drive(brake=0.2)
         scene.step(1 / 60, count=120)
         wheels = braked.read_wheels()
-        return (wheels["load"][:2].sum() - 700 * G) / (-wheels["longitudinal_force"].sum() * 0.5 / 2.6)
+        return (wheels["load"][:2].sum() - 700 * G) / (
+            -wheels["longitudinal_force"].sum() * 0.5 / 2.6
+        )
 
     _, before, after = before_and_after(car(AT_HUBS), "force_points", shifted)
     assert before < 0.2 and after == pytest.approx(1.0, abs=0.1)
@@ -289,7 +315,14 @@ def test_the_wheels_scrub_until_ackermann_is_fixed(wrong):
     ("kind", "tuning"),
     [
         ("bottomed_at_rest", {"wheels.*.suspension.stiffness": 9000}),
-        ("sprung_masses", {"suspension_model.force": "legacy", "wheels.*.suspension.rest_distance": 0.12, "wheels.*.suspension.sprung_mass": 100}),
+        (
+            "sprung_masses",
+            {
+                "suspension_model.force": "legacy",
+                "wheels.*.suspension.rest_distance": 0.12,
+                "wheels.*.suspension.sprung_mass": 100,
+            },
+        ),
     ],
 )
 def test_once_fixed_it_stands_at_half_its_travel(kind, tuning):
@@ -356,7 +389,9 @@ def test_an_actor_whose_inertia_is_unlike_its_shape_is_given_its_own():
     assert not scene_findings(with_last_fixed(scene, found))
 
 
-@pytest.mark.parametrize("solver", ["{type='tgs', position_iterations=1}", "{type='pgs', position_iterations=2}"])
+@pytest.mark.parametrize(
+    "solver", ["{type='tgs', position_iterations=1}", "{type='pgs', position_iterations=2}"]
+)
 @pytest.mark.parametrize("pile", [stack, chain])
 def test_a_long_pile_gives_way_until_it_has_more_iterations(pile, solver):
     scene = changed(pile(*[5] * 14), "rate=60", f"solver={solver}")

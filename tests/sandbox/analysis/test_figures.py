@@ -5,15 +5,27 @@ import pytest
 
 from sandbox import import_physx, load_vehicle
 from sandbox.analysis.doctor.patient import with_values
-from sandbox.analysis.doctor.examination import figures_for
 from sandbox.documents.files import VEHICLES, bundled_names
-from sim.vehicle import Start, add_vehicle
 from tests.helpers import G
 from tests.places import HATCHBACK
-from tests.sandbox.analysis.patients import PHYSX, car, coasting, evidence, figures, findings, fixed, shake, standing, steady_turn, steer_ramp
-from tests.sim.vehicle.garage import BEHAVIOURS, MASS, STIFFNESS, flat_scene, tuned, watch
+from tests.sandbox.analysis.patients import (
+    PHYSX,
+    car,
+    evidence,
+    figures,
+    findings,
+    fixed,
+    shake,
+    standing,
+    steady_turn,
+    steer_ramp,
+)
+from tests.sim.vehicle.garage import BEHAVIOURS, MASS, STIFFNESS, tuned, watch
 
-LEANING = {"wheels.0.suspension.direction": (-0.28, -0.96, 0), "wheels.1.suspension.direction": (0.28, -0.96, 0)}
+LEANING = {
+    "wheels.0.suspension.direction": (-0.28, -0.96, 0),
+    "wheels.1.suspension.direction": (0.28, -0.96, 0),
+}
 ODD = {
     "lopsided": {"wheels.0.suspension.stiffness": 60_000, "wheels.3.radius": 0.36},
     "on three wheels": {"axles": [[0, 1], [2]], "wheels.2.suspension.attachment": (0, 0, -1.9)},
@@ -21,7 +33,10 @@ ODD = {
     "leaning struts": LEANING,
     "leaning in physx": LEANING | PHYSX,
     "legacy": {"suspension_model.force": "legacy", "wheels.*.suspension.rest_distance": 0.1},
-    "twisted bars": {"anti_roll_bars": [{"wheels": [0, 1], "stiffness": 40_000}], "wheels.0.radius": 0.36},
+    "twisted bars": {
+        "anti_roll_bars": [{"wheels": [0, 1], "stiffness": 40_000}],
+        "wheels.0.radius": 0.36,
+    },
 }
 
 
@@ -37,7 +52,9 @@ def z_up(vehicle):
     tuning = {"chassis.forward": (1, 0, 0), "chassis.up": (0, 0, 1), "chassis.boxes": []}
     tuning |= {"chassis.inertia": np.roll(chassis.inertia, 1).tolist()}
     for i, wheel in enumerate(vehicle.wheels):
-        tuning[f"wheels.{i}.suspension.attachment"] = np.roll(wheel.suspension.attachment, 1).tolist()
+        tuning[f"wheels.{i}.suspension.attachment"] = np.roll(
+            wheel.suspension.attachment, 1
+        ).tolist()
     return with_values(vehicle, tuning | {"wheels.*.suspension.direction": (0, 0, -1)})
 
 
@@ -70,17 +87,23 @@ def test_a_bounce_has_the_frequency_and_the_decay(axles):
     vehicle = car({"wheels.*.suspension.damping": 1200 / axles}, axles=axles)
     scene, dropped = standing(vehicle, lift=0.03)
     heights = watch(scene, 2000, lambda: dropped.position[1], 1 / 1000) - 0.5
-    first, second = np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))[:2]
+    first, second = np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))[
+        :2
+    ]
     derived = figures(vehicle)
     ratio = derived["damping_ratio"][0]
     assert math.log(heights[first] / heights[second]) / math.tau == pytest.approx(ratio, rel=0.05)
     assert 1000 / (second - first) == pytest.approx(derived["ride_frequency"][0], rel=0.01)
 
 
-@pytest.mark.parametrize("name", ["coupe", "hatchback", "kart", "offroader", "trike", "truck", "imported"])
+@pytest.mark.parametrize(
+    "name", ["coupe", "hatchback", "kart", "offroader", "trike", "truck", "imported"]
+)
 def test_the_understeer_gradient_is_that_of_two_steady_turns(name):
     vehicle = tuned(any_vehicle(name), {"ackermann": [], "steer.nonlinear": []})
-    turns = np.array([steady_turn(vehicle, speed, 0.004 / vehicle.steer.angle) for speed in (9, 20)])
+    turns = np.array(
+        [steady_turn(vehicle, speed, 0.004 / vehicle.steer.angle) for speed in (9, 20)]
+    )
     _, gradient = np.linalg.solve(turns[:, 1:], turns[:, 0])
     derived = figures(vehicle)["understeer_gradient"]
     assert derived == pytest.approx(math.degrees(gradient), rel=0.05, abs=0.05)
@@ -142,7 +165,11 @@ def tall_car(stiffness=300_000):
         x, _, z = wheel.suspension.attachment
         tuning[f"wheels.{i}.suspension.attachment"] = x, height, z
     tires = {"wheels.*.tire.lateral_saturation": 8, "wheels.*.tire.lateral_stiffness": 300_000}
-    return car(tuning | tires | {"wheels.2.tire.lateral_stiffness": 4e5, "wheels.3.tire.lateral_stiffness": 4e5})
+    return car(
+        tuning
+        | tires
+        | {"wheels.2.tire.lateral_stiffness": 4e5, "wheels.3.tire.lateral_stiffness": 4e5}
+    )
 
 
 def test_a_slide_or_a_roll_is_foretold():

@@ -4,9 +4,9 @@ import re
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from sandbox.analysis.doctor.first_look import all_advice
 
 import sim
+from sandbox.analysis.doctor.first_look import all_advice
 from sandbox.cli.prepare import prepare_scene
 from sandbox.documents.files import SCENES
 from sandbox.documents.machinery import Link

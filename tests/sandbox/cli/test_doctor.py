@@ -94,7 +94,9 @@ def test_a_scene_and_its_recording_get_the_same_events(jounce, doctor):
     write_document("scene.toml", m.shot().document)
     assert jounce("run", "scene.toml", "--seconds", 0.5, "--record", "shot.mcap")[0] == 0
     ran, played = doctor("scene.toml", "--seconds", 0.5), doctor("shot.mcap")
-    assert {*ran} == {"no_ccd", "tunnelling"} and "so it is numerical" in ran["tunnelling"]["message"]
+    assert {*ran} == {"no_ccd", "tunnelling"} and "so it is numerical" in ran["tunnelling"][
+        "message"
+    ]
     assert ran["tunnelling"]["seconds"] == ran["tunnelling"]["step"] / 60
     assert played == {kind: it | {"file": "shot.mcap"} for kind, it in ran.items()}
     assert not doctor("scene.toml", "--seconds", 0.5, "--set", *ran["tunnelling"]["set"])

@@ -6,7 +6,6 @@ import pytest
 from sandbox import export_physx, new_vehicle
 from sandbox.documents.new_car.design import choices_for, vehicle_for
 from sandbox.documents.new_car.spec import Spec, require_proportion, tire_size
-from sandbox.documents.scene_file import Entrant
 from sandbox.render.bodies.layout import Layout
 from sim import ParameterError
 from sim.parameters.declare import declaration_of

@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.documents.scene_file import load_scene
+from sandbox.timeline.past.errands import finish
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.ui.hands import hands_on
 from tests.sandbox.ui.test_tuning import drawn, enter, search
@@ -11,7 +12,9 @@ SIZE = 1280, 900
 
 
 def parked(*changes):
-    return m.drive(m.scene(m.vehicle("hatchback", *changes), [{"time": 0, "handbrake": 1}], slope=10), 2)
+    return m.drive(
+        m.scene(m.vehicle("hatchback", *changes), [{"time": 0, "handbrake": 1}], slope=10), 2
+    )
 
 
 def test_an_edit_is_questioned_at_once_and_its_fix_is_one_step_of_undo():
@@ -37,7 +40,7 @@ def test_a_preview_is_a_ghost_that_leaves_the_run_alone_until_it_is_applied():
         (ghost,) = desk.what_if.ghosts
         assert ghost.name == "Fit a handbrake" and live.latest.state_hash == before.state_hash
         assert abs(before.vehicles["speed"][0]) > 2
-        assert abs(ghost.history.frame(before.step).vehicles["speed"][0]) < 0.01
+        assert abs(finish(ghost.history.recall(before.step)).vehicles["speed"][0]) < 0.01
         hands.click("preview discard")
         assert not desk.what_if.ghosts
         hands.click("doctor no_handbrake preview")
@@ -80,7 +83,9 @@ def test_editing_the_mass_offers_to_rescale_the_inertia():
         assert "tuning:chassis.mass:offer" not in drawn(hands)
         enter(hands, "tuning:chassis.mass", f"{1.5 * chassis.mass:g}")
         hands.click("tuning:chassis.mass:offer")
-        assert hands.desk.params.chassis.inertia == pytest.approx([1.5 * it for it in chassis.inertia])
+        assert hands.desk.params.chassis.inertia == pytest.approx(
+            [1.5 * it for it in chassis.inertia]
+        )
         assert "tuning:chassis.mass:offer" not in drawn(hands)
 
 
@@ -89,4 +94,7 @@ def test_a_scene_with_no_vehicle_has_its_solver_mended():
         hands.open("Doctor")
         hands.click("doctor mass_ratio apply")
         solver = hands.desk.frame.tuning.settings.solver
-        assert solver.position_iterations > hands.desk.source.document.settings.solver.position_iterations
+        assert (
+            solver.position_iterations
+            > hands.desk.source.document.settings.solver.position_iterations
+        )
