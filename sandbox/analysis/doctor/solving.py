@@ -74,8 +74,13 @@ class Loads:
         """Yield the worst pair that rests and the worst that is jointed, if they will sag."""
         masses = [whole_mass(it) for it in {id(it.prop): it.spec for it in self._dynamic}.values()]
         if max(masses, default=0) >= LARGE_RATIO * min(masses, default=1):
-            yield from self._on_pairs("rests on", resting(self._bodies, LARGE_RATIO))
+            yield from self._on_pairs("rests on", self._resting(LARGE_RATIO))
             yield from self._on_pairs("is jointed to", self._jointed())
+
+    def _resting(self, ratio: float) -> Rows:
+        """Return the lower ids, then the upper. The links of a chain hang, though they touch."""
+        pairs, keys = resting(self._bodies, ratio), np.array([len(self._bodies.mass), 1])
+        return pairs[:, ~np.isin(np.sort(pairs.T) @ keys, np.sort(self._ends) @ keys)]
 
     def _jointed(self) -> Rows:
         """Return the light ids, then the heavy. One that is merely carried bears no load."""
@@ -83,6 +88,8 @@ class Loads:
         light, heavy = pairs = np.concatenate([self._ends, self._ends[:, ::-1]]).T
         passes_it_on = np.bincount(light, minlength=len(bodies.mass))[light] > 1
         stands_under = bodies.boxes.low[light, 2] < bodies.boxes.low[heavy, 2]
+        depths = self._chain_depths
+        stands_under &= (depths[heavy] == 0) | (depths[light] <= depths[heavy])  # Or it dangles.
         large = bodies.mass[heavy] >= LARGE_RATIO * bodies.mass[light]
         return np.asarray(pairs[:, large & (passes_it_on | stands_under)])
 
@@ -132,16 +139,17 @@ class Loads:
         """Yield the stack and the chain that sag most, where each bears all that are beyond it."""
         if len(self._dynamic) >= _LEAST_PILE:
             yield from self._on_pile("rests on", "stack", self._stack_depths())
-            yield from self._on_pile("is jointed to", "chain", self._chain_depths())
+            yield from self._on_pile("is jointed to", "chain", self._chain_depths)
 
     def _stack_depths(self) -> Rows:
-        lower, upper = resting(self._bodies, 1.0 / LARGE_RATIO)
+        lower, upper = self._resting(1.0 / LARGE_RATIO)
         depths = [1] * len(self._bodies.mass)
         order = np.argsort(self._bodies.boxes.low[upper, 2])
         for under, over in zip(lower[order].tolist(), upper[order].tolist(), strict=True):
             depths[over] = max(depths[over], depths[under] + 1)
         return np.array(depths)
 
+    @cached_property
     def _chain_depths(self) -> Rows:
         """Return how many joints each actor is from something that cannot fall."""
         neighbours, depths = defaultdict(list), np.zeros(len(self._bodies.mass), np.int64)

@@ -17,8 +17,8 @@ def number_of(value: float | None) -> str:
 
 
 def sentence_of(finding: Finding, subject: str = "") -> str:
-    """Return its message. That of a check of parameters follows the name of its subject."""
-    if finding.step is not None or not subject:
+    """Return its message. One that is not a whole sentence follows the name of its subject."""
+    if finding.message.endswith(".") or not subject:
         return finding.message
     return f"{subject}: {finding.message}{'' if finding.message.endswith('?') else '.'}"
 

@@ -109,7 +109,7 @@ def _too_stiff(it: CarClip, force: str, index: int, spell: slice) -> tuple[str, 
 
 
 def creep(it: CarClip) -> Iterator[Sign]:
-    """Find a vehicle that keeps moving, though its brakes and tires have more than enough to hold it."""
+    """Find a vehicle that keeps moving, though its brakes and tires could well hold it."""
     wheels, rate, span = it.wheels, it.clip.rate, round(CREEP_SECONDS * it.clip.rate / 4)
     braked = (wheels["brake_torque"] > 0.0).any(1) & (it.car["throttle"] == 0.0) & it.awake
     if not (span and braked.any()):

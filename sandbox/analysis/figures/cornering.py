@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.figures.statics import Corner, Standing
+from sandbox.analysis.figures.statics import FULL_LEAN, Corner, Standing, bar_rates, is_on_its_rim
 from sim.maths.scalar import curve_at
 from sim.vehicle.stages.tires import saturate
 
 Roads = Mapping[str, float]  # The greatest friction for a tire, by the name of the surface.
 _GENTLE = 0.05  # g
-_FULL_LEAN = 0.1  # rad; at which the engine has a tire stand on its shoulder.
 
 
 class Steering(NamedTuple):
@@ -26,12 +25,7 @@ class Steering(NamedTuple):
 def roll_per_g(unit: Standing) -> float | None:
     """Return its lean in rad for each g, or None if its springs cannot hold it up."""
     stiffness = sum(it.rate * it.foot.x**2 - it.load * _outward(unit, it) for it in unit.corners)
-    by_number = {it.number: it for it in unit.corners}
-    for bar in unit.params.anti_roll_bars:
-        one, other = (by_number[i] for i in bar.wheels)
-        stiffness += (
-            bar.stiffness * (one.foot.x * one.leverage - other.foot.x * other.leverage) ** 2
-        )
+    stiffness += float(bar_rates(unit.params, unit.corners)[2, 2])
     return _turning_moment(unit) / stiffness if stiffness > 0.0 else None
 
 
@@ -45,10 +39,8 @@ def _outward(unit: Standing, corner: Corner, roll: float = 0.0) -> float:
 
     A leaning tire stands on its shoulder, which takes some of that back.
     """
-    params, model = unit.params, unit.params.suspension_model
-    at_contact = params.behaviour == "corrected" or model.force_origin == "contact"
-    shoulder = corner.wheel.half_width if at_contact and model.jounce != "ray" else 0.0
-    return -corner.spring_point.y - shoulder / max(roll, _FULL_LEAN)
+    shoulder = corner.wheel.half_width * is_on_its_rim(unit.params)
+    return -corner.spring_point.y - shoulder / max(roll, FULL_LEAN)
 
 
 def rollover_threshold(unit: Standing) -> float | None:

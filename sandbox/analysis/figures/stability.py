@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.figures.statics import Corner, Standing, levers
+from sandbox.analysis.figures.statics import Corner, Standing, bar_rates, levers
 from sandbox.documents.cast import chassis_axes
 from sim import Vec3
 from sim.maths.rotation import conjugate
@@ -15,7 +15,8 @@ from sim.vehicle.parameters.sequence import Entries
 
 MOST_MARGIN = 100.0
 _MOST_STOPPING = 1.5  # The share of a speed that the engine lets dampers take in one substep.
-_SCALES = np.geomspace(1e-4, MOST_MARGIN, 37)
+_SCALES = np.geomspace(1e-4, MOST_MARGIN, 19)
+_BELOW = np.geomspace(0.2, 1.0, 48)  # A narrow band that shakes may lie below the last limit.
 
 
 class Spin(NamedTuple):
@@ -75,9 +76,9 @@ def most_damping(unit: Standing, corner: Corner, substep: float) -> float:
     return _MOST_STOPPING / (mobility * substep)
 
 
-def springs_hold(unit: Standing, step: float, substeps: int, scale: float = 1.0) -> bool:
-    """Tell whether a small bounce dies away, with springs and dampers scaled by a factor."""
-    return not _grows(unit, step, substeps, np.array([scale]))[0]
+def springs_hold(unit: Standing, step: float, substeps: int, room: float = 1.0) -> bool:
+    """Tell whether a small bounce dies away, also with rates up to ``room`` times as high."""
+    return not _grows(unit, step, substeps, np.arange(1.0, room + 0.01, 0.03)).any()
 
 
 def spring_margins(unit: Standing, step: float) -> list[float]:
@@ -85,12 +86,10 @@ def spring_margins(unit: Standing, step: float) -> list[float]:
 
     The least is the factor for all of them together. The others go by how much softer they are.
     """
-    substeps, scales, least = spring_substeps(unit.params), _SCALES, MOST_MARGIN
-    for _ in range(2):
-        if not (grows := _grows(unit, step, substeps, scales)).any():
-            break
-        first = max(int(grows.argmax()), 1)
-        least, scales = float(scales[first - 1]), np.geomspace(scales[first - 1], scales[first], 16)
+    substeps, least = spring_substeps(unit.params), MOST_MARGIN
+    if (grows := _grows(unit, step, substeps, _SCALES)).any():
+        scales = _BELOW * _SCALES[grows.argmax()]
+        least = float(scales[max(_grows(unit, step, substeps, scales).argmax() - 1, 0)])
     burdens = [it.rate * step + 2.0 * it.damping for it in unit.corners]
     return [min(least * max(burdens) / it, MOST_MARGIN) if it else MOST_MARGIN for it in burdens]
 
@@ -102,12 +101,8 @@ def _grows(unit: Standing, step: float, substeps: int, scales: np.ndarray) -> np
     damper has its speed. The substeps' pose is dropped: the scene moves by their last velocity.
     """
     h, corners, one = step / substeps, unit.corners, np.eye(3)
-    moves = {it.number: levers(it.foot) for it in corners}
-    pushes = np.array([np.outer(levers(it.spring_point), moves[it.number]) for it in corners])
-    springs = np.tensordot([it.rate for it in corners], pushes, 1)
-    for bar in unit.params.anti_roll_bars:
-        twist = moves[bar.wheels[0]] - moves[bar.wheels[1]]
-        springs += bar.stiffness * np.outer(twist, twist)
+    pushes = np.array([np.outer(levers(it.spring_point), levers(it.foot)) for it in corners])
+    springs = np.tensordot([it.rate for it in corners], pushes, 1) + bar_rates(unit.params, corners)
     rates = np.minimum(
         np.outer(scales, [it.damping for it in corners]),
         [most_damping(unit, it, h) for it in corners],

@@ -1,6 +1,7 @@
 """How a vehicle and its trailers stand on level ground: each wheel's load and sag."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sim.maths.scalar import clamp, path_at
 from sim.vehicle import VehicleParams, WheelParams
 from sim.vehicle.parameters.layout import as_driven, enabled_wheels
 
+FULL_LEAN = 0.1  # rad; at which the engine has a tire stand on its shoulder.
 _BUMP_STOP = 1000.0  # Its stiffness, in springs.
 _MOST_ROUNDS = 30
 _MOST_LEAN = 0.5  # rad; beyond this it is falling over.
@@ -64,23 +66,27 @@ def standing_of(train: Sequence[VehicleParams], joins: Joins, gravity: float) ->
     turns = [conjugate(chassis_axes(it.chassis)) for it in units]
     hitches = [turn @ it[0] for turn, it in zip(turns, joins, strict=False)]
     eyes = [turn @ it[1] for turn, it in zip(turns[1:], joins, strict=True)]
-    # Each unit's height, pitch and roll are its map times the unknowns, plus its rise.
-    maps, rises = np.zeros((len(units), 3, 1 + 2 * len(units))), [0.0]
-    maps[0, 0, 0] = 1.0
-    for i in range(len(units)):
-        maps[i, 1, 1 + 2 * i] = maps[i, 2, 2 + 2 * i] = 1.0
-        if i:
-            maps[i, 0] = levers(hitches[i - 1]) @ maps[i - 1] - levers(eyes[i - 1]) @ maps[i]
-            rises.append(rises[-1] + hitches[i - 1].y - eyes[i - 1].y)
+    rises = [0.0, *accumulate(hitch.y - eye.y for hitch, eye in zip(hitches, eyes, strict=True))]
+
+    def maps_at(unknowns: np.ndarray) -> np.ndarray:
+        """Return how each unit's height, pitch and roll change with each unknown."""
+        maps, leans = np.zeros((len(units), 3, len(unknowns))), unknowns[1:].reshape(-1, 2)
+        maps[0, 0, 0] = 1.0
+        for i in range(len(units)):
+            maps[i, 1, 1 + 2 * i] = maps[i, 2, 2 + 2 * i] = 1.0
+            if i:
+                hitch, eye = levers(hitches[i - 1], *leans[i - 1]), levers(eyes[i - 1], *leans[i])
+                maps[i, 0] = hitch @ maps[i - 1] - eye @ maps[i]
+        return maps
 
     def corners_at(unknowns: np.ndarray) -> list[list[Corner]]:
-        poses = (maps @ unknowns).tolist()
+        poses = (maps_at(unknowns / 2.0) @ unknowns).tolist()
         return [
             [_corner(it, turn, i, gravity, z + rise, pitch, roll) for i in enabled_wheels(it)]
             for it, turn, rise, (z, pitch, roll) in zip(units, turns, rises, poses, strict=True)
         ]
 
-    level = np.zeros(maps.shape[2])
+    level = np.zeros(1 + 2 * len(units))
     sunk = corners_at(level)[0]  # With its centre of mass on the road.
     heights = [(it.jounce - it.wheel.suspension.travel / 2) / it.leverage for it in sunk]
     level[0] = min(heights, default=0.0)
@@ -89,14 +95,11 @@ def standing_of(train: Sequence[VehicleParams], joins: Joins, gravity: float) ->
     for _ in range(_MOST_ROUNDS):
         corners = corners_at(unknowns)
         lift, stiffness = np.zeros_like(level), np.zeros((len(level), len(level)))
-        for unit, own, mapping in zip(units, corners, maps, strict=True):
-            lift -= unit.chassis.mass * gravity * mapping[0]
+        for unit, own, mapping in zip(units, corners, maps_at(unknowns), strict=True):
             _, pitch, roll = mapping @ unknowns
-            for it in own:
-                point = it.spring_point
-                arms = (levers(point) - point.y * np.array([0.0, pitch, roll])) @ mapping
-                lift += it.load * arms
-                stiffness += np.outer(arms, levers(it.foot) @ mapping) * _tangent(it)
+            forces, rates = _support(unit, own, pitch, roll)
+            lift += forces @ mapping - unit.chassis.mass * gravity * mapping[0]
+            stiffness += mapping.T @ rates @ mapping
         if stands := bool(abs(lift).max() < 1e-5 * weight):
             break
         unknowns = unknowns + np.linalg.lstsq(stiffness, lift, 1e-10)[0]
@@ -104,16 +107,64 @@ def standing_of(train: Sequence[VehicleParams], joins: Joins, gravity: float) ->
             break
     corners = corners if stands else corners_at(level)
     return [
-        Standing(unit, gravity, own, eye, hitch, stands)
+        Standing(unit, gravity, _with_bars(unit, own), eye, hitch, stands)
         for unit, own, eye, hitch in zip(
             units, corners, [None, *eyes], [*hitches, None], strict=True
         )
     ]
 
 
-def levers(point: Vec3) -> np.ndarray:
+def levers(point: Vec3, pitch: float = 0.0, roll: float = 0.0) -> np.ndarray:
     """Return how far a point rises with the height, with the nose up, and with the left up."""
-    return np.array([1.0, point.z, point.x])
+    return np.array([1.0, point.z - point.y * pitch, point.x - point.y * roll])
+
+
+def bar_rates(params: VehicleParams, corners: Sequence[Corner]) -> np.ndarray:
+    """Return the stiffness of the anti-roll bars in heave, pitch and roll."""
+    moves, rates = {it.number: levers(it.foot) * it.leverage for it in corners}, np.zeros((3, 3))
+    for bar in params.anti_roll_bars:
+        twist = moves[bar.wheels[0]] - moves[bar.wheels[1]]
+        rates += bar.stiffness * np.outer(twist, twist)
+    return rates
+
+
+def _support(
+    params: VehicleParams, corners: Sequence[Corner], pitch: float, roll: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the force and the two moments that hold a chassis up, and their stiffness."""
+    forces, rates, bars = np.zeros(3), bar_rates(params, corners), _bar_forces(params, corners)
+    for it in corners:
+        arms = levers(it.spring_point, pitch, roll)
+        if is_on_its_rim(params):  # It rolls under its hub, and leans onto its shoulder.
+            shoulder = it.wheel.half_width * clamp(roll / FULL_LEAN, -1.0, 1.0)
+            arms -= 0.0, it.wheel.radius * pitch, shoulder
+        forces += (it.load + bars[it.number]) * arms
+        rates += np.outer(arms, levers(it.foot)) * _tangent(it)
+    return forces, rates
+
+
+def is_on_its_rim(params: VehicleParams) -> bool:
+    """Tell whether its springs act where a cylinder touches the road."""
+    model = params.suspension_model
+    at_contact = params.behaviour == "corrected" or model.force_origin == "contact"
+    return at_contact and model.jounce != "ray"
+
+
+def _bar_forces(params: VehicleParams, corners: Sequence[Corner]) -> dict[int, float]:
+    jounces = {it.number: clamp(it.jounce, 0.0, it.wheel.suspension.travel) for it in corners}
+    forces = dict.fromkeys(jounces, 0.0)
+    for bar in params.anti_roll_bars:
+        for one, other in bar.wheels, bar.wheels[::-1]:
+            forces[one] += bar.stiffness * (jounces[one] - jounces[other])
+    return {it.number: max(forces[it.number] * it.leverage, -it.load) for it in corners}
+
+
+def _with_bars(params: VehicleParams, corners: list[Corner]) -> list[Corner]:
+    """PhysX's bars turn the chassis, but load no tire."""
+    if params.behaviour == "physx":
+        return corners
+    bars = _bar_forces(params, corners)
+    return [it._replace(load=it.load + bars[it.number]) for it in corners]
 
 
 def _tangent(corner: Corner) -> float:

@@ -13,7 +13,7 @@ from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
 from sandbox.documents.vehicle_file import VehicleDocument
 from sim.vehicle import add_vehicle
 from tests.helpers import G
-from tests.sim.vehicle.garage import NEVER_SLEEPS, flat_scene, plain_car, tuned, watch
+from tests.sim.vehicle.garage import NEVER_SLEEPS, flat_scene, plain_car, tuned, uprightness, watch
 
 SOUND = {"autobox.up": [0.9], "autobox.down": [0.3]} | NEVER_SLEEPS
 PHYSX = {
@@ -102,11 +102,11 @@ def steer_ramp(vehicle, friction):
 
 
 def shake(vehicle, rate, lift=0.02):
-    """Return how fast its springs still move, some seconds after a drop."""
+    """Return how fast its springs still move, some seconds after a drop that may overturn it."""
     scene, dropped = standing(vehicle, lift=lift)
     try:
         scene.step(1 / rate, count=8 * rate)
-        jounces = watch(scene, rate, lambda: dropped.read_wheels()["jounce"], 1 / rate)
+        speeds = watch(scene, rate, lambda: dropped.read_wheels()["jounce_rate"], 1 / rate)
     except FloatingPointError:
         return math.inf
-    return abs(np.diff(jounces, axis=0)).max() * rate
+    return abs(speeds).max() if uprightness(dropped) > 0.9 else math.inf

@@ -79,6 +79,7 @@ MISTAKES = [
     ("wheel_chatter", "at 2 substeps", PHYSX | {"slow_substeps": 2}),
     ("slope_creep", "no lack of grip", PHYSX | {"tire_model.longitudinal_sticking.damping": 5}),
 ]
+FAR_REACHING = "is (1, 1, 1) kg m², but a box", "below the road"  # They also shake it, or tip it.
 
 
 def doubts(found):
@@ -87,7 +88,8 @@ def doubts(found):
 
 @pytest.mark.parametrize(("kind", "words", "tuning"), MISTAKES)
 def test_a_mistake_is_named_and_its_fix_leaves_nothing_to_say(kind, words, tuning):
-    (found,) = examination(vehicle := car(tuning)).findings()
+    found, *consequences = examination(vehicle := car(tuning)).findings()
+    assert not consequences or words in FAR_REACHING
     assert found.kind == kind and words in found.message
     assert value_at(plain(vehicle), found.parameter.replace("*", "0")) is not None
     assert not findings(fixed(vehicle, found))
@@ -119,7 +121,8 @@ def test_a_new_car_gets_no_warning():
 
 @pytest.mark.parametrize("name", sorted({*bundled_names(SCENES)} - {"solvers"}))
 def test_a_bundled_scene_gets_no_warning(name):
-    assert not doubts(Examination(scene := load_scene(name), cast_of(scene)))
+    scene = load_scene(name)
+    assert not doubts(Examination(scene, cast_of(scene)))
 
 
 @needs_shared
@@ -276,7 +279,7 @@ def test_the_new_handbrake_holds_it_on_a_slope():
 def test_the_autobox_hunts_until_it_is_fixed():
     def shifts_down(vehicle):
         scene, driven = standing(vehicle)
-        driven.drive(throttle=0.4)
+        driven.drive(throttle=0.7)
         gears = watch(scene, 1200, lambda: driven.read()["gear"])
         return (np.diff(gears[gears > 0]) < 0).sum()
 

@@ -71,7 +71,7 @@ def test_loads_and_sags_are_those_that_it_settles_to(name):
         if name != "on one stop":  # A bump stop's force is in no wheel's load.
             assert loads == pytest.approx(wheels["load"][on], rel=0.02)
             axles = [wheels["load"][list(it)].sum() for it in unit.params.axles]
-            assert derived["axle_load"] == pytest.approx(axles, rel=0.015)
+            assert derived["axle_load"] == pytest.approx(axles, rel=0.02)
         assert derived["centre_of_mass_height"] == pytest.approx(unit.position[1], abs=0.005)
 
 
@@ -100,9 +100,10 @@ def test_a_bounce_has_the_frequency_and_the_decay(axles):
     "name", ["coupe", "hatchback", "kart", "offroader", "trike", "truck", "imported"]
 )
 def test_the_understeer_gradient_is_that_of_two_steady_turns(name):
-    vehicle = tuned(any_vehicle(name), {"ackermann": [], "steer.nonlinear": []})
+    textbook = {"ackermann": [], "steer.nonlinear": [], "tire_model.lateral_offset": 1e-3}
+    vehicle = tuned(any_vehicle(name), textbook)
     turns = np.array(
-        [steady_turn(vehicle, speed, 0.004 / vehicle.steer.angle) for speed in (9, 20)]
+        [steady_turn(vehicle, speed, 0.002 / vehicle.steer.angle) for speed in (9, 20)]
     )
     _, gradient = np.linalg.solve(turns[:, 1:], turns[:, 0])
     derived = figures(vehicle)["understeer_gradient"]

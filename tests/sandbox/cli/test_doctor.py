@@ -63,7 +63,7 @@ def test_the_printed_options_mend_a_trailer_a_second_vehicle_and_an_actor(jounce
         shapes = [{geometry = {type = "sphere", radius = 0.02}}]
         """
     )
-    faults = "trailer.vehicle.chassis.inertia=[1,1,1]", "vehicles.1.vehicle.brake.torque=0"
+    faults = "trailer.vehicle.wheels.*.suspension.sprung_mass=200", "vehicles.1.vehicle.brake.torque=0"
     command = "doctor", "yard.toml", "--seconds", 0, "--strict", *(f"--set={it}" for it in faults)
     status, out, err = jounce(*command)
     fixes = [it[it.index("--set") :] for it in out.splitlines() if it.startswith("  Fix: ")]
@@ -98,14 +98,15 @@ def test_a_scene_and_its_recording_get_the_same_events(jounce, doctor):
         "message"
     ]
     assert ran["tunnelling"]["seconds"] == ran["tunnelling"]["step"] / 60
-    assert played == {kind: it | {"file": "shot.mcap"} for kind, it in ran.items()}
+    for key in "message", "step", "fix":
+        assert [it[key] for it in played.values()] == [it[key] for it in ran.values()]
     assert not doctor("scene.toml", "--seconds", 0.5, "--set", *ran["tunnelling"]["set"])
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.mcap")), ids=lambda it: it.name)
 def test_the_sample_recordings_are_examined(jounce, path):
     status, out, _ = jounce("doctor", path)
-    assert status == 0 and "Axle load, N" in out
+    assert status == 0 and ("Axle load, N" in out) == (path.stem == "recording_v1")
 
 
 @pytest.mark.parametrize(

@@ -31,10 +31,11 @@ def test_the_budget_follows_the_playhead_and_leads_to_the_parameter():
     live.seek(40)
     with hands_on(live) as hands:
         hands.open("Diagnosis")
-        assert "is the engine" in hands.desk.diagnosis.budget(live.player).message
+        assert hands.desk.diagnosis.budget(live.player).shares["the engine"] > 400
         live.seek(120)
         hands.wait()
-        assert "is engine damping" in hands.desk.diagnosis.budget(live.player).message
+        budget = hands.desk.diagnosis.budget(live.player)
+        assert "the engine" not in budget.shares and "is engine damping" in budget.message
         hands.click("share engine damping")
         hands.wait(3)
         assert any("engine.damping_engaged" in it for it in hands.desk.spots)
