@@ -1,5 +1,6 @@
 """``Diagnosis``: a source's events, force budget and verdicts, all found in the background."""
 
+import math
 import time
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
@@ -15,9 +16,11 @@ if TYPE_CHECKING:  # The window starts without these.
     from sandbox.analysis.drive.watch import Watch
 
 BUDGET_SECONDS = 0.5
-_BATCH = 240  # Steps in one errand.
+_BATCH = 10  # Steps.
+_SHIFT = 0.01  # s of work, after which an errand begins no further batch.
 _LULL = 0.25  # s between errands, once it has caught up.
-_REST = 3.0  # Times as long as it worked, so that the run and the picture come first.
+# The share of a core that it may take, as the run and the picture come first.
+_SHARE, _SHARE_IF_WANTED = 0.05, 0.3
 
 
 class Diagnosis:
@@ -28,7 +31,7 @@ class Diagnosis:
         self.chosen: Finding | None = None  # As it was when the user picked it.
         self.has_failed = False
         self._watch: Watch | None = None
-        self._due = time.perf_counter() + 4 * _LULL
+        self._last = time.perf_counter(), 0.05  # When an errand ended, and the CPU time it took.
         self._budget: tuple[Hashable, Budget | None] = None, None
         self._verdicts: dict[Hashable, Verdict] = {}
 
@@ -44,25 +47,28 @@ class Diagnosis:
 
     def keep_up(self, is_on_show: bool = False) -> None:
         """Set off the next errand. With no thread for it, do so only if it ``is_on_show``."""
-        errands = self.source.errands
-        is_due = time.perf_counter() >= self._due if errands.started else is_on_show
+        errands, (ended, worked) = self.source.errands, self._last
+        share = _SHARE_IF_WANTED if is_on_show or self.source.paused else _SHARE
+        rest = max(worked / share - worked, _LULL * (self.backlog < 2 * _BATCH))
+        is_due = time.perf_counter() >= ended + rest if errands.started else is_on_show
         if is_due and not (self.has_failed or errands.has(self)):
-            most = _BATCH if errands.started else len(self.source.steps)
-            errands.want(self, Urgency.IDLE, self._examined(most))
+            errands.want(
+                self, Urgency.IDLE, self._examined(_SHIFT if errands.started else math.inf)
+            )
 
-    def _examined(self, most: int) -> Job[None]:
+    def _examined(self, seconds: float) -> Job[None]:
         from sandbox.analysis.drive.watch import Watch
 
         source, began, self.has_failed = self.source, time.thread_time(), True
         watch, player = self._watch, source.player
         if not watch or (player and all(it.id != player.id for it in watch.examiner.vehicles)):
             watch = self._watch = Watch(source)
-        if watch.backlog:
-            yield from watch.go_on(most)
+        while watch.backlog > 0 and time.thread_time() - began < seconds:
+            yield from watch.go_on(_BATCH)
         if not watch.backlog and (source.paused or not source.editable):
             watch.examiner.catch_up()
-        rest = _REST * min(time.thread_time() - began, 1.0)
-        self._due = time.perf_counter() + max(rest, _LULL * (watch.backlog < most))
+        # Other errands may have had the thread meanwhile.
+        self._last = time.perf_counter(), min(time.thread_time() - began, 0.5)
         self.has_failed = False
 
     def show(self, finding: Finding) -> None:

@@ -56,8 +56,9 @@ def on_autobox(patient: Patient) -> Iterator[Finding]:
     yield patient.finding(
         "autobox_hunts",
         "autobox.down",
-        f"its autobox will hunt between gears {gear} and {gear + 1}: the shift up lands at "
-        f"{lands[gear]:.0%} of the rev limit, and it shifts down below {downs[gear]:.0%}",
+        f"its autobox will hunt between gears {gear} and {gear + 1} whenever it gains speed "
+        f"slowly: the shift up lands at {lands[gear]:.0%} of the rev limit, and it shifts down "
+        f"below {downs[gear]:.0%}",
         Evidence("lands at", lands[gear]),
         Evidence("shifts down below", downs[gear]),
         Evidence("pairs of gears", len(hunting)),

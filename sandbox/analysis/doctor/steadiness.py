@@ -154,6 +154,6 @@ def on_creep(patient: Patient) -> Iterator[Finding]:
             f"braked on a slope of {_SLOPE:g}°, it will creep at about {speeds[0]:.2g} m/s: "
             "PhysX's sticky tire is only a damper, so this is no lack of grip",
             Evidence("creep", speeds[0], "m/s"),
-            Evidence("sticky damping", model.longitudinal_sticking.damping, "1/s"),
+            Evidence("sticky damping", model.longitudinal_sticking.damping, "/s"),
             fix=patient.fix("Stiffen the sticky tires", cure),
         )

@@ -1,6 +1,6 @@
 """Collisions that went wrong: a body passes through another, or sinks deep into it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,10 +15,11 @@ MOST_SIGNS = 4  # Of each kind in a clip: a pile that fails would have thousands
 _MOST_RAYS = 1500
 
 
-def tunnelling(clip: Clip, bodies: Bodies) -> Iterator[Sign]:
+def tunnelling(clip: Clip, bodies: Bodies, but: Sequence[int]) -> Iterator[Sign]:
     """Find a body whose centre crosses a surface that should stop it, and goes on."""
     actors = clip.actors
     fast = lengths(actors["velocity"]).max(0) / clip.rate > 0.5 * bodies.thickness
+    fast[bodies.roster.rows(but)] = False
     if not len(rows := np.flatnonzero(fast)):
         return
     centres = actors["position"][:, rows] + rotated(

@@ -16,7 +16,7 @@ from sandbox.analysis.drive.hunting import GearWatch
 from sandbox.analysis.drive.restlessness import chatter, creep
 from sandbox.analysis.drive.rollover import rollover
 from sandbox.analysis.drive.wheel_events import bottoming_out, lock_up, wheel_lift, wheelspin
-from sandbox.documents.cast import Cast, PlacedVehicle
+from sandbox.documents.cast import Cast, PlacedVehicle, row_of
 from sandbox.timeline.frame import TABLES, Frame, Tuning
 
 MOST_FINDINGS = 500
@@ -36,11 +36,14 @@ class Examiner:
         self.cast, self.rate, self.vehicles = cast, rate, vehicles
         self.findings: list[Finding] = []  # In order of step.
         self.slowing: Budget | None = None  # Of the first vehicle's hardest second of it.
+        self._rows = max((row_of(cast, it) + 1 for it in vehicles), default=0)
+        self._wheels = max((it.wheels.stop for it in vehicles), default=0)
         self._signs: list[Sign] = []
         self._whole: list[Frame] = []  # The last few, for the bodies.
         self._slim: list[Frame] = []  # More of them, for the vehicles.
         self._new_whole = self._new_slim = 0  # How many of those have not been examined.
         self._gears: dict[int, _Detector] = {it.id: GearWatch() for it in vehicles}
+        self._others = sorted({it.id for it in cast.vehicles} - {it.id for it in vehicles})
         self._bodies: tuple[Tuning, Bodies] | None = None
 
     def add(self, frame: Frame, is_edited: bool = False) -> None:
@@ -48,32 +51,35 @@ class Examiner:
         if self._whole and (is_edited or not _follows(self._whole[-1], frame)):
             self.catch_up()
             self._whole, self._slim = [], []
-        self._whole.append(frame)
-        self._slim.append(slim := self._slimmed(frame))
-        self._new_whole, self._new_slim = self._new_whole + 1, self._new_slim + 1
+        self._whole.append(frame := self._without_others(frame))
+        self._new_whole += 1
         if self._new_whole >= min(STRIDE * self.rate, _room_for(frame) // 2):
             self._examine_bodies()
-        if self._new_slim >= min(STRIDE * self.rate, _room_for(slim) // 4):
-            self._examine_vehicles()
+        if self.vehicles:
+            self._slim.append(slim := self._slimmed(frame))
+            self._new_slim += 1
+            if self._new_slim >= min(STRIDE * self.rate, _room_for(slim) // 4):
+                self._examine_vehicles()
 
     def catch_up(self) -> None:
         """Examine the frames that have not been."""
         self._examine_bodies()
         self._examine_vehicles()
 
+    def _without_others(self, frame: Frame) -> Frame:
+        """Return a frame that ends with the last of its own vehicles."""
+        if self._rows == len(frame.vehicles):
+            return frame
+        vehicles, wheels = frame.vehicles[: self._rows], frame.wheels[: self._wheels]
+        return dataclasses.replace(frame, vehicles=vehicles.copy(), wheels=wheels.copy())
+
     def _slimmed(self, frame: Frame) -> Frame:
         """Return what its vehicles need of a frame, so that seconds of any scene can be kept."""
         if _room_for(frame) > (STRIDE + LOOK_BACK) * self.rate:
             return frame
         ids, contacts = [it.id for it in self.vehicles], frame.contacts
-        wheels = max((it.wheels.stop for it in self.vehicles), default=0)
-        return dataclasses.replace(
-            frame,
-            actors=frame.actors[:0].copy(),
-            contacts=contacts[np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)],
-            vehicles=frame.vehicles[frame.vehicles["id"] <= max(ids, default=0)],
-            wheels=frame.wheels[:wheels].copy(),
-        )
+        own = np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)
+        return dataclasses.replace(frame, actors=frame.actors[:0].copy(), contacts=contacts[own])
 
     @np.errstate(all="ignore")
     def _examine_vehicles(self) -> None:
@@ -90,7 +96,7 @@ class Examiner:
             for sign in (detect(car) if car.awake.any() else ())
             if span_of(sign.finding).stop > frames[-new].step
         )
-        if cars and is_simulated:
+        if is_simulated:
             self._weigh_slowing(cars[0])
         kept = min(max(round(LOOK_BACK * self.rate), 16), _room_for(frames[-1]) * 3 // 4)
         self._slim = frames[-kept:]
@@ -107,7 +113,7 @@ class Examiner:
         if not (self._bodies and _is_alike(self._bodies[0], clip.tuning)):
             self._bodies = clip.tuning, Bodies(clip)
         bodies = self._bodies[1]
-        self._keep(tunnelling(Clip(frames[-new - 2 :], self.cast, self.rate), bodies))
+        self._keep(tunnelling(Clip(frames[-new - 2 :], self.cast, self.rate), bodies, self._others))
         self._keep(deep_penetration(clip, bodies))
         self._keep(energy_gain(clip, bodies, [clip.car(it) for it in self.vehicles]))
 

@@ -1,3 +1,5 @@
+"""Each doubt about a parameter is provoked, comes true, and is ended by its fix."""
+
 import re
 
 import numpy as np
@@ -11,6 +13,7 @@ from sandbox.analysis.doctor.first_look import all_advice
 from sandbox.analysis.doctor.patient import with_values
 from sandbox.analysis.doctor.treatment import examined, treated
 from sandbox.documents.cast import cast_of
+from sandbox.documents.changes import Changes
 from sandbox.documents.files import SCENES, VEHICLES, bundled_names
 from sandbox.documents.new_car.design import vehicle_for
 from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
@@ -410,3 +413,15 @@ def test_a_large_ratio_that_holds_is_noted_only_where_the_light_actor_bears_the_
     (found,) = scene_findings(changed(chain(1, 200), strong))
     assert (found.kind, found.severity) == ("mass_ratio", "note")
     assert not scene_findings(changed(chain(200, 1), strong))
+
+
+def test_an_actor_whose_mass_is_edited_is_offered_an_inertia_to_match():
+    scene = changed(stack(1500), "actors.1.inertia=[40,40,40]")
+
+    def after(**edit):
+        changes = Changes(actors={2: replace(scene.actors[1], **edit)})
+        return Examination(scene, cast_of(scene), Tuning(scene.settings, {}, changes)).findings()
+
+    (found,) = after(mass=3000)
+    assert (found.kind, found.fix.values) == ("stale_inertia", {"inertia": [80, 80, 80]})
+    assert not after(mass=3000, inertia=(80, 80, 80))

@@ -4,11 +4,13 @@ import math
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from sandbox.analysis.drive import examiner
 from sandbox.analysis.drive.artefacts import Retrial, verdict_on
 from sandbox.analysis.drive.findings import drive_findings, watched
-from sandbox.analysis.drive.watch import Watch
+from sandbox.analysis.drive.watch import MOST_VEHICLES, Watch
+from sandbox.documents.patterns import Grid
 from sandbox.documents.scene_file import load_scene
 from sandbox.timeline.past.errands import finish
 from sandbox.timeline.past.saving import save_history
@@ -96,6 +98,33 @@ def test_a_tall_car_lifts_its_inner_wheels_near_one_g_before_it_rolls():
 def test_a_car_that_turns_over_in_the_air_blames_neither_tires_nor_springs():
     live = m.drive(m.scene(vehicle()), 1, (0, 8, 0), 3.0, spin=(0, 0, 3))
     assert [it.kind for it in found(live)] == ["rollover_by_flight"]
+
+
+@pytest.mark.parametrize(("degrees", "kinds"), [(50, ["rollover_by_slope"]), (20, [])])
+def test_a_car_that_is_parked_across_too_steep_a_bank_blames_the_bank(degrees, kinds):
+    tilt = math.radians(degrees)
+    gravity = [9.81 * math.sin(tilt), -9.81 * math.cos(tilt), 0]
+    bank = m.scene(
+        m.tall_car(), [{"time": 0, "brake": 1}], friction=2, settings={"gravity": gravity}
+    )
+    assert [it.kind for it in found(m.drive(bank, 3), "rollover")] == kinds
+
+
+def test_a_run_that_blows_up_is_an_error():
+    def errors(speed):
+        scene = m.scene(actors=[m.ball(1, [0, 5, 0], velocity=[0, speed, 0])])
+        return [it.kind for it in drive_findings(scene, 1) if it.severity == "error"]
+
+    assert errors(1e9) == ["blow_up"] and not errors(10)
+
+
+def test_vehicles_that_were_not_examined_are_owned_up_to():
+    def kinds(count):
+        (kart,) = (scene := m.scene(vehicle("kart"))).vehicles
+        karts = replace(kart, repeat=Grid((count, 1, 1), (5, 0, 0)))
+        return [it.kind for it in drive_findings(replace(scene, vehicles=(karts,)), 0.1)]
+
+    assert kinds(MOST_VEHICLES + 1) == ["not_examined"] and not kinds(MOST_VEHICLES)
 
 
 def test_riding_on_the_stops_is_a_warning():

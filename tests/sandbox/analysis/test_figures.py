@@ -1,3 +1,5 @@
+"""Each derived figure is what a simulation then shows."""
+
 import math
 
 import numpy as np

@@ -63,7 +63,10 @@ def test_the_printed_options_mend_a_trailer_a_second_vehicle_and_an_actor(jounce
         shapes = [{geometry = {type = "sphere", radius = 0.02}}]
         """
     )
-    faults = "trailer.vehicle.wheels.*.suspension.sprung_mass=200", "vehicles.1.vehicle.brake.torque=0"
+    faults = (
+        "trailer.vehicle.wheels.*.suspension.sprung_mass=200",
+        "vehicles.1.vehicle.brake.torque=0",
+    )
     command = "doctor", "yard.toml", "--seconds", 0, "--strict", *(f"--set={it}" for it in faults)
     status, out, err = jounce(*command)
     fixes = [it[it.index("--set") :] for it in out.splitlines() if it.startswith("  Fix: ")]
