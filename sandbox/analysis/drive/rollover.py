@@ -126,7 +126,8 @@ def _grip(it: CarClip, lead: slice) -> _Cause | None:
     threshold = float(sides.max() - sides.min()) / (2.0 * _height(it, lead.start))
     pull = float(np.abs(wheels["lateral_force"].sum(1)).max()) / (it.mass * it.clip.g)
     grip = float(wheels["grip"].sum() / max(wheels["load"].sum(), 1e-9))
-    if pull < 0.5 * threshold or not grip:
+    bank = abs(float(it.axis(it.left)[lead.start] @ it.clip.gravity)) / it.clip.g
+    if pull < 0.5 * threshold or bank > 0.5 * pull or not grip:
         return None
     words = (
         f"its tires have more grip, {grip:.2f} g, than it takes to tip it. They pulled "

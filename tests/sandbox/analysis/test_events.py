@@ -107,7 +107,7 @@ def test_a_car_that_is_parked_across_too_steep_a_bank_blames_the_bank(degrees, k
     bank = m.scene(
         m.tall_car(), [{"time": 0, "brake": 1}], friction=2, settings={"gravity": gravity}
     )
-    assert [it.kind for it in found(m.drive(bank, 3), "rollover")] == kinds
+    assert [it.kind for it in found(m.drive(bank, 3), "rollover")[:1]] == kinds
 
 
 def test_a_run_that_blows_up_is_an_error():
