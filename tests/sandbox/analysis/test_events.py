@@ -12,14 +12,17 @@ from sandbox.analysis.drive.findings import drive_findings, watched
 from sandbox.analysis.drive.watch import MOST_VEHICLES, Watch
 from sandbox.documents.patterns import Grid
 from sandbox.documents.scene_file import load_scene
+from sandbox.timeline.live import Live
 from sandbox.timeline.past.errands import finish
 from sandbox.timeline.past.saving import save_history
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.replay import Replay
+from sandbox.timeline.run import Run
 from sim import ApplyImpulse, SetPose
 from tests.places import ROOT, needs_shared
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.analysis.mishaps import PHYSX, found, vehicle
+from tests.sandbox.timeline.test_time import poison, tick
 
 GENTLY = {"throttle": 0.2, "friction": 1.0}
 CASES = {  # By kind: what provokes it, the control, and some of its words.
@@ -111,11 +114,13 @@ def test_a_car_that_is_parked_across_too_steep_a_bank_blames_the_bank(degrees, k
 
 
 def test_a_run_that_blows_up_is_an_error():
-    def errors(speed):
-        scene = m.scene(actors=[m.ball(1, [0, 5, 0], velocity=[0, speed, 0])])
-        return [it.kind for it in drive_findings(scene, 1) if it.severity == "error"]
-
-    assert errors(1e9) == ["blow_up"] and not errors(10)
+    live = Live(run := Run(m.scene(actors=[m.ball(1, [0, 5, 0])])))
+    tick(live, 5)
+    assert not drive_findings(live)
+    poison(run, 2)
+    tick(live, 2)
+    (finding,) = drive_findings(live)
+    assert (finding.kind, finding.severity) == ("blow_up", "error") and "ball" in finding.message
 
 
 def test_vehicles_that_were_not_examined_are_owned_up_to():
