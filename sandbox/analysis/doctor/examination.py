@@ -15,6 +15,7 @@ from sandbox.analysis.figures.sheet import Figure, figures_of
 from sandbox.analysis.figures.statics import standing_of
 from sandbox.documents.cast import Cast, PlacedVehicle, train_of
 from sandbox.documents.changes import Roster
+from sandbox.documents.game_notices import notices_on
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.frame import Tuning
 from sandbox.timeline.what_if.changes import step_rate
@@ -95,15 +96,17 @@ class Examination:
         """Question each vehicle's parameters."""
         for patient in self.patients:
             yield from (mistakes := [*units.on_units(patient)])
-            checks: list[Check] = [controls.on_driving, self.on_rate, controls.on_autobox]
+            checks: list[Check] = [controls.on_driving, self.on_game, controls.on_autobox]
             if not mistakes:
                 checks += [geometry.on_stance, masses.on_inertia]
                 checks += _ON_ITS_WHEELS if patient.unit.stands else ()
             for check in checks:
                 yield from check(patient)
 
-    def on_rate(self, patient: Patient) -> Iterator[Finding]:
-        """Tell if a vehicle was tuned for another step than the scene's."""
+    def on_game(self, patient: Patient) -> Iterator[Finding]:
+        """Tell if a vehicle is used otherwise than its game has it."""
+        for notice in notices_on(patient.placed.entrant, self.tuning.settings):
+            yield patient.finding("unlike_its_game", "", notice)
         own, rate = patient.placed.entrant.document.game.rate, self.scene.rate
         if own and own != rate:
             message = f"its game steps at {own:g} Hz, and this scene at {rate:g}; set rate to match"

@@ -19,7 +19,7 @@ def all_advice(scene: SceneDocument, cast: Cast | None = None) -> list[str]:
         return []  # Building the scene refuses it, and says where the mistake is.
     for patient in examination.patients:
         findings += [*units.on_units(patient)] or steadiness.on_springs(patient)
-        findings += [*controls.on_driving(patient), *examination.on_rate(patient)]
+        findings += [*controls.on_driving(patient), *examination.on_game(patient)]
     return [*dict.fromkeys(_line(examination, it) for it in findings)]
 
 

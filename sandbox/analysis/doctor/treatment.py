@@ -1,5 +1,7 @@
 """Makes the doctor's fixes to a vehicle that has no scene."""
 
+from msgspec.structs import replace
+
 from sandbox.analysis.doctor.examination import Examination
 from sandbox.analysis.doctor.finding import Fix
 from sandbox.analysis.doctor.fixes import place_of
@@ -13,11 +15,14 @@ _MOST_FIXES = 50
 
 
 def examined(vehicle: VehicleDocument, exportable: bool = False) -> Examination:
-    """Return the examination of a vehicle alone, at its game's rate."""
+    """Return the examination of a vehicle alone, at its game's rate and gravity."""
+    settings = Settings(solver=vehicle.game.solver or Solver())
+    if vehicle.game.gravity is not None:
+        settings = replace(settings, gravity=(0.0, -vehicle.game.gravity, 0.0))
     scene = SceneDocument(
         name=vehicle.name,
         rate=vehicle.game.rate or SceneDocument().rate,
-        settings=Settings(solver=vehicle.game.solver or Solver()),
+        settings=settings,
         vehicles=(Entrant(vehicle),),
     )
     return Examination(scene, cast_of(scene), exportable=exportable)

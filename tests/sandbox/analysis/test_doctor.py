@@ -152,6 +152,12 @@ def test_exportable_fixes_all_come_back_from_the_json(tmp_path):
     assert {*findings(import_physx(*export_physx(cured, tmp_path).files))} == {"slope_creep"}
 
 
+def test_a_vehicle_alone_is_judged_under_its_games_gravity():
+    seen = examined(tuned(car(), {"game.gravity": 7}))
+    loads = {it.name: it.value for it in figures_for(seen.patients[0])}["axle_load"]
+    assert sum(loads) == pytest.approx(1400 * 7, rel=1e-3) and not seen.findings()
+
+
 def test_a_trailer_is_examined_and_treated_too():
     truck = tuned(load_vehicle("truck"), {"trailer.vehicle.wheels.*.suspension.sprung_mass": 200})
     (found,) = (seen := examined(truck)).findings()
@@ -175,6 +181,7 @@ def test_a_car_whose_weight_is_beyond_its_wheels_falls_over_as_foretold():
         ("missing_gear", {}, {"gear": 9}),
         ("not_steered", {"steer.wheels": []}, {"steer": 1, "gear": 1}),
         ("not_driven", {"drive": "direct", "direct_drive.torque": 0}, {"throttle": 1}),
+        ("unlike_its_game", {"game.gravity": 1.62}, {"gear": 1}),
         ("other_rate", {"game.rate": 120}, {"gear": 1}),
     ],
 )
