@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 import sim
+from sandbox.analysis.doctor.first_look import all_advice
 from sandbox.cli.prepare import prepare_scene
 from sandbox.documents.files import SCENES
 from sandbox.documents.machinery import Link
-from sandbox.documents.mass_ratios import advice_on_masses
 from sandbox.documents.overrides import overridden
 from sandbox.documents.patterns import Grid
 from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
@@ -46,7 +46,7 @@ def changed(scene, *assignments):
 
 
 def notices(scene, *assignments):
-    return list(advice_on_masses(changed(scene, *assignments)))
+    return [it.partition(": ")[2] for it in all_advice(changed(scene, *assignments))]
 
 
 def greatest_move(scene):
