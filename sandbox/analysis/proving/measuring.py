@@ -1,0 +1,37 @@
+"""Runs manoeuvres on a vehicle."""
+
+from collections.abc import Callable, Iterable
+
+from sandbox.analysis.proving import circle, lane_change, lap, ride, step_steer, straight
+from sandbox.analysis.proving.catalogue import MANOEUVRES, manoeuvres_for
+from sandbox.analysis.proving.outcome import Outcome, SpoiltError
+from sandbox.documents.vehicle_file import VehicleDocument
+
+_METHODS: dict[str, Callable[[Outcome], None]] = {
+    "acceleration": straight.acceleration,
+    "top_speed": straight.top_speed,
+    "braking": straight.braking,
+    "coast_down": straight.coast_down,
+    "circle": circle.circle,
+    "step_steer": step_steer.step_steer,
+    "lane_change": lane_change.lane_change,
+    "slope": ride.slope,
+    "bump": ride.bump,
+    "lap": lap.lap,
+}
+
+
+def run_manoeuvre(vehicle: VehicleDocument, name: str) -> Outcome:
+    """Return what one manoeuvre finds. Each of its figures has a value, or a reason for none."""
+    outcome = Outcome(vehicle, MANOEUVRES[name])
+    try:
+        _METHODS[name](outcome)
+    except SpoiltError as error:
+        outcome.give_up(str(error))
+    return outcome
+
+
+def measure(vehicle: VehicleDocument, names: Iterable[str] = MANOEUVRES) -> dict[str, float | None]:
+    """Return the figures of some manoeuvres, which may be named by their figures too."""
+    outcomes = [run_manoeuvre(vehicle, it) for it in manoeuvres_for(names)]
+    return {name: value for it in outcomes for name, value in it.figures.items()}
