@@ -111,6 +111,8 @@ def manoeuvres_for(names: Iterable[str]) -> list[str]:
     for name in names:
         key = name.strip().lower().replace("-", "_")
         if key not in MANOEUVRES and key not in FIGURES:
-            raise ParameterError("", unknown_name(name, MANOEUVRES | FIGURES, "manoeuvre or figure"))
+            raise ParameterError(
+                "", unknown_name(name, MANOEUVRES | FIGURES, "manoeuvre or figure")
+            )
         wanted.add(key if key in MANOEUVRES else FIGURES[key].manoeuvre)
     return [it for it in MANOEUVRES if it in wanted]
