@@ -1,6 +1,7 @@
 """A lap of a fixed circuit, at the highest pace that stays on the road."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -94,5 +95,5 @@ def _edges() -> list[Numbers]:
 @cache
 def _paint() -> list[Strip]:
     corners = [[(x, z) for x, _, z in it.tolist()] for it in _edges()]
-    strips = [Strip(a, b, 0.2) for it in corners for a, b in zip(it, it[1:], strict=False)]
+    strips = [Strip(a, b, 0.2) for it in corners for a, b in pairwise(it)]
     return [*strips, Strip(corners[0][0], corners[1][0], 0.6, dashes=8)]

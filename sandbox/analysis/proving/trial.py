@@ -133,7 +133,7 @@ class Trial:
         watched = self._run.play(self._steps + count, (), [it.id for it in self.train])
         assert watched
         units, wheels = watched.vehicles, watched.wheels[:, : len(self.params.wheels)]
-        time = (self._steps + 1 + np.arange(count)) * self.dt
+        time = self.dt * np.arange(self._steps + 1, self._steps + 1 + count, dtype=np.float64)
         with np.errstate(all="ignore"):
             ahead, up = (turned(units["rotation"], it) for it in self._axes)
             kept = self._steps_before_mishap(units, up, wheels["spin"])
