@@ -69,7 +69,7 @@ class Run:
         """Take a scene that is ``ready`` as it is, with its cast, or else build the document's."""
         self.document, self.dt = document, 1.0 / document.rate
         with blaming(f"scene {document.name!r}"):
-            self.scene, self.cast = ready or _built(document)
+            self.scene, self.cast = ready or built(document, Scene(document.settings))
         self._events = event_rows(NO_EVENTS)
         self.overflows: dict[str, int] = {}  # How many substeps have raised each kind.
         self.tree_level: int | None = None  # Of the broad phase, for frames to have.
@@ -205,8 +205,9 @@ class Run:
         scene.apply(RewindScripts())
 
 
-def _built(document: SceneDocument) -> tuple[Scene, Cast]:
-    scene, cast = Scene(document.settings), cast_of(document)
+def built(document: SceneDocument, scene: Scene) -> tuple[Scene, Cast]:
+    """Fill an empty scene that has a document's settings."""
+    cast = cast_of(document)
     for actor in cast.actors:
         scene.add(actor.spec)
     for vehicle in cast.vehicles:

@@ -66,6 +66,13 @@ def panels_for(desk: Desk) -> list[Panel]:
             floats=(420, 640),
             needs_vehicle=True,
         ),
+        Panel(
+            "Proving ground",
+            "proving_ground:ProvingGroundPanel",
+            starts_open=False,
+            floats=(560, 700),
+            needs_vehicle=True,
+        ),
         Panel("Display", "display:display_panel", starts_open=False, floats=(340, 240)),
         Panel("Help", "help:help_panel", starts_open=False, floats=(460, 520)),
     ]

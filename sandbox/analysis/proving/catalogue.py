@@ -77,7 +77,7 @@ MANOEUVRES = {
         _manoeuvre(
             "step_steer",
             "Step steer",
-            "After ISO 7401: at 80 km/h, the wheel is turned at once for 0.15 g.",
+            "After ISO 7401: at 80 km/h, the wheel is turned at once for 0.1 g.",
             ("step_speed", "km/h", 1, "The speed at which the next three hold"),
             ("yaw_gain", "1/s", 2, "Steady yaw rate over the wheels' angle"),
             ("yaw_response_time", "s", 3, "Until 90% of that rate"),

@@ -77,10 +77,9 @@ def lane_change(outcome: Outcome) -> None:
     x, _, z = trace["position"].T
     edges = [[(it.start, side), (it.end, side), (np.nan,) * 2] for it in lanes for side in it[2:]]
     along, aside = np.reshape(edges, (-1, 2)).T
-    guide = Curve("", along - lanes[0].start, aside, faint=True)
-    outcome.plot(
-        "Lane change", "Along, m", "To the left, m", Curve("", z - lanes[0].start, x), guide
-    )
+    path, guide = Curve("", z / stretch - _RUN_UP, x), Curve("", along / stretch - _RUN_UP, aside)
+    axes = "Along a car's course, m", "To the left, m"
+    outcome.plot("Lane change", *axes, path, guide._replace(faint=True))
     if not found:
         raise SpoiltError(f"it leaves the lanes even at {speeds[-1] / KMH:.0f} km/h")
     remark = f"on a course {stretch:.1f} times as long, for its length" * (stretch > 1.05)

@@ -92,7 +92,10 @@ def bump(outcome: Outcome) -> None:
         raise SpoiltError("it does not get over the bump")
     trace = trial.trace.after(_RUN_UP - 0.5)
     jolts = np.diff(trace["velocity"][:, 1]) / trial.dt / G
-    outcome.plot("Bump", "Time, s", "Vertical acceleration, g", Curve("", trace.time[1:], jolts))
+    over = trace.time[is_over(trace)][0]
+    shown = trace.time[1:] < over + 2.0
+    jolting = Curve("", trace.time[1:][shown], jolts[shown])
+    outcome.plot("Bump", "Time, s", "Vertical acceleration, g", jolting)
     outcome.give("bump_acceleration", abs(jolts).max())
     wheels = list(enabled_wheels(params))
     travels = [params.wheels[i].suspension.travel for i in wheels]
@@ -104,4 +107,4 @@ def bump(outcome: Outcome) -> None:
     calm = trace.time[heaving > _CALM].max(initial=0.0)
     if calm > trace.time[-1] - 1.0:
         raise SpoiltError(f"it is still bouncing after {_RUN_OUT - 1:.0f} s")
-    outcome.give("bump_settling", max(calm - trace.time[is_over(trace)][0], 0.0))
+    outcome.give("bump_settling", max(calm - over, 0.0))

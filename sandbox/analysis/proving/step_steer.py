@@ -16,7 +16,7 @@ from sandbox.analysis.proving.trace import KMH, G, Trace, on_reaching
 from sim.maths.scalar import clamp
 
 SPEED = 80 * KMH
-LATERAL = 0.15 * G  # The turn that is aimed for, in which tires are still nearly linear.
+LATERAL = 0.1 * G  # The turn that is aimed for, in which tires are still nearly linear.
 _RUN_UP, _TURN, _STEADY = 5.0, 4.0, 1.0  # s
 _TRIES = 5
 _NEAR = 0.1  # Of that turn.

@@ -1,11 +1,14 @@
 """``Trial``: one run of a vehicle on a course, in few calls to the engine. It can be recorded."""
 
+import atexit
 import contextlib
 import math
+import shutil
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,11 +20,16 @@ from sandbox.documents.files import replacing
 from sandbox.documents.scene_file import Circle, Entrant, Prop, SceneDocument, Strip
 from sandbox.documents.seats import with_newcomer
 from sandbox.documents.vehicle_file import VehicleDocument
-from sandbox.timeline.run import Run
+from sandbox.timeline.run import Run, built
+from sandbox.timeline.spare_scene import spare_scene
 from sim import Edit, Plane, Quat, Shape, Vec3
 from sim.maths.rotation import turn_about
 from sim.maths.vector import X_AXIS
 from sim.vehicle import Commands, Drive, Follow, Restart, vehicle_of
+from sim.vehicle.tape import step_with_tape
+
+if TYPE_CHECKING:
+    from sandbox.timeline.replay import Replay
 
 _MOST_STEPS = 1200  # In one call, which bounds the tape.
 _ROLLED = 0.5  # The cosine of a tilt from which nothing comes back.
@@ -38,7 +46,10 @@ class Course(NamedTuple):
 
 
 class Trial:
-    """After a ``mishap`` it takes no more steps, and its trace ends just before."""
+    """After a ``mishap`` it takes no more steps, and its trace ends just before.
+
+    Only the latest trial of a thread can go on, as the next one takes over its scene.
+    """
 
     def __init__(self, vehicle: VehicleDocument, name: str, course: Course) -> None:
         ground = Prop(
@@ -55,8 +66,8 @@ class Trial:
             markings=tuple(course.markings),
         )
         self.document = with_newcomer(scene, [0], vehicle)
-        self._run = Run(self.document, scripted=False)
-        self.train, self.dt = self._run.cast.vehicles, self._run.dt
+        self._scene, cast = built(self.document, spare_scene(self.document.settings))
+        self.train, self.dt = cast.vehicles, 1.0 / self.document.rate
         self.params, self._id = self.train[0].params, self.train[0].id
         self.mishap = ""
         self._tilt = turn_about(X_AXIS, -math.radians(course.slope))
@@ -80,12 +91,12 @@ class Trial:
     @property
     def commands(self) -> Commands:
         """The controls as they now stand."""
-        return vehicle_of(self._run.scene, self._id).commands
+        return vehicle_of(self._scene, self._id).commands
 
     @property
     def progress(self) -> Any:
         """The channels of the driver."""
-        return vehicle_of(self._run.scene, self._id).read_progress()
+        return vehicle_of(self._scene, self._id).read_progress()
 
     def start(self, speed: float = 0.0) -> None:
         """Set the train on the ground, rolling at a speed in a gear that suits it."""
@@ -111,7 +122,7 @@ class Trial:
         self._apply(Drive(self._id, commands))
 
     def _apply(self, edit: Edit) -> None:
-        self._run.scene.apply(edit)
+        self._scene.apply(edit)
         self._edits[self._steps].append(edit)
 
     def run(self, seconds: float) -> None:
@@ -130,7 +141,7 @@ class Trial:
         return False
 
     def _step(self, count: int) -> None:
-        watched = self._run.play(self._steps + count, (), [it.id for it in self.train])
+        _, watched = step_with_tape(self._scene, self.dt, count, (), [it.id for it in self.train])
         assert watched
         units, wheels = watched.vehicles, watched.wheels[:, : len(self.params.wheels)]
         time = self.dt * np.arange(self._steps + 1, self._steps + 1 + count, dtype=np.float64)
@@ -169,3 +180,13 @@ class Trial:
                     run.scene.apply(edit)
                 run.advance()
                 recorder.add_frame(run.frame())
+
+    def replay(self) -> "Replay":
+        """Return it as a source for the window, from a file that lasts until the program ends."""
+        from sandbox.timeline.recording import Recording
+        from sandbox.timeline.replay import Replay
+
+        folder = Path(tempfile.mkdtemp(prefix="jounce-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        self.record(path := folder / "manoeuvre.mcap")
+        return Replay(Recording(path))
