@@ -5,13 +5,14 @@ from functools import cache
 import numpy as np
 
 from sandbox.analysis.plots import Curve
-from sandbox.analysis.proving.layout import front_less_rear, wheelbase_of, why_unsteered
+from sandbox.analysis.proving.layout import front_less_rear, wheel_places, why_unsteered
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.analysis.proving.trace import KMH, G, Trace, running_mean
-from sandbox.analysis.proving.trial import Course, Trial
+from sandbox.analysis.proving.trial import Course
 from sandbox.documents.axes import Numbers
 from sandbox.documents.driver import Driver
 from sandbox.documents.scene_file import Circle
+from sim.vehicle import VehicleParams
 
 RADIUS = 50.0  # m
 LEVELS = np.array([0.05, 0.1, 0.15, 0.2, 0.25, 0.3])  # g; each is held until it is steady.
@@ -20,6 +21,8 @@ _RISE, _HIGHEST = 0.015, 4.0  # g/s from there on, and g.
 _LANE = 1.5  # m either side of the circle.
 _SPACING = 2.0  # m
 _STALLED = 15.0  # s with no more speed.
+_NEUTRAL = 0.2  # °/g
+_X_LABEL = "Lateral acceleration, g"
 
 
 def circle(outcome: Outcome) -> None:
@@ -42,43 +45,60 @@ def circle(outcome: Outcome) -> None:
     if not (limit or left.any()) and held.last(_STALLED)["engine_throttle"].mean() > 0.95:
         limit = f"its power gives out at {held['speed'].max() / KMH:.0f} km/h"
     outcome.give("cornering", turning.max(), limit)
-    _find_gradients(outcome, trial, held)
+    _find_gradients(outcome, trial.params, held)
 
 
-def _find_gradients(outcome: Outcome, trial: Trial, held: Trace) -> None:
-    params = trial.params
+def _find_gradients(outcome: Outcome, params: VehicleParams, held: Trace) -> None:
+    roll, lateral = np.degrees(np.arcsin(held.left[:, 0, 1].clip(-1, 1))), _lateral(held)
+    front, rear = _axle_slips(params, held)
+    x, extra, lean = (running_mean(held.time, it, 2.0) for it in (lateral, front - rear, roll))
     if unsteered := why_unsteered(params):
         outcome.give("understeer_gradient", None, unsteered)
-    bend = held["yaw_rate"] / np.maximum(held["speed"], 0.1)
-    extra = np.degrees(
-        held.steer @ front_less_rear(params) - np.arctan(wheelbase_of(params) * bend)
-    )
-    roll, lateral = np.degrees(np.arcsin(held.left[:, 0, 1].clip(-1, 1))), _lateral(held)
-    smooth = [running_mean(held.time, it, 2.0) for it in (lateral, extra, roll)]
-    if not unsteered:
-        steering = Curve("", smooth[0], smooth[1])
-        outcome.plot("Understeer", "Lateral acceleration, g", "Extra steering, °", steering)
-    outcome.plot("Body roll", "Lateral acceleration, g", "Roll, °", Curve("", smooth[0], smooth[2]))
+    else:
+        outcome.plot("Understeer", _X_LABEL, "Extra steering, °", Curve("", x, extra))
+    outcome.plot("Body roll", _X_LABEL, "Roll, °", Curve("", x, lean))
 
-    turn = np.unwrap(np.arctan2(held["position"][:, 2], RADIUS - held["position"][:, 0]))
-    speeds = np.sqrt(LEVELS * G * RADIUS)
-    points = []
-    for end, speed in zip(np.cumsum(speeds * _HOLD), speeds, strict=True):
-        rows = abs(turn * RADIUS - (end - (0.5 * _STEADY + 0.5) * speed)) < 0.5 * _STEADY * speed
-        if (
-            turn[-1] * RADIUS > end
-            and rows.any()
-            and abs(held["speed"][rows] / speed - 1).max() < 0.1
-        ):
-            points.append([it[rows].mean() for it in (lateral, extra, roll, held["speed"])])
-    if len(points) < 4:
+    if len(levels := _steady_rows(held)) < 4:
         raise SpoiltError(f"it cannot hold steady speeds up to {LEVELS[3]} g")
-    lateral, extra, roll, speeds = np.array(points).T
-    outcome.give("roll_gradient", _slope_at_zero(lateral, roll, np.ones(len(points))))
+    lateral, roll, front, rear, speeds = (
+        np.array([it[rows].mean() for rows in levels])
+        for it in (lateral, roll, front, rear, held["speed"])
+    )
+    outcome.give("roll_gradient", _slope_at_zero(lateral, roll, np.ones(len(levels))))
     if not unsteered:
         # A tire's slip offset softens it at these low speeds, but hardly on the road.
         softening = 1.0 + params.tire_model.lateral_offset / speeds
-        outcome.give("understeer_gradient", _slope_at_zero(lateral, extra, softening))
+        ahead, behind = (_slope_at_zero(lateral, it, softening) for it in (front, rear))
+        outcome.give("understeer_gradient", ahead - behind, _balance(ahead, behind))
+
+
+def _axle_slips(params: VehicleParams, trace: Trace) -> tuple[Numbers, Numbers]:
+    """Return the degrees by which the front and the rear wheels point inside their paths."""
+    sideways, weights = (trace["velocity"] * trace.left[:, 0]).sum(1), front_less_rear(params)
+
+    def slip_of(axle: Numbers) -> Numbers:
+        across = sideways + trace["yaw_rate"] * (axle @ wheel_places(params)[0])
+        return np.asarray(np.degrees(trace.steer @ axle - np.arctan2(across, trace["speed"])))
+
+    return slip_of(weights.clip(0.0)), slip_of((-weights).clip(0.0))
+
+
+def _balance(front: float, rear: float) -> str:
+    word = "understeer" if front > rear else "oversteer"
+    word = "neutral" if abs(front - rear) < _NEUTRAL else word
+    return f"{word}: for each g its front tires slip {front:.1f}° and its rear tires {rear:.1f}°"
+
+
+def _steady_rows(held: Trace) -> list[np.ndarray]:
+    """Return the steps at the end of each level whose speed was kept."""
+    x, _, z = held["position"].T
+    way, speeds = RADIUS * np.unwrap(np.arctan2(z, RADIUS - x)), np.sqrt(LEVELS * G * RADIUS)
+    levels = []
+    for end, speed in zip(np.cumsum(speeds * _HOLD), speeds, strict=True):
+        rows = abs(way - (end - (0.5 * _STEADY + 0.5) * speed)) < 0.5 * _STEADY * speed
+        if way[-1] > end and rows.any() and abs(held["speed"][rows] / speed - 1).max() < 0.1:
+            levels.append(rows)
+    return levels
 
 
 def _slope_at_zero(x: Numbers, y: Numbers, scale: Numbers) -> float:

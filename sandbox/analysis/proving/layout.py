@@ -62,6 +62,15 @@ def why_unsteered(params: VehicleParams) -> str:
     return "it steers by its tracks" if params.differential.type == "tank" else "it has no steering"
 
 
+def why_undriven(params: VehicleParams) -> str:
+    """Return why it cannot move by itself, or nothing if it can."""
+    if params.drive == "direct":
+        driven = params.direct_drive.torque and any(params.direct_drive.wheels)
+    else:
+        driven = params.engine.peak_torque and any(params.differential.torque_ratios)
+    return "" if driven else "it has no drive of its own"
+
+
 def geared_speed(params: VehicleParams) -> float:
     """Return its speed at the rev limit in top gear. Direct drive has none."""
     if params.drive == "direct":

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from sandbox.analysis.proving import circle, lane_change, lap, ride, step_steer, straight
 from sandbox.analysis.proving.catalogue import MANOEUVRES, manoeuvres_for
+from sandbox.analysis.proving.layout import why_undriven, why_unsteered
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.documents.vehicle_file import VehicleDocument
 
@@ -19,6 +20,8 @@ _METHODS: dict[str, Callable[[Outcome], None]] = {
     "bump": ride.bump,
     "lap": lap.lap,
 }
+_UNPOWERED = "braking", "coast_down", "slope"
+_STEERED = "circle", "lane_change", "lap"
 
 
 def run_manoeuvre(vehicle: VehicleDocument, name: str) -> Outcome:
@@ -27,8 +30,15 @@ def run_manoeuvre(vehicle: VehicleDocument, name: str) -> Outcome:
     try:
         _METHODS[name](outcome)
     except SpoiltError as error:
-        outcome.give_up(str(error))
+        outcome.give_up(_lack_of(vehicle, name) or str(error))
     return outcome
+
+
+def _lack_of(vehicle: VehicleDocument, name: str) -> str:
+    """Return a missing part that explains a failure. It is tried first, as a component may do."""
+    undriven = "" if name in _UNPOWERED else why_undriven(vehicle)
+    needs_steering = name in _STEERED and vehicle.differential.type != "tank"
+    return undriven or (why_unsteered(vehicle) if needs_steering else "")
 
 
 def measure(vehicle: VehicleDocument, names: Iterable[str] = MANOEUVRES) -> dict[str, float | None]:

@@ -46,6 +46,8 @@ def top_speed(outcome: Outcome) -> None:
     trace = trial.trace.after(_SETTLING)
     outcome.plot("Top speed", "Time, s", "Speed, km/h", _speed_curve(trace))
     outcome.require_sound()
+    if trace["speed"].max() < _AT_REST:
+        raise SpoiltError("it does not move off")
     power = np.diff(trace["drive_work"], prepend=trace["drive_work"][0]) / trial.dt
     outcome.give("peak_power", running_mean(trace.time, power, 0.25).max() / 1000)
     speed = max(running_mean(trace.time, trace["speed"], 1.0).max(), 0.0) / KMH
@@ -134,7 +136,8 @@ def _ground_speed(trace: Trace) -> Numbers:
 def _way(trace: Trace) -> Numbers:
     """Return the distance covered by each step."""
     speed = _ground_speed(trace)
-    return np.append(0.0, np.cumsum(0.5 * (speed[1:] + speed[:-1]) * np.diff(trace.time)))[: len(speed)]
+    steps = 0.5 * (speed[1:] + speed[:-1]) * np.diff(trace.time)
+    return np.append(0.0, np.cumsum(steps))[: len(speed)]
 
 
 def _speed_curve(trace: Trace) -> Curve:

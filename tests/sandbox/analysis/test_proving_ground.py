@@ -1,6 +1,7 @@
 """Measured figures against closed forms, and vehicles that cannot give them."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -10,12 +11,13 @@ from sandbox import import_physx, load_vehicle
 from sandbox.analysis.proving import lap
 from sandbox.analysis.proving.catalogue import FIGURES, MANOEUVRES
 from sandbox.analysis.proving.lane_change import lanes_for
+from sandbox.analysis.proving.limits import read_limits
 from sandbox.analysis.proving.measuring import measure, run_manoeuvre
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.recording import Recording
 from sim import Quat, Vec3
 from tests.helpers import G
-from tests.places import HATCHBACK
+from tests.places import HATCHBACK, ROOT
 from tests.sim.vehicle.garage import (
     BEHAVIOURS,
     MASS,
@@ -27,7 +29,9 @@ from tests.sim.vehicle.garage import (
     plain_car,
     tuned,
 )
+from tests.test_docs import blocks_of
 
+PAGE = ROOT / "docs" / "proving-ground.md"
 V = 100 / 3.6
 ROLLING_MASS = MASS + 4 * WHEEL_INERTIA / RADIUS**2
 
@@ -95,30 +99,35 @@ def test_handling_is_that_of_the_single_track_model(behaviour, front, rear):
     assert_single_track(car(tuning), MASS, WHEELBASE / 2, WHEELBASE / 2, 2 * front, 2 * rear)
 
 
-@pytest.mark.parametrize("per_load", [(20, 20), (14, 22), (22, 18)])
-def test_a_real_car_from_its_published_figures(per_load):
-    """CommonRoad's vehicle 2. Each axle's cornering stiffness is some multiple of its load."""
-    mass, front, rear, height, radius, travel = 1093.3, 1.156, 1.423, 0.575, 0.344, 0.3
+@pytest.mark.parametrize(
+    "per_load, word", [((20, 20), "neutral"), ((14, 22), "understeer"), ((22, 18), "oversteer")]
+)
+def test_the_manuals_real_car_matches_its_published_figures(per_load, word, tmp_path):
+    """Each axle's cornering stiffness is some multiple of its load."""
+    mass, front, rear = 1093.3, 1.156, 1.423
     loads = mass * G * np.array([rear, front]) / (front + rear)
-    tuning = {"chassis.mass": mass, "chassis.inertia": [1560, 1792, 400]}
-    axles = (front, 1.387, 24_400, 1786), (-rear, 1.364, 19_600, 1649)
-    for i in range(4):
-        (ahead, track, spring, damper), load = axles[i // 2], loads[i // 2] / 2
-        top = radius + travel - load / spring - height
-        place = [(i % 2 - 0.5) * track, top, ahead]
-        tuning |= {
-            f"wheels.{i}.radius": radius,
-            f"wheels.{i}.suspension": {
-                "attachment": place, "travel": travel, "stiffness": spring, "damping": damper
-            },
-            f"wheels.{i}.tire.rest_load": load,
-            f"wheels.{i}.tire.lateral_stiffness": per_load[i // 2] * load,
-            f"wheels.{i}.tire.lateral_saturation": 0,
-        }  # fmt: skip
-    vehicle = car(tuning)
+    (tmp_path / "real.toml").write_text(blocks_of(PAGE, "toml")[1], encoding="utf-8")
+    vehicle = load_vehicle(tmp_path / "real.toml")
+    for i, wheel in enumerate(vehicle.wheels):
+        stiffness = wheel.tire.lateral_stiffness * per_load[i // 2] / 20
+        vehicle = tuned(vehicle, {f"wheels.{i}.tire.lateral_stiffness": stiffness})
     cruising = run_manoeuvre(vehicle, "bump").trial.replay().frame(150)
     assert cruising.wheels["load"].reshape(2, 2).sum(1) == pytest.approx(loads, rel=0.01)
+    assert cruising.vehicles["position"][0, 1] == pytest.approx(0.575, rel=0.01)
     assert_single_track(vehicle, mass, front, rear, *(per_load * loads))
+
+    explanation = run_manoeuvre(vehicle, "circle").remarks["understeer_gradient"]
+    slips = [float(it) for it in re.findall(r"([\d.]+)°", explanation)]
+    assert explanation.startswith(word)
+    assert slips == pytest.approx(np.degrees(np.divide(1, per_load)), rel=0.05)
+    assert word != "neutral" or explanation in PAGE.read_text(encoding="utf-8")
+
+
+def test_the_manual_names_every_figure_and_its_check_file_opens(tmp_path):
+    text = PAGE.read_text(encoding="utf-8")
+    assert [it for it in MANOEUVRES | FIGURES if f"`{it}`" not in text] == []
+    (tmp_path / "ranges.toml").write_text(blocks_of(PAGE, "toml")[0])
+    assert read_limits(tmp_path / "ranges.toml")["time_to_100"].ends == (5.5, 7)
 
 
 def test_roll_and_cornering_are_those_of_its_springs_and_its_grip():
@@ -197,7 +206,8 @@ def test_other_axes_give_the_same_figures():
 UNMEASURABLE = {
     "tank": (lambda: load_vehicle("tank"), "yaw_gain", "it steers by its tracks"),
     "truck": (lambda: load_vehicle("truck"), "time_to_100", "it reaches only 95 km/h"),
-    "trailer": (lambda: load_vehicle("trailer"), "lap_time", "it cannot get round"),
+    "trailer": (lambda: load_vehicle("trailer"), "lap_time", "it has no drive"),
+    "no steering": (lambda: car({"steer.angle": 0}), "lane_change_speed", "it has no steering"),
     "tall": (lambda: car(height=4.0), "brake_slope", None),
     "no brakes": (lambda: car({"brake.torque": 0}), "braking_distance", "it still goes at 100"),
     "no losses": (lambda: car({"drive": "direct"}), "top_speed", "it is still gaining"),
