@@ -78,6 +78,8 @@ def refuse_outputs(
     """Refuse, before any work, an output that could not or should not be written."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report is a web page; end the name with .html")
+    if report and not report.parent.is_dir():
+        raise InputError(f"{report}: there is no folder {report.parent}")
     options.refuse_overwriting([report, *recordings], inputs, force)
 
 

@@ -84,9 +84,9 @@ def _axle_slips(params: VehicleParams, trace: Trace) -> tuple[Numbers, Numbers]:
 
 
 def _balance(front: float, rear: float) -> str:
-    word = "understeer" if front > rear else "oversteer"
-    word = "neutral" if abs(front - rear) < _NEUTRAL else word
-    return f"{word}: for each g its front tires slip {front:.1f}° and its rear tires {rear:.1f}°"
+    steers = "understeers" if front > rear else "oversteers"
+    steers = "is neutral" if abs(front - rear) < _NEUTRAL else steers
+    return f"it {steers}, as its front tires slip {front:.1f}°/g and its rear tires {rear:.1f}°/g"
 
 
 def _steady_rows(held: Trace) -> list[np.ndarray]:

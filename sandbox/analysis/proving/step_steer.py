@@ -30,21 +30,24 @@ def step_steer(outcome: Outcome) -> None:
         _run_up(outcome, speed)
         raise SpoiltError(unsteered)
     steer = wheelbase_of(params) * LATERAL / speed**2 / lock_of(params)
+    wild = False  # Whether some turn has grown far beyond what was asked.
     for _ in range(_TRIES):
         trace = _step(outcome, speed, steer := clamp(steer, -1.0, 1.0))
         steady = trace.last(_STEADY)
         share = abs(steady["yaw_rate"]).max() * steady["speed"].mean() / LATERAL
         if abs(share - 1.0) < _NEAR and not outcome.trial.mishap:
             break
+        wild |= share > 2.0
         steer /= 5.0 if outcome.trial.mishap else clamp(share, 0.1, 10.0)
     outcome.require_sound()
     rate, angle = steady["yaw_rate"].mean(), (steady.steer @ front_less_rear(params)).mean()
     yawing = Curve("", trace.time, np.degrees(trace["yaw_rate"]))
     outcome.plot("Step steer", "Time, s", "Yaw rate, °/s", yawing)
     outcome.give("step_speed", steady["speed"].mean() / KMH)
-    if rate * angle <= 0.0 or share < _NEAR:
+    answers = rate * angle > 0.0 and share >= _NEAR
+    if not (answers or wild):
         raise SpoiltError("it does not answer its steering")
-    if np.ptp(steady["yaw_rate"]) > 0.1 * abs(rate) or share > 2.0:
+    if not answers or np.ptp(steady["yaw_rate"]) > 0.1 * abs(rate) or share > 2.0:
         raise SpoiltError(f"its turn never settles: it is unstable at {speed / KMH:.0f} km/h")
     outcome.give("yaw_gain", rate / angle)
     outcome.give("yaw_response_time", on_reaching(0.9, trace["yaw_rate"] / rate, trace.time))

@@ -118,7 +118,7 @@ def test_the_manuals_real_car_matches_its_published_figures(per_load, word, tmp_
 
     explanation = run_manoeuvre(vehicle, "circle").remarks["understeer_gradient"]
     slips = [float(it) for it in re.findall(r"([\d.]+)°", explanation)]
-    assert explanation.startswith(word)
+    assert word in explanation
     assert slips == pytest.approx(np.degrees(np.divide(1, per_load)), rel=0.05)
     assert word != "neutral" or explanation in PAGE.read_text(encoding="utf-8")
 
@@ -131,7 +131,7 @@ def test_the_manual_names_every_figure_and_its_check_file_opens(tmp_path):
 
 
 def test_roll_and_cornering_are_those_of_its_springs_and_its_grip():
-    found = measure(car(friction(0.6) | {"wheels.2.tire.lateral_stiffness": 7e4}), ["circle"])
+    found = measure(car(friction(0.6) | {"suspension_model.jounce": "ray"}), ["circle"])
     assert found["cornering"] == pytest.approx(0.6, rel=0.05)
     moment, springs = MASS * G * 0.5, STIFFNESS * TRACK**2
     assert found["roll_gradient"] == pytest.approx(math.degrees(moment / (springs - moment)), rel=0.05)
@@ -143,7 +143,13 @@ def test_a_slope_is_held_by_the_weaker_of_brakes_and_grip():
     by_torque = math.degrees(math.asin(2 * 200 / RADIUS / (MASS * G)))
     assert found["handbrake_slope"] == pytest.approx(by_torque, abs=0.25)
     assert found["slope_creep"] < 0.1
-    assert measure(car({"behaviour": "physx"}), ["slope_creep"])["slope_creep"] > 50
+
+
+def test_creeping_down_a_slope_is_told_from_sliding():
+    creeping = run_manoeuvre(car({"behaviour": "physx"}), "slope")
+    assert creeping.figures["slope_creep"] > 50 and "creeps" in creeping.remarks["brake_slope"]
+    sliding = run_manoeuvre(car(friction(0.1)), "slope")
+    assert sliding.remarks == {"slope_creep": "it slides away, ever faster"}
 
 
 def test_weak_dampers_settle_later_and_a_short_travel_meets_the_stops():

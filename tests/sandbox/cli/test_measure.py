@@ -140,7 +140,7 @@ def test_recordings_are_named_by_vehicle_and_verify(jounce):
     assert names == ["kart-braking.mcap", "saloon-braking.mcap"]
     assert jounce("verify", "runs/kart-braking.mcap")[0] == 0
     recording = Recording(Path("runs/saloon-braking.mcap"))
-    first, last = (recording.frame(recording.steps[i]).vehicles["speed"][0] for i in (0, -1))
+    first, last = (recording.frame(recording.steps[i]).vehicles["speed"][0] for i in (1, -1))
     assert first > 27 and abs(last) < 0.5
     assert "--force" in jounce(*asked)[2]
 
