@@ -11,14 +11,17 @@ from sandbox.documents.files import replacing
 
 _STYLE = f"""
 body {{ font: 15px/1.45 system-ui, sans-serif; color: #1d2229; background: #fff;
-  max-width: {2 * WIDTH + 40}px; margin: 2em auto; padding: 0 1em }}
+  max-width: {2 * WIDTH + 50}px; margin: 2em auto; padding: 0 1em }}
 h2 {{ margin-top: 1.8em; border-bottom: 1px solid #d5d9df }}
 .table {{ overflow-x: auto }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .3em .8em; border-bottom: 1px solid #e6e8ec; text-align: right;
-  vertical-align: top }}
+  vertical-align: top; white-space: nowrap }}
 tr > :first-child {{ text-align: left; padding-left: 0 }}
-small {{ display: block; color: #68707c; font-weight: normal }}
+small {{ display: block; color: #68707c; font-weight: normal; white-space: normal }}
+td:first-child small {{ min-width: 16em }}
+section {{ display: inline-block; vertical-align: top; max-width: 100% }}
+section p {{ max-width: {WIDTH}px }}
 .bad {{ color: #b3261e; font-weight: 600 }}
 .plots svg {{ width: {WIDTH}px; max-width: 100%; margin: 1em 1em 0 0; vertical-align: top }}
 """
@@ -35,6 +38,11 @@ class Cell(NamedTuple):
 def heading(text: str) -> str:
     """Return the heading of a section."""
     return f"<h2>{escape(text)}</h2>"
+
+
+def section(*parts: str) -> str:
+    """Return some parts as a block, which stands beside the next if both are narrow."""
+    return f"<section>{''.join(parts)}</section>"
 
 
 def paragraph(text: str, bad: bool = False) -> str:
@@ -67,7 +75,8 @@ def write_page(path: Path, title: str, parts: Iterable[str]) -> None:
 
 
 def _row(tag: str, cells: Sequence[str | Cell]) -> str:
-    return f"<tr>{''.join(_element(tag, Cell(it) if isinstance(it, str) else it) for it in cells)}</tr>\n"
+    elements = (_element(tag, Cell(it) if isinstance(it, str) else it) for it in cells)
+    return f"<tr>{''.join(elements)}</tr>\n"
 
 
 def _element(tag: str, cell: Cell) -> str:

@@ -40,7 +40,9 @@ class _Scale(NamedTuple):
         rough = self.per_pixel * 48
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(it * unit for it in (1, 2, 5, 10) if it * unit >= rough)
-        values = step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        values = step * np.arange(
+            math.ceil(self.low / step), self.high // step + 1, dtype=np.float64
+        )
         return [(f"{it + 0.0:.7g}", at) for it, at in zip(values, self(values), strict=True)]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -105,12 +106,16 @@ def table_of(sheets: Sequence[Sheet]) -> str:
         )
         for row in rows
     ]
-    remarks = [
-        f"{sheet.name}, {', '.join(it for it in sheet.figures if sheet.remarks.get(it) == text)}: {text}"
-        for sheet in sheets
-        for text in dict.fromkeys(sheet.remarks.values())
-    ]
+    remarks = [line for it in sheets for line in _remarks_on(it)]
     return "\n".join([*lines, *[""] * bool(remarks), *remarks])
+
+
+def _remarks_on(sheet: Sheet) -> list[str]:
+    """Return a line for each remark, with all the figures that share it."""
+    figures = defaultdict(list)
+    for name in (it for it in sheet.figures if it in sheet.remarks):
+        figures[sheet.remarks[name]].append(name)
+    return [f"{sheet.name}, {', '.join(names)}: {text}" for text, names in figures.items()]
 
 
 def json_of(sheets: Sequence[Sheet], limits: Mapping[str, Limits]) -> str:

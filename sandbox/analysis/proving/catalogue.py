@@ -29,7 +29,9 @@ class Manoeuvre(NamedTuple):
     figures: tuple[Figure, ...]
 
 
-def _manoeuvre(name: str, title: str, method: str, *figures: tuple[str, str, int, str]) -> Manoeuvre:
+def _manoeuvre(
+    name: str, title: str, method: str, *figures: tuple[str, str, int, str]
+) -> Manoeuvre:
     made = (Figure(it, unit, meaning, name, decimals) for it, unit, decimals, meaning in figures)
     return Manoeuvre(name, title, method, tuple(made))
 
@@ -69,7 +71,7 @@ MANOEUVRES = {
         _manoeuvre(
             "circle",
             "Steady circle",
-            "After ISO 4138: ever faster round a circle of 50 m radius.",
+            "After ISO 4138: gentle arcs at 80 km/h, then ever faster round a radius of 50 m.",
             ("understeer_gradient", "°/g", 2, "Extra steering for each g, in a gentle turn"),
             ("roll_gradient", "°/g", 2, "Body roll for each g"),
             ("cornering", "g", 2, "The most that it holds on the circle"),
@@ -86,7 +88,7 @@ MANOEUVRES = {
         _manoeuvre(
             "lane_change",
             "Double lane change",
-            "After ISO 3888-2: the quickest run that keeps the body in the lanes.",
+            "After ISO 3888-2: the quickest run that keeps the body in lanes sized to it.",
             ("lane_change_speed", "km/h", 1, "The highest entry speed that keeps in the lanes"),
         ),
         _manoeuvre(

@@ -79,6 +79,11 @@ def geared_speed(params: VehicleParams) -> float:
     return params.engine.max_speed / ratio * _mean_radius(params)
 
 
+def speed_near(params: VehicleParams, wanted: float) -> float:
+    """Return a speed, or a lower one if it is geared too low to hold that."""
+    return min(wanted, 0.8 * geared_speed(params))
+
+
 def gear_at(params: VehicleParams, speed: float) -> tuple[int, float]:
     """Return the lowest gear in which it would cruise at a speed, and the engine's speed there."""
     if params.drive == "direct":

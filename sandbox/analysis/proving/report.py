@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sandbox.analysis.page import Cell, gallery, heading, paragraph, table, write_page
+from sandbox.analysis.page import Cell, gallery, heading, paragraph, section, table, write_page
 from sandbox.analysis.proving.catalogue import FIGURES, MANOEUVRES
 from sandbox.analysis.proving.limits import Limits, failures_of
 from sandbox.analysis.proving.sheet import Sheet, plots_together
@@ -19,7 +19,7 @@ def write_report(path: Path, sheets: Sequence[Sheet], limits: Mapping[str, Limit
     ]
     if limits and not parts:
         parts.append(paragraph("Every figure that is checked is in its range."))
-    rows = []
+    rows: list[list[str | Cell]] = []
     for name, unit, meaning, *_ in (it for it in FIGURES.values() if _has(sheets, it.manoeuvre)):
         cells = (
             Cell(sheet.shown(name), sheet.remarks.get(name, ""), name in failed)
@@ -31,7 +31,9 @@ def write_report(path: Path, sheets: Sequence[Sheet], limits: Mapping[str, Limit
     parts.append(table(["Figure", "Unit", *names, *["Range"] * bool(limits)], rows))
     for manoeuvre in MANOEUVRES.values():
         if plots := plots_together(sheets, manoeuvre.name):
-            parts += [heading(manoeuvre.title), paragraph(manoeuvre.method), gallery(plots)]
+            shared = len(sheets) > 1 and manoeuvre.name == "lane_change"
+            method = manoeuvre.method + f" Those drawn are for {sheets[0].name}." * shared
+            parts.append(section(heading(manoeuvre.title), paragraph(method), gallery(plots)))
     write_page(path, f"Proving ground: {', '.join(it.name for it in sheets)}", parts)
 
 

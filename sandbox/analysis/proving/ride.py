@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from sandbox.analysis.plots import Curve
-from sandbox.analysis.proving.layout import geared_speed, outline_of, wheel_places
+from sandbox.analysis.proving.layout import outline_of, speed_near, wheel_places
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.analysis.proving.searching import highest
 from sandbox.analysis.proving.straight import straight_at
@@ -70,7 +70,7 @@ def _creep(trace: Trace) -> float:
 def bump(outcome: Outcome) -> None:
     """Drive over a round hump that lies across the road."""
     params = outcome.vehicle.params
-    speed = min(BUMP_SPEED, 0.8 * geared_speed(params))
+    speed = speed_near(params, BUMP_SPEED)
     place = outline_of(params).nose + _RUN_UP * speed + 0.5 * BUMP_LENGTH
     radius = (BUMP_HEIGHT**2 + 0.25 * BUMP_LENGTH**2) / (2 * BUMP_HEIGHT)
     hump = Prop(

@@ -5,8 +5,8 @@ import numpy as np
 from sandbox.analysis.plots import Curve
 from sandbox.analysis.proving.layout import (
     front_less_rear,
-    geared_speed,
     lock_of,
+    speed_near,
     wheelbase_of,
     why_unsteered,
 )
@@ -25,7 +25,7 @@ _NEAR = 0.1  # Of that turn.
 def step_steer(outcome: Outcome) -> None:
     """Find the steering that gives the turn, and measure the response to it."""
     params = outcome.vehicle.params
-    speed = min(SPEED, 0.8 * geared_speed(params))
+    speed = speed_near(params, SPEED)
     if unsteered := why_unsteered(params):
         _run_up(outcome, speed)
         raise SpoiltError(unsteered)

@@ -31,6 +31,22 @@ class Trace(NamedTuple):
         """Each chassis's left, in the world."""
         return np.cross(self.up, self.ahead)
 
+    @property
+    def sideways(self) -> Numbers:
+        """The first unit's speed to its left."""
+        return np.asarray((self["velocity"] * self.left[:, 0]).sum(1))
+
+    @property
+    def roll(self) -> Numbers:
+        """Its lean to the right, in degrees."""
+        return np.asarray(np.degrees(np.arcsin(self.left[:, 0, 1].clip(-1, 1))))
+
+    @property
+    def turning(self) -> Numbers:
+        """Its acceleration in a steady left turn, in g, which body roll does not disturb."""
+        speed = np.linalg.norm(self["velocity"], axis=1)
+        return np.asarray(speed * self["angular_velocity"][:, 1] / G)
+
     def rows(self, which: slice | npt.NDArray[np.bool_]) -> "Trace":
         """Return some of its steps."""
         return Trace(*(column[which] for column in self))

@@ -188,5 +188,5 @@ class Trial:
 
         folder = Path(tempfile.mkdtemp(prefix="jounce-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
-        self.record(path := folder / "manoeuvre.mcap")
+        self.record(path := folder / "proving-ground.mcap")
         return Replay(Recording(path))

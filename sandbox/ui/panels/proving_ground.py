@@ -10,9 +10,9 @@ from sandbox.analysis.proving.sheet import plots_together
 from sandbox.render.palette import GHOST_COLOURS, GREY, SKY_BLUE
 from sandbox.ui.charts import AXIS_FLAGS, draw_line
 from sandbox.ui.desk import Desk
-from sandbox.ui.gui import opaque
+from sandbox.ui.gui import TEXT_COLOUR, opaque
 from sandbox.ui.proving import proving_of
-from sandbox.ui.widgets import TEXT_COLOUR, explain, label_of, note, wrapped
+from sandbox.ui.widgets import explain, label_of, note, wrapped
 
 _COLOURS = SKY_BLUE, *GHOST_COLOURS
 _FITTED = AXIS_FLAGS | implot.AxisFlags_.auto_fit.value
@@ -124,5 +124,7 @@ def _draw_plot(plot: Plot, width: float) -> None:
         for curve in plot.curves:
             x, y = np.asarray(curve.x), np.asarray(curve.y)
             some = slice(None, None, 1 + len(x) // _MOST_POINTS)
-            draw_line(x[some], y[some], GREY if curve.faint else _COLOURS[curve.colour or 0], 1.0, 0.8)
+            draw_line(
+                x[some], y[some], GREY if curve.faint else _COLOURS[curve.colour or 0], 1.0, 0.8
+            )
         implot.end_plot()

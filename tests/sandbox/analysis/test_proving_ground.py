@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from sandbox import import_physx, load_vehicle
 from sandbox.analysis.proving import lap
@@ -33,6 +33,7 @@ from tests.test_docs import blocks_of
 
 PAGE = ROOT / "docs" / "proving-ground.md"
 V = 100 / 3.6
+LINEAR = {"wheels.*.tire.lateral_saturation": 0}
 ROLLING_MASS = MASS + 4 * WHEEL_INERTIA / RADIUS**2
 
 
@@ -93,10 +94,33 @@ def assert_single_track(vehicle, *model):
 @pytest.mark.parametrize("behaviour", BEHAVIOURS)
 @pytest.mark.parametrize("front, rear", [(70e3, 70e3), (50e3, 80e3), (35e3, 90e3), (80e3, 62e3)])
 def test_handling_is_that_of_the_single_track_model(behaviour, front, rear):
-    tuning = {"behaviour": behaviour, "substeps": 10, "wheels.*.tire.lateral_saturation": 0}
+    tuning = {"behaviour": behaviour} | LINEAR
     for i, stiffness in enumerate([front, front, rear, rear]):
         tuning[f"wheels.{i}.tire.lateral_stiffness"] = stiffness
     assert_single_track(car(tuning), MASS, WHEELBASE / 2, WHEELBASE / 2, 2 * front, 2 * rear)
+
+
+def cornering_stiffness(tire, load):
+    filtered = np.interp(load / tire.rest_load, *np.transpose(tire.load_filter))
+    return tire.lateral_stiffness * (1 - (1 - min(filtered / tire.lateral_saturation, 1)) ** 3)
+
+
+@pytest.mark.parametrize("name", ["saloon", "offroader", "physx"])
+def test_so_is_that_of_soft_tall_and_chattering_cars_without_their_drag(name):
+    vehicle = import_physx(*HATCHBACK) if name == "physx" else load_vehicle(name)
+    vehicle = replace(vehicle, components=car().components)
+    mass, axles = vehicle.chassis.mass, vehicle.wheels[::2]
+    front, rear = (abs(np.dot(it.suspension.attachment, vehicle.chassis.forward)) for it in axles)
+    loads = mass * G * np.array([rear, front]) / (front + rear) / 2
+    stiffnesses = (2 * cornering_stiffness(it.tire, n) for it, n in zip(axles, loads, strict=True))
+    assert_single_track(vehicle, mass, front, rear, *stiffnesses)
+
+
+def test_a_car_past_its_critical_speed_still_has_a_gradient():
+    soft = car({f"wheels.{i}.tire.lateral_stiffness": 15e3 for i in (2, 3)} | LINEAR)
+    gradient, gain = single_track(MASS, WHEELBASE / 2, WHEELBASE / 2, 140e3, 30e3, 80 / 3.6)
+    assert gain < 0
+    assert measure(soft, ["circle"])["understeer_gradient"] == pytest.approx(gradient, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +158,9 @@ def test_roll_and_cornering_are_those_of_its_springs_and_its_grip():
     found = measure(car(friction(0.6) | {"suspension_model.jounce": "ray"}), ["circle"])
     assert found["cornering"] == pytest.approx(0.6, rel=0.05)
     moment, springs = MASS * G * 0.5, STIFFNESS * TRACK**2
-    assert found["roll_gradient"] == pytest.approx(math.degrees(moment / (springs - moment)), rel=0.05)
+    assert found["roll_gradient"] == pytest.approx(
+        math.degrees(moment / (springs - moment)), rel=0.05
+    )
 
 
 def test_a_slope_is_held_by_the_weaker_of_brakes_and_grip():
@@ -153,14 +179,15 @@ def test_creeping_down_a_slope_is_told_from_sliding():
 
 
 def test_weak_dampers_settle_later_and_a_short_travel_meets_the_stops():
-    firm, soft = (
-        measure(car({"wheels.*.suspension.damping": it}), ["bump"]) for it in (3000, 600)
-    )
+    firm, soft = (measure(car({"wheels.*.suspension.damping": it}), ["bump"]) for it in (3000, 600))
     assert soft["bump_settling"] > 2 * firm["bump_settling"] > 0
     assert soft["bump_acceleration"] < firm["bump_acceleration"]
     sag = MASS * G / 4 / STIFFNESS
     assert 100 * sag / 0.24 < soft["bump_travel"] < 100 * (sag + 0.055) / 0.24
-    assert "bouncing" in run_manoeuvre(car({"wheels.*.suspension.damping": 0}), "bump").remarks["bump_settling"]
+    assert (
+        "bouncing"
+        in run_manoeuvre(car({"wheels.*.suspension.damping": 0}), "bump").remarks["bump_settling"]
+    )
     short = run_manoeuvre(car({"wheels.*.suspension.travel": 0.13}), "bump")
     assert short.remarks["bump_travel"] == "it meets its bump stops"
 
@@ -174,7 +201,9 @@ def test_the_lane_change_has_the_standards_lanes_and_keeps_in_them():
     for it in outcome.trial.trace.units[:, 0]:
         for corner in [(side, 0.0, end) for side in (-half, half) for end in (-1.9, 1.9)]:
             x, _, z = Vec3(*it["position"]) + Quat(*it["rotation"]) @ Vec3(*corner)
-            assert all(it.right - 0.01 < x < it.left + 0.01 for it in lanes if it.start < z < it.end)
+            assert all(
+                it.right - 0.01 < x < it.left + 0.01 for it in lanes if it.start < z < it.end
+            )
     assert z > lanes[-1].end
 
 
@@ -203,7 +232,9 @@ def test_other_axes_give_the_same_figures():
         )
         for it in usual.wheels
     ]
-    data["chassis"] = type(usual.chassis)(**asdict(usual.chassis) | {"forward": (1, 0, 0), "up": (0, 0, 1)})
+    data["chassis"] = type(usual.chassis)(
+        **asdict(usual.chassis) | {"forward": (1, 0, 0), "up": (0, 0, 1)}
+    )
     box = {"half_extents": turned(0.75, 0.3, 1.9), "position": turned(0, 0.15, 0)}
     other = tuned(VehicleDocument(**data), tuning | {"chassis.boxes": [box]})
     assert measure(other) == pytest.approx(measure(usual), rel=0.02, abs=0.01)
@@ -223,7 +254,9 @@ UNMEASURABLE = {
         "it fell through the road",
     ),
     "unstable": (
-        lambda: car({"wheels.2.tire.lateral_stiffness": 2e4, "wheels.3.tire.lateral_stiffness": 2e4}),
+        lambda: car(
+            {"wheels.2.tire.lateral_stiffness": 2e4, "wheels.3.tire.lateral_stiffness": 2e4}
+        ),
         "yaw_gain",
         "unstable at 80 km/h",
     ),
@@ -244,7 +277,9 @@ def test_a_figure_that_cannot_be_had_says_why(name):
         for it, value in outcome.figures.items():
             assert outcome.remarks[it] if value is None else math.isfinite(value)
     if reason is None:
-        assert any("it rolled over" in it for each in outcomes.values() for it in each.remarks.values())
+        assert any(
+            "it rolled over" in it for each in outcomes.values() for it in each.remarks.values()
+        )
     else:
         outcome = outcomes[FIGURES[figure].manoeuvre]
         assert outcome.figures[figure] is None and reason in outcome.remarks[figure]

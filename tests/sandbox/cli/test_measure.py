@@ -27,7 +27,10 @@ def test_the_table_and_the_json_agree_and_say_what_is_missing(jounce):
     status, table, _ = jounce(*asked)
     saloon, kart = json.loads(jounce(*asked, "--json")[1])["vehicles"]
     rows = {it[0]: it[2:] for it in map(str.split, table.splitlines()) if it}
-    assert status == 0 and rows["time_to_100"] == [f"{saloon['figures']['time_to_100']:.2f}", "\N{EN DASH}"]
+    assert status == 0 and rows["time_to_100"] == [
+        f"{saloon['figures']['time_to_100']:.2f}",
+        "\N{EN DASH}",
+    ]
     assert kart["figures"]["time_to_100"] is None
     assert f"Kart, time_to_100: {kart['remarks']['time_to_100']}" in table
     assert list(kart["figures"]) == [it for it in rows if it in FIGURES]
@@ -88,7 +91,9 @@ def test_a_check_fails_on_a_figure_out_of_range_or_missing(jounce):
 
 
 def test_a_check_file_as_windows_saves_it_reads_the_same(jounce):
-    text = CHECK.read_text().replace("\n", "\r\n").replace("time_to", "Time_To").replace("max", "MAX")
+    text = (
+        CHECK.read_text().replace("\n", "\r\n").replace("time_to", "Time_To").replace("max", "MAX")
+    )
     Path("check.toml").write_bytes(codecs.BOM_UTF8 + text.encode())
     status, _, err = jounce("measure", "saloon", "--check", "check.toml", "--only", "braking")
     assert (status, err) == (0, "Checks passed: 3 of 3\n")
