@@ -8,17 +8,16 @@ from rich.progress import Progress
 
 from sandbox.cli.import_files import Request
 from sandbox.cli.prepare import compile_engine, read_vehicle
-from sandbox.documents.axes import Axes, axes_named, axis_along, mirrored
+from sandbox.documents.axes import Axes, axes_named, mirrored
 from sandbox.documents.files import blaming
 from sandbox.documents.inputs_csv import read_inputs
 from sandbox.documents.log_csv import read_log
 from sandbox.documents.mesh_files import read_mesh, usual_axes
 from sandbox.documents.overrides import overridden
-from sandbox.documents.physx.importing import length_scale_of
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
-from sandbox.timeline.logs.importing import Conventions, ImportedLog
+from sandbox.timeline.logs.importing import Conventions, ImportedLog, conventions_of
 from sim import TriangleMesh
 from sim.parameters.declare import ORIGIN
 from sim.parameters.validation import validated
@@ -48,13 +47,10 @@ def import_log(request: Request) -> None:
 
 
 def _conventions(request: Request, names: list[str]) -> tuple[VehicleDocument, Conventions]:
-    """PhysX's files are the game's own, so they also say how the game measures and counts."""
     vehicle = read_vehicle(names, request.differential or "multi_wheel")[0]
-    from_physx, scale = vehicle.physx is not None, length_scale_of(vehicle)
-    own = Axes(axis_along(vehicle.chassis.forward), axis_along(vehicle.chassis.up), scale=scale)
-    axes, neutral = _axes("--", request.frame, request.scale, own), request.neutral_gear
-    if neutral is None and from_physx:
-        neutral = len(vehicle.gearbox.reverse) if vehicle.drive == "engine" else 1
+    usual = conventions_of(vehicle)
+    axes = _axes("--", request.frame, request.scale, usual.axes)
+    neutral = usual.neutral_gear if request.neutral_gear is None else request.neutral_gear
     with blaming("--rate"):
         if request.rate is not None:
             validated({"rate": request.rate}, SceneDocument)
@@ -65,8 +61,8 @@ def _conventions(request: Request, names: list[str]) -> tuple[VehicleDocument, C
         except ValueError:
             raise InputError(f"--centre-of-mass: write three numbers, not {text!r}") from None
     sign = {"left": 1.0, "right": -1.0, None: axes.hand}[request.positive_steer]
-    vehicle = mirrored(vehicle) if from_physx and axes.left_handed else vehicle
-    return vehicle, Conventions(axes, request.rate, neutral or 0, sign, centre)
+    vehicle = mirrored(vehicle) if vehicle.physx and axes.left_handed else vehicle
+    return vehicle, Conventions(axes, request.rate, neutral, sign, centre)
 
 
 def _axes(prefix: str, frame: str | None, scale: float | None, otherwise: Axes) -> Axes:

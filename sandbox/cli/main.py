@@ -22,6 +22,8 @@ from sandbox.cli import (
     replay,
     run,
     shot,
+    sweep,
+    tune,
     verify,
 )
 from sandbox.errors import InputError
@@ -39,6 +41,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "export": export.export,
     "migrate": migrate.migrate,
     "new": new.new,
+    "sweep": sweep.sweep,
+    "tune": tune.tune,
     "compile": compile_kernels.compile_kernels,
 }
 

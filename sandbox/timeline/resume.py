@@ -19,7 +19,7 @@ from sim.parameters.validation import plain
 from sim.vehicle import Commands, Drive, Restart, Start, Tune, VehicleParams, WheelParams
 from sim.vehicle.frames import hub_at, left_of
 
-_PASSING = Drive, SetTarget, ApplyForce  # These matter only to the step that follows them.
+PASSING = Drive, SetTarget, ApplyForce  # These matter only to the step that follows them.
 _LOOK_BACK = 3.0  # s; longer than shifts, an autobox's latency and sticking usually take.
 
 
@@ -66,7 +66,7 @@ def simulated_on(recording: Recording, step: int) -> Iterator[Frame]:
     edits = recording.edits()
     coming, passing = next(edits, None), []
     while coming and coming[0] <= step:  # They may have changed the cast, or be in force still.
-        if not isinstance(coming[1], _PASSING):
+        if not isinstance(coming[1], PASSING):
             run.scene.apply(coming[1])
         elif coming[0] == step:
             passing.append(coming[1])

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from sandbox.documents.axes import Axes
+from sandbox.documents.axes import Axes, axis_along
 from sandbox.documents.cast import cast_of, ride_height
 from sandbox.documents.files import blaming, replacing
 from sandbox.documents.log_csv import Log
+from sandbox.documents.physx.importing import length_scale_of
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
 from sandbox.documents.script import Cue
 from sandbox.documents.vehicle_file import VehicleDocument
@@ -23,7 +24,7 @@ from sandbox.timeline.logs.sampling import Sampler
 from sandbox.timeline.logs.wheels import fill_wheel, logged_wheels, lowest_points
 from sandbox.timeline.recorder import RecordingWriter
 from sandbox.timeline.resume import commands_in, edits_to_resume
-from sim import Plane, Scene, Shape, TriangleMesh
+from sim import Edit, Plane, Scene, Shape, TriangleMesh
 from sim.parameters.declare import ORIGIN, Vector
 from sim.parameters.validation import validated
 from sim.vehicle import Drive
@@ -40,6 +41,14 @@ class Conventions(NamedTuple):
     neutral_gear: int = 0  # The number by which it calls neutral.
     steer_sign: float = 1.0  # -1 if positive steer turns right.
     centre_of_mass: Vector = ORIGIN  # In the frame whose pose is logged.
+
+
+def conventions_of(vehicle: VehicleDocument) -> Conventions:
+    """Return the usual ones. PhysX's files also say how their game measures and counts."""
+    forward, up = axis_along(vehicle.chassis.forward), axis_along(vehicle.chassis.up)
+    neutral = len(vehicle.gearbox.reverse) if vehicle.drive == "engine" else 1
+    axes = Axes(forward, up, scale=length_scale_of(vehicle))
+    return Conventions(axes, neutral_gear=neutral if vehicle.physx else 0)
 
 
 class ImportedLog:
@@ -99,6 +108,7 @@ class ImportedLog:
         self._question_fit(params.wheels[0].radius, bool(level))
         self.document = replace(document, logged=tuple(report.used))
         self.steps = range(sampler.first, sampler.first + len(sampler.steps))
+        self._restarts = {0, *sampler.restarts}
 
     def _question_fit(self, radius: float, has_level: bool) -> None:
         wheel, warnings = self._wheels[0], self.report.warnings
@@ -146,9 +156,14 @@ class ImportedLog:
                 tables: dict[str, Any] = empty | {it: block[it][i] for it in block}
                 yield Frame(step, "", tuning, **tables)
 
+    def restarts_at(self, frame: Frame) -> list[tuple[int, Edit]]:
+        """Return the edits that start a simulation afresh, if the log begins or jumps there."""
+        jumps = frame.step - self.steps[0] in self._restarts
+        return [(frame.step, it) for it in edits_to_resume(self.cast, frame)] if jumps else []
+
     def write(self, path: Path, progress: Callable[[], None] = lambda: None) -> None:
         """Write the recording, whole or not at all. ``progress`` is called for each frame."""
-        restarts, commands = {0, *self._sampler.restarts}, None
+        commands = None
         with replacing(path) as partial:
             writer = RecordingWriter(partial, self.document)
             try:
@@ -156,8 +171,8 @@ class ImportedLog:
                     before, commands = commands, commands_in(frame.vehicles[0])
                     if i and commands != before:
                         writer.add_edit(frame.step - 1, Drive(self.cast.vehicles[0].id, commands))
-                    for edit in edits_to_resume(self.cast, frame) if i in restarts else ():
-                        writer.add_edit(frame.step, edit)
+                    for step, edit in self.restarts_at(frame):
+                        writer.add_edit(step, edit)
                     writer.add_frame(frame)
                     progress()
             finally:

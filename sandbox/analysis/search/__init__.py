@@ -1,0 +1,1 @@
+"""Sweeps and tuning: many runs of one vehicle, each with other parameters."""
