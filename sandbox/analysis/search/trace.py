@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -18,9 +18,9 @@ from sandbox.timeline.frame import Frame, Readings
 from sandbox.timeline.log_parting import TOLERANCES
 from sandbox.timeline.resume import PASSING, commands_in, edits_to_resume, frames_before
 from sandbox.timeline.run import Run
-from sim import Edit
+from sim import Edit, SetPose, SetVelocity
 from sim.parameters.validation import plain
-from sim.vehicle import Drive, Follow, Tune
+from sim.vehicle import Commands, Drive, Follow, Tune
 
 USUAL_STRETCH = 2.0  # s
 MOST_STEPS = 100_000
@@ -72,12 +72,18 @@ class Trace:
             if step < steps[-1] and self._is_kept(edit) and not is_over:
                 edits.setdefault(max(step, first - 1), []).append(edit)
         yield from ((0, it) for it in edits.get(first - 1, ()))
-        held: dict[int, Any] = {}
+        held: dict[int, Commands] = {}
+        resting: set[SetPose | SetVelocity] = set()
         for step in steps[:-1]:
             if (step - first) % stretch == 0:
                 earlier = frames_before(logged.frame_at, logged.steps, step, rate)
                 fresh = edits_to_resume(cast, logged.frame_at(step), earlier, 1.0 / rate)
-                yield from ((step - first, it) for it in fresh if self._is_kept(it))
+                placings = {it for it in fresh if isinstance(it, SetPose | SetVelocity)}
+                unmoved = {it.actor for it in placings} - {it.actor for it in placings - resting}
+                resting = placings
+                for edit in filter(self._is_kept, fresh):  # Placing an actor would wake it.
+                    if not (isinstance(edit, SetPose | SetVelocity) and edit.actor in unmoved):
+                        yield step - first, edit
                 held = {}
             if step in edits:
                 yield from ((step - first, it) for it in edits[step])
