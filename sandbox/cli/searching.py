@@ -140,6 +140,8 @@ def _workers(job: "Job", means: Means) -> "Workers":
     if means.scheduler is not None:
         if means.workers is not None or means.time_limit is not None:
             raise InputError("--workers and --time-limit are for this machine, not a --scheduler")
+        if not means.scheduler.strip():
+            raise InputError("--scheduler: give its address, as in tcp://HOST:8786")
         if not find_spec("distributed"):
             raise InputError('--scheduler needs Dask: pip install "jounce[cluster]"')
         from sandbox.analysis.search.cluster import ClusterWorkers

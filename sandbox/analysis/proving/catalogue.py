@@ -29,7 +29,9 @@ class Manoeuvre(NamedTuple):
     figures: tuple[Figure, ...]
 
 
-def _manoeuvre(name: str, title: str, method: str, *figures: tuple[str, str, int, str]) -> Manoeuvre:
+def _manoeuvre(
+    name: str, title: str, method: str, *figures: tuple[str, str, int, str]
+) -> Manoeuvre:
     made = (Figure(it, unit, meaning, name, decimals) for it, unit, decimals, meaning in figures)
     return Manoeuvre(name, title, method, tuple(made))
 

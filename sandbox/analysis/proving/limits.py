@@ -33,7 +33,10 @@ class Limits(Params, frozen=True):
     @property
     def ends(self) -> tuple[float, float]:
         """Both ends, with infinity for an open one."""
-        return -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
+        return (
+            -math.inf if self.min is None else self.min,
+            math.inf if self.max is None else self.max,
+        )
 
     def __str__(self) -> str:
         if self.min is None or self.max is None:
@@ -52,7 +55,9 @@ def read_limits(path: Path) -> dict[str, Limits]:
     with blaming(path):
         given = msgspec.structs.asdict(validated(data, _CheckFile))
     if not any(given.values()):
-        raise InputError(f"{path}: it checks nothing; add a line such as time_to_100 = {{ max = 8 }}")
+        raise InputError(
+            f"{path}: it checks nothing; add a line such as time_to_100 = {{ max = 8 }}"
+        )
     return {name: it for name, it in given.items() if it}
 
 

@@ -134,7 +134,9 @@ def _ground_speed(trace: Trace) -> Numbers:
 def _way(trace: Trace) -> Numbers:
     """Return the distance covered by each step."""
     speed = _ground_speed(trace)
-    return np.append(0.0, np.cumsum(0.5 * (speed[1:] + speed[:-1]) * np.diff(trace.time)))[: len(speed)]
+    return np.append(0.0, np.cumsum(0.5 * (speed[1:] + speed[:-1]) * np.diff(trace.time)))[
+        : len(speed)
+    ]
 
 
 def _speed_curve(trace: Trace) -> Curve:

@@ -22,6 +22,7 @@ _PROBES = 0.02, 0.004, 0.0008, 0.12
 _DAMPINGS = 1e-7, 1e-4, 3e-3, 0.05, 0.5, 4.0  # As shares of the greatest curvature.
 _GAIN = 0.99  # A step must bring the sum below this share of what it was.
 _SAMPLES, _RESTARTS = 12, 2  # The first is for each range.
+_SAME_PLACE = 0.02
 _ALIKE = 0.999  # The cosine between two effects that cannot be told apart.
 
 
@@ -108,12 +109,16 @@ class Search:
             self._descend(point, _GAIN)
 
     def _descend(self, point: _Point, gain: float = 1.0) -> None:
+        """Go downhill. A fresh start is given up where it meets the best that is known."""
         stalls = size = 0
+        known = None if point is self._best else self._best.place
         while stalls < len(_PROBES) and point.misses is not None and not self._is_done:
             slopes, probes = self._slopes_at(point, _PROBES[size % len(_PROBES)], gain)
             steps = [_step(point.place, point.misses, slopes, it) for it in _DAMPINGS]
             tried = self._try([point.place + it for it in steps], gain)
             before, point = point, min(point, *tried, *probes, key=_cost)
+            if known is not None and abs(point.place - known).max() < _SAME_PLACE:
+                return
             if point.cost < _GAIN * before.cost:
                 stalls = 0
             else:

@@ -98,7 +98,9 @@ class FitTrace:
         for first, second in fit.confounded:
             yield f"the trace can hardly tell {first.name} from {second.name}; vary only one"
         errors = self._trace.errors(result)
-        if apart := [name for name, it in errors.items() if it > _STILL_APART * TOLERANCES[name][0]]:
+        if apart := [
+            name for name, it in errors.items() if it > _STILL_APART * TOLERANCES[name][0]
+        ]:
             yield (
                 f"it still differs from the trace in {', '.join(apart)}, so these values may only "
                 "be making up for something else, such as another parameter, the ground or the step"

@@ -91,7 +91,7 @@ def _curves(values: list[Value], degree: int) -> Numbers:
     levels = sorted(set(values))
     if isinstance(levels[0], str) or len(levels) == 1:
         marks = np.array([[it == level for level in levels[1:]] for it in values], float)
-        return np.subtract(marks, marks.mean(axis=0))
+        return np.asarray(marks - marks.mean(axis=0))
     numbers = np.array(values, float)
     scaled = 2.0 * (numbers - numbers.min()) / np.ptp(numbers) - 1.0
     return np.polynomial.legendre.legvander(scaled, min(degree, len(levels) - 1))[:, 1:]

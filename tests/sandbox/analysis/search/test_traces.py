@@ -1,0 +1,142 @@
+import json
+
+import numpy as np
+import pytest
+
+from sandbox import import_physx, load_vehicle
+from sandbox.analysis.search.goals import FitTrace
+from sandbox.analysis.search.job import Job
+from sandbox.analysis.search.ranges import ranges_from, varied
+from sandbox.analysis.search.trace import Trace
+from sandbox.analysis.search.trace_files import read_trace
+from sandbox.analysis.search.tuning import tuned
+from sandbox.documents.axes import mirrored
+from sandbox.documents.overrides import vehicle_overridden
+from sandbox.documents.scene_file import load_scene
+from sandbox.errors import InputError
+from sandbox.timeline.log_parting import TOLERANCES
+from sandbox.timeline.recording import Recording
+from sim.parameters.validation import changed
+from tests.places import HATCHBACK, OWN_CASES
+from tests.sandbox.timeline.logs import case_as_log, jounce, write_rows
+from tests.sandbox.timeline.test_logs import UNITY, drive, imported, rows_of
+
+SALOON = load_vehicle("saloon")
+THREE = "engine.peak_torque", "wheels.*.suspension.stiffness", "wheels.0,1.tire.lateral_stiffness"
+
+
+def trace_in(path, car, scene=None):
+    logged = read_trace(path, car, scene)
+    return Trace(logged, logged.steps, 2.0, car)
+
+
+def worst_error(path, car, scene=None):
+    """In tolerances."""
+    trace = trace_in(path, car, scene)
+    return max(it / TOLERANCES[name][0] for name, it in trace.errors(trace(car)).items())
+
+
+def fitted(path, car, names, factors):
+    """Disturb a car, and return its fit with the true values."""
+    ranges = ranges_from(car, names)
+    truth = [it.start for it in ranges]
+    car = varied(car, ranges, tuple(np.multiply(truth, factors).tolist()))
+    goal = FitTrace(trace_in(path, car))
+    job = Job(car, ranges_from(car, names), goal.experiment)
+    return tuned(job, goal, lambda batch: [job.run(it) for it in batch], 70, 0), truth
+
+
+def run(folder, scene, *options, seconds=5):
+    files = "--csv", folder / "run.csv", "--record", folder / "run.mcap"
+    assert jounce("run", scene, "--seconds", seconds, *files, *options).exit_code == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """A drive by the driver model, which would hide a difference if it drove again."""
+    folder = run(tmp_path_factory.mktemp("traces"), "slalom", "--vehicle", "saloon", seconds=6)
+    recording = Recording(folder / "run.mcap")
+    rows = rows_of(map(recording.frame, recording.steps))
+    write_rows(folder / "log.csv", rows)
+    bare = "time", "px", "py", "pz", "qx", "qy", "qz", "qw", "throttle", "brake", "steer"
+    write_rows(folder / "bare.csv", [{key: it[key] for key in bare} for it in rows])
+    return folder
+
+
+@pytest.mark.parametrize("name", ["run.mcap", "run.csv", "log.csv"])
+def test_three_disturbed_parameters_are_recovered_within_2_percent(files, name):
+    found, truth = fitted(files / name, SALOON, THREE, (1.25, 0.7, 1.4))
+    assert found.values == pytest.approx(truth, rel=0.02)
+    assert not any("differs" in it or "hardly" in it for it in found.notes)
+
+
+def test_a_log_of_only_poses_and_commands_is_compared_only_in_those(files):
+    assert trace_in(files / "bare.csv", SALOON).channels == ["rotation", "position"]
+    assert worst_error(files / "bare.csv", SALOON) < 0.5
+
+
+def test_three_parameters_are_recovered_from_a_trace_of_physx_itself(tmp_path):
+    words = case_as_log(OWN_CASES / "slalom", tmp_path / "log.csv")
+    rate = 1 / json.loads((OWN_CASES / "slalom" / "case.json").read_text())["dt"]
+    assert jounce("import", *words, "--rate", rate, "-o", tmp_path / "log.mcap").exit_code == 0
+    car = Recording(tmp_path / "log.mcap").document.vehicles[0].document
+    found, truth = fitted(tmp_path / "log.mcap", car, THREE, (0.8, 1.3, 0.75))
+    assert found.values == pytest.approx(truth, rel=0.02)
+    assert found.vehicle.behaviour == "physx"
+
+
+def test_a_fit_of_the_wrong_parameter_is_doubted(files):
+    found, _ = fitted(files / "run.csv", changed(SALOON, "chassis.mass", 900), ["brake.torque"], [1])
+    assert any("still differs from the trace" in it for it in found.notes)
+
+
+def test_a_table_gives_its_own_ground_and_rate_and_has_the_trailer(tmp_path):
+    options = "--vehicle", "truck", "--set", "rate=120", "--set", "friction=0.4"
+    truck = load_vehicle("truck")
+    logged = read_trace(run(tmp_path, "skid_pad", *options) / "run.csv", truck)
+    assert (logged.document.rate, logged.notes) == (120, ())
+    assert logged.document.actors[0].shapes[0].material.tire_friction == pytest.approx(0.4)
+    assert truck.trailers
+    assert worst_error(tmp_path / "run.csv", truck) < 0.1
+
+
+def test_a_table_from_uneven_ground_asks_for_its_scene(tmp_path):
+    table = run(tmp_path, "hills", "--vehicle", "saloon", seconds=8) / "run.csv"
+    assert "--scene" in read_trace(table, SALOON).notes[0]
+    assert worst_error(table, SALOON, load_scene("hills")) < 0.2 < 1 < worst_error(table, SALOON)
+
+
+def test_a_respawn_in_a_log_is_no_error(tmp_path):
+    path = write_rows(tmp_path / "log.csv", rows_of(drive(SALOON, respawn=200)))
+    assert worst_error(path, SALOON) < 0.3
+
+
+def test_physx_files_are_mirrored_for_the_log_of_a_left_handed_game(tmp_path):
+    car = vehicle_overridden(import_physx(*HATCHBACK), "substeps=12")
+    rows = rows_of(drive(mirrored(car)), UNITY)
+    options = "--frame", "+z,+y,left-handed", "--neutral-gear", "0", "--set", "substeps=12"
+    recording, _ = imported(tmp_path, rows, *options, vehicle=HATCHBACK)
+    assert worst_error(recording.path, car) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda lines: [lines[0].replace("target_gear", "x"), *lines[1:]], "no column target_gear"),
+        (lambda lines: lines[:9] + lines[10:], "line 10: time: the rows must be one step apart"),
+        (lambda lines: lines[:2], "two rows or more"),
+        (lambda lines: [*lines[:5], "nan" + lines[5][lines[5].index(",") :]], "line 6: .*finite"),
+    ],
+)
+def test_a_spoilt_table_is_explained(files, tmp_path, spoil, message):
+    lines = (files / "run.csv").read_text(encoding="utf-8").splitlines()
+    (tmp_path / "t.csv").write_text("\n".join(spoil(lines)), encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        read_trace(tmp_path / "t.csv", SALOON)
+
+
+@pytest.mark.parametrize("name", ["run.mcap", "run.csv"])
+def test_a_trace_of_another_layout_is_refused(files, name):
+    with pytest.raises(InputError, match=r"has 4 wheels, and .* has 3"):
+        read_trace(files / name, load_vehicle("trike"))
