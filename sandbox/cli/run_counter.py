@@ -25,7 +25,7 @@ class RunCounter:
         )
         self._task, self._total = self._bar.add_task("Starting", total=total), total
         self._told, self._done = time.monotonic(), 0
-        self.remark = ""  # Such as the best so far.
+        self._remark = ""
 
     def __enter__(self) -> "RunCounter":
         self._bar.start()
@@ -35,11 +35,15 @@ class RunCounter:
         if not self._bar.disable:
             self._bar.stop()
 
+    def remark(self, text: str) -> None:
+        """Show something beside the count from now on, such as the best so far."""
+        self._remark = f"; {text}"
+
     def advance(self, runs: int) -> None:
         """Count some more."""
         self._done += runs
         of_all = f" of {self._total:,}" if self._total else ""
-        text = f"{self._done:,}{of_all} runs" + (f", {self.remark}" if self.remark else "")
+        text = f"{self._done:,}{of_all} runs{self._remark}"
         self._bar.update(self._task, completed=self._done, description=text)
         if self._bar.disable and time.monotonic() - self._told > _LINE_SECONDS:
             self._told = time.monotonic()

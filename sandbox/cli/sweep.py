@@ -54,6 +54,8 @@ def sweep(
     from sandbox.cli.run_counter import RunCounter
     from sandbox.documents.files import blaming
 
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{report}: the report is a web page; end the name with .html")
     options.refuse_overwriting([csv, report], [*vehicle, trace, scene, *(plugins or ())], force)
     searching.require_writable([csv, report], journal)
     if bool(measure) == bool(trace):
@@ -67,7 +69,7 @@ def sweep(
         experiment = TraceErrors(logged) if logged else Manoeuvres(figures_named(names))
     means = searching.Means(workers, scheduler, journal, time_limit, plugins or [])
     with searching.running("sweep", Job(car, ranges, experiment), means) as runner:
-        with RunCounter(len(runs)) as counter:
+        with RunCounter(len(set(runs))) as counter:
             done = Sweep(car.name, ranges, experiment.figures, runs, runner(runs, counter.advance))
         if csv:
             done.write_csv(csv)
@@ -78,7 +80,7 @@ def sweep(
     else:
         table = [] if csv and len(runs) > _ROWS_SHOWN else [*done.table_lines(), ""]
         written = [f"Wrote {it}" for it in (csv, report) if it]
-        print("\n".join([*table, *done.ranking_lines(), *written]))
+        print("\n".join([*table, *done.ranking_lines(), *done.notes(), *written]))
     if not any(it is not None for column in done.columns.values() for it in column):
         raise InputError(f"no run gave a figure; in the first, {done.results[0].remark}")
 

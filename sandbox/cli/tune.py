@@ -1,5 +1,6 @@
 """``jounce tune``."""
 
+import functools
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -54,7 +55,7 @@ def tune(
     from sandbox.analysis.search.job import Job
     from sandbox.analysis.search.ranges import ranges_from
     from sandbox.analysis.search.targets import targets_from
-    from sandbox.analysis.search.tuning import require_tunable, tuned
+    from sandbox.analysis.search.tuning import export_notes, require_tunable, tuned
     from sandbox.cli.run_counter import RunCounter
 
     options.refuse_as_document(output, [trace, scene], force)  # By force it may be the vehicle.
@@ -72,11 +73,14 @@ def tune(
     means = searching.Means(workers, scheduler, journal, time_limit, plugins or [])
     with searching.running("tune", job, means) as runner:
         with RunCounter(None) as counter:
-            found = tuned(job, goal, lambda it: runner(it, counter.advance), runs, seed)
+            run = functools.partial(runner, progress=counter.advance)
+            found = tuned(job, goal, run, runs, seed, counter.remark)
         if not isinstance(found, str):
             _write(found.vehicle, home, output)
     if isinstance(found, str):
         raise InputError(f"no run could be judged, so nothing was written; in the first, {found}")
+    if exportable:
+        found.notes.extend(export_notes(car))
     farewell = f"Wrote {output}. To drive it: jounce --vehicle {output}"
     print(json.dumps(found.as_data()) if as_json else "\n".join([*found.lines(), farewell]))
     raise typer.Exit(0 if found.is_met else 1)

@@ -14,14 +14,17 @@ class Runner:
     def __init__(self, workers: Workers, journal: Journal) -> None:
         self._workers, self._journal = workers, journal
         self._lost: dict[Values, Result] = {}  # They stay out of the journal, to be tried again.
+        self._asked: set[Values] = set()
 
     def __call__(
         self, batch: Sequence[Values], progress: Callable[[int], None] = lambda runs: None
     ) -> list[Result]:
-        """Return the results in the order of the batch, however they were shared out."""
+        """Return the results in the order of the batch. ``progress`` hears of each run once."""
         kept = self._journal.results
-        new = [it for it in dict.fromkeys(batch) if it not in kept and it not in self._lost]
-        progress(len(batch) - len(new))
+        fresh = [it for it in dict.fromkeys(batch) if it not in self._asked]
+        self._asked.update(fresh)
+        new = [it for it in fresh if it not in kept]
+        progress(len(fresh) - len(new))
         for values, result in self._workers.run(new) if new else ():
             if isinstance(result, str):
                 self._lost[values] = Result(remark=result)

@@ -85,6 +85,11 @@ class Sweep:
                 lines.append(f"  {'unexplained':{width}} {unexplained:4.0%}")
         return lines
 
+    def notes(self) -> Iterator[str]:
+        """Yield a line on the runs that lack a figure, if any do."""
+        if remarks := [it.remark for it in self.results if it.remark]:
+            yield f"Runs that lack a figure: {len(remarks):,}. In the first, {remarks[0]}"
+
     def write_csv(self, path: Path) -> None:
         """Write the table, with every digit."""
         with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:

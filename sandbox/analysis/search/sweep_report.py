@@ -1,7 +1,6 @@
 """A sweep as one HTML file."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +10,11 @@ from sandbox.analysis.plots import Curve, Plot
 from sandbox.analysis.proving.catalogue import Figure
 from sandbox.analysis.search.ranges import Range
 from sandbox.analysis.search.sweep import DIRECTIONS, Sweep, spelt
+from sandbox.documents.axes import Numbers
 
 _MOST_PLOTS, _MOST_DOTS, _MOST_ROWS = 4, 2000, 2000
 _MOST_LEVELS, _BINS = 25, 10  # With more levels than that, the mean is of bins.
+_MOST_CURVES = 7
 
 
 def write_report(path: Path, sweep: Sweep) -> None:
@@ -31,35 +32,45 @@ def _parts(sweep: Sweep) -> Iterator[str]:
             yield page.table(["Parameter", "Share of the variance", "More of it"], rows)
         if any(it is not None for it in sweep.columns[figure]):
             ranked = [it.parameter for it in influences] or sweep.ranges
-            yield page.gallery(_plot(sweep, figure, it) for it in ranked[:_MOST_PLOTS])
+            yield page.gallery(_plot(sweep, figure, it, ranked) for it in ranked[:_MOST_PLOTS])
     yield page.heading("The runs")
     if len(sweep.runs) > _MOST_ROWS:
         yield page.paragraph(f"These are the first {_MOST_ROWS:,}, and --csv writes them all.")
     yield page.table(sweep.headings, list(sweep.rows())[:_MOST_ROWS])
 
 
-def _plot(sweep: Sweep, figure: Figure, parameter: Range) -> Plot:
-    """Return a dot for each run, and their mean along the parameter."""
+def _plot(sweep: Sweep, figure: Figure, parameter: Range, ranked: Sequence[Range]) -> Plot:
+    """Return a dot for each run, and their mean along the parameter.
+
+    If the strongest other parameter has few levels, each of those gets its own mean.
+    """
     place, label = sweep.ranges.index(parameter), _labelled(parameter.name, parameter.unit)
     values = [it[place] for it in sweep.runs]
     if isinstance(values[0], str | bool):
         label = ", ".join(f"{i}: {spelt(it)}" for i, it in enumerate(parameter.levels))
         values = [parameter.levels.index(it) for it in values]
-    pairs = zip(values, sweep.columns[figure], strict=True)
-    points = np.array([it for it in pairs if it[1] is not None], float)
+    rows = [i for i, it in enumerate(sweep.columns[figure]) if it is not None]
+    points = np.array([(values[i], sweep.columns[figure][i]) for i in rows], float)
+    dots = points[np.random.default_rng(0).permutation(len(points))[:_MOST_DOTS]]
+    title, means = f"By {parameter.name}", [_mean("mean", points)]
+    if other := next((it for it in ranked if it is not parameter), None):
+        theirs = [sweep.runs[i][sweep.ranges.index(other)] for i in rows]
+        if 1 < len(levels := sorted(set(theirs))) <= _MOST_CURVES:
+            title = f"For each {other.name}"
+            means = [
+                _mean(f"{spelt(level)} {other.unit}", points[[it == level for it in theirs]])
+                for level in levels
+            ]
+    curves = *means, Curve("", dots[:, 0], dots[:, 1], dots=True, faint=True)
+    return Plot(title, label, _labelled(figure.name, figure.unit), curves)
+
+
+def _mean(label: str, points: Numbers) -> Curve:
     keys = points[:, 0]
     if len(np.unique(keys)) > _MOST_LEVELS:
         keys = np.digitize(keys, np.linspace(keys.min(), keys.max(), _BINS + 1)[1:-1])
-    groups = defaultdict(list)
-    for key, point in zip(keys.tolist(), points, strict=True):
-        groups[key].append(point)
-    means = np.array([np.mean(groups[it], axis=0) for it in sorted(groups)])
-    dots = points[np.random.default_rng(0).permutation(len(points))[:_MOST_DOTS]]
-    curves = (
-        Curve("a run", dots[:, 0], dots[:, 1], dots=True),
-        Curve("mean", means[:, 0], means[:, 1]),
-    )
-    return Plot(f"By {parameter.name}", label, _labelled(figure.name, figure.unit), curves)
+    means = np.array([points[keys == it].mean(axis=0) for it in np.unique(keys)])
+    return Curve(label.strip(), means[:, 0], means[:, 1])
 
 
 def _labelled(name: str, unit: str) -> str:

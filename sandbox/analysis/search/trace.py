@@ -17,10 +17,12 @@ from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.frame import Frame, Readings
 from sandbox.timeline.log_parting import TOLERANCES
 from sandbox.timeline.resume import PASSING, commands_in, edits_to_resume, frames_before
-from sandbox.timeline.run import Run
+from sandbox.timeline.run import built
+from sandbox.timeline.spare_scene import spare_scene
 from sim import Edit, SetPose, SetVelocity
 from sim.parameters.validation import plain
 from sim.vehicle import Commands, Drive, Follow, Tune
+from sim.vehicle.tape import step_with_tape
 
 USUAL_STRETCH = 2.0  # s
 MOST_STEPS = 100_000
@@ -108,19 +110,24 @@ class Trace:
         vehicle = mirrored(vehicle) if self._is_mirrored else vehicle
         if len(vehicle.trailers) != len(first.document.trailers):
             vehicle = replace(vehicle, trailer=first.document.trailer)
-        run = Run(
-            replace(self._document, vehicles=(replace(first, vehicle=vehicle), *others)), False
-        )
+        document = replace(self._document, vehicles=(replace(first, vehicle=vehicle), *others))
+        scene, _ = built(document, spare_scene(document.settings))
         parts, inputs = [], list[tuple[int, Drive]]()
+
+        def play(until: int) -> None:
+            if (count := until - scene.steps) or inputs:
+                watched = [self._player] if count else []
+                parts.append(step_with_tape(scene, 1.0 / document.rate, count, inputs, watched)[1])
+                inputs.clear()
+
         for step, edit in self._cues:
             if isinstance(edit, Drive):
                 inputs.append((step, edit))
                 continue
-            parts.append(run.play(step, inputs, [self._player]))
-            inputs = []
+            play(step)
             with contextlib.suppress(LookupError):  # It was removed just after the frame.
-                run.scene.apply(edit)
-        parts.append(run.play(len(self._steps) - 1, inputs, [self._player]))
+                scene.apply(edit)
+        play(len(self._steps) - 1)
         cars, wheels = (
             np.concatenate([it.view(float) for it in table])[self._rows].view(table[0].dtype)
             for table in zip(*filter(None, parts), strict=True)

@@ -1,5 +1,6 @@
 """``Tuned``: what a search made of a vehicle, and what its user should be told."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,12 +9,14 @@ from sandbox.analysis.search.goals import Goal, Score
 from sandbox.analysis.search.job import Job, Result
 from sandbox.analysis.search.ranges import Range, Values, varied
 from sandbox.analysis.search.sweep import spelt
+from sandbox.documents.axes import Numbers
 from sandbox.documents.physx.exportable import is_exportable
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 
 FORMAT, VERSION = "jounce-tune", 1
 UNCHANGED: Values = ()  # The values that stand for the vehicle as it is.
+_SCORES_SO_FAR = 2
 
 
 class Tuned(NamedTuple):
@@ -79,17 +82,35 @@ def require_tunable(vehicle: VehicleDocument, ranges: Sequence[Range], exportabl
             raise InputError(f"--exportable: PhysX's JSON does not hold {lost[0]}")
 
 
+def export_notes(vehicle: VehicleDocument) -> list[str]:
+    """Return why PhysX will not give a tune's figures, even if it gets all that was changed."""
+    lacking = ["its corrected behaviour"] * (vehicle.behaviour != "physx") + [*vehicle.components]
+    advice = "to tune what the game will run, export it and tune the two JSON files"
+    return [f"PhysX lacks {', '.join(lacking)}; {advice}"] if lacking else []
+
+
 def tuned(
-    job: Job, goal: Goal, run: Callable[[Sequence[Values]], list[Result]], most_runs: int, seed: int
+    job: Job,
+    goal: Goal,
+    run: Callable[[Sequence[Values]], list[Result]],
+    most_runs: int,
+    seed: int,
+    on_better: Callable[[str], None] = lambda summary: None,
 ) -> Tuned | str:
     """Search a job's ranges. If no run can be judged, return why."""
     failures: dict[Values, str] = {}
+    least = math.inf
 
-    def misses(batch: Sequence[Values]) -> list[Any]:
+    def misses(batch: Sequence[Values]) -> list[Numbers | None]:
+        nonlocal least
         results = run(batch)
         found = [goal.misses(it) for it in results]
-        outcomes = zip(batch, results, found, strict=True)
-        failures.update((values, it.remark) for values, it, miss in outcomes if miss is None)
+        for values, result, miss in zip(batch, results, found, strict=True):
+            if miss is None:
+                failures[values] = result.remark
+            elif (cost := float(miss @ miss)) < least:
+                least, scores = cost, goal.scores(result, result)[:_SCORES_SO_FAR]
+                on_better("so far " + ", ".join(f"{it.name} {it.after:.4g}" for it in scores))
         return found
 
     fit = Search(job.ranges, misses, goal.enough, most_runs, seed).fit()
@@ -98,9 +119,8 @@ def tuned(
     before, after = run([UNCHANGED, fit.values])
     notes = [*_notes(job.ranges, fit.values, fit), *goal.doubts(fit, after)]
     if failures:
-        notes.append(
-            f"{len(failures):,} runs failed; in the first, {next(iter(failures.values()))}"
-        )
+        first = next(iter(failures.values()))
+        notes.append(f"{len(failures):,} of the runs failed; in the first, {first}")
     vehicle = varied(job.vehicle, job.ranges, fit.values)
     return Tuned(vehicle, job.ranges, fit.values, goal.scores(before, after), fit.runs, notes)
 
