@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -21,7 +21,7 @@ from sandbox.timeline.run import built
 from sandbox.timeline.spare_scene import spare_scene
 from sim import Edit, SetPose, SetVelocity
 from sim.parameters.validation import plain
-from sim.vehicle import Commands, Drive, Follow, Tune
+from sim.vehicle import Commands, Drive, Follow, Restart, Tune
 from sim.vehicle.tape import step_with_tape
 
 USUAL_STRETCH = 2.0  # s
@@ -36,7 +36,7 @@ class Logged(NamedTuple):
     document: SceneDocument
     frame_at: Callable[[int], Frame]
     steps: range
-    edits: Iterable[tuple[int, Edit]] = ()
+    edits: Sequence[tuple[int, Edit]] = ()
     channels: Collection[str] = tuple(TOLERANCES)
     notes: tuple[str, ...] = ()
 
@@ -51,14 +51,17 @@ class Trace:
         self, logged: Logged, steps: range, stretch: float, vehicle: VehicleDocument
     ) -> None:
         """``vehicle`` has the layout of those that will be compared."""
+        steps = _after_first_shift(logged, steps)
         document, own = logged.document, logged.document.vehicles[0].document
         self._document, self._steps, cast = document, steps, cast_of(document)
         self._player, self._wheel_count = cast.vehicles[0].id, len(own.wheels)
         self._is_mirrored = _apart(mirrored(vehicle), own) < 0.5 * _apart(vehicle, own)
         self.channels = [it for it in _COMPARED if it in logged.channels]
         self._cues = list(self._cues_of(logged, cast, max(round(stretch * document.rate), 2)))
-        count = min(_MOMENTS, len(steps) - 1)
-        self._rows = np.linspace(len(steps) - 2, 0, count).round().astype(int)[::-1]
+        jumps = [at - steps[1] for at, it in logged.edits if self._is_respawn(it)]
+        rows = np.union1d(np.setdiff1d(range(len(steps) - 1), jumps), [0])  # Never none.
+        places = np.linspace(len(rows) - 1, 0, min(_MOMENTS, len(rows)))
+        self._rows = rows[places.round().astype(int)[::-1]]
         frames = [logged.frame_at(steps[row + 1]) for row in self._rows]
         self._logged = self._columns(
             np.concatenate([it.vehicles[:1] for it in frames]),
@@ -94,6 +97,10 @@ class Trace:
                 if (commands := commands_in(car)) != held.get(placed.id):
                     held[placed.id] = commands
                     yield step - first, Drive(placed.id, commands)
+
+    def _is_respawn(self, edit: Edit) -> bool:
+        """Tell whether its step's frame is no use, as that may be from before a jump or after."""
+        return isinstance(edit, Restart) and edit.vehicle == self._player
 
     def _is_kept(self, edit: Edit) -> bool:
         """Take the commands from the frames, so that a driver model cannot hide a difference."""
@@ -163,6 +170,15 @@ class Trace:
         for it in self._logged:
             digest.update(it.tobytes())
         return digest.digest()
+
+
+def _after_first_shift(logged: Logged, steps: range) -> range:
+    """Leave out a shift that was under way when the log began, as nothing tells for how long."""
+    for step in range(logged.steps[0], steps[-1]):
+        car = logged.frame_at(step).vehicles[0]
+        if car["gear"] == car["target_gear"]:
+            return range(max(step, steps[0]), steps.stop)
+    return steps
 
 
 def _apart(first: VehicleDocument, second: VehicleDocument) -> float:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sandbox import import_physx, load_vehicle
+from sandbox.analysis.proving.measuring import run_manoeuvre
 from sandbox.analysis.search.goals import FitTrace
 from sandbox.analysis.search.job import Job
 from sandbox.analysis.search.ranges import ranges_from, varied
@@ -19,7 +20,7 @@ from sandbox.timeline.recording import Recording
 from sim.parameters.validation import changed
 from tests.places import HATCHBACK, OWN_CASES
 from tests.sandbox.timeline.logs import case_as_log, jounce, write_rows
-from tests.sandbox.timeline.test_logs import UNITY, drive, imported, rows_of
+from tests.sandbox.timeline.test_logs import POSE, UNITY, drive, imported, rows_of
 
 SALOON = load_vehicle("saloon")
 THREE = "engine.peak_torque", "wheels.*.suspension.stiffness", "wheels.0,1.tire.lateral_stiffness"
@@ -37,13 +38,16 @@ def worst_error(path, car, scene=None):
 
 
 def fitted(path, car, names, factors):
-    """Disturb a car, and return its fit with the true values."""
+    """Disturb a car, and fit it."""
     ranges = ranges_from(car, names)
-    truth = [it.start for it in ranges]
-    car = varied(car, ranges, tuple(np.multiply(truth, factors).tolist()))
+    car = varied(car, ranges, tuple(np.multiply([it.start for it in ranges], factors).tolist()))
     goal = FitTrace(trace_in(path, car))
     job = Job(car, ranges_from(car, names), goal.experiment)
-    return tuned(job, goal, lambda batch: [job.run(it) for it in batch], 70, 0), truth
+    return tuned(job, goal, lambda batch: [job.run(it) for it in batch], 70, 0)
+
+
+def three_of(car):
+    return [value for it in ranges_from(car, THREE) for value in it.own.values()]
 
 
 def run(folder, scene, *options, seconds=5):
@@ -54,26 +58,40 @@ def run(folder, scene, *options, seconds=5):
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    """A drive by the driver model, which would hide a difference if it drove again."""
+    """The saloon hits a cone after 4 s, and only the recording knows of the cones."""
     folder = run(tmp_path_factory.mktemp("traces"), "slalom", "--vehicle", "saloon", seconds=6)
     recording = Recording(folder / "run.mcap")
     rows = rows_of(map(recording.frame, recording.steps))
     write_rows(folder / "log.csv", rows)
-    bare = "time", "px", "py", "pz", "qx", "qy", "qz", "qw", "throttle", "brake", "steer"
-    write_rows(folder / "bare.csv", [{key: it[key] for key in bare} for it in rows])
     return folder
 
 
 @pytest.mark.parametrize("name", ["run.mcap", "run.csv", "log.csv"])
 def test_three_disturbed_parameters_are_recovered_within_2_percent(files, name):
-    found, truth = fitted(files / name, SALOON, THREE, (1.25, 0.7, 1.4))
-    assert found.values == pytest.approx(truth, rel=0.02)
-    assert not any("differs" in it or "hardly" in it for it in found.notes)
+    found = fitted(files / name, SALOON, THREE, (1.25, 0.7, 1.4))
+    assert three_of(found.vehicle) == pytest.approx(three_of(SALOON), rel=0.02)
+    assert any("still differs" in it for it in found.notes) == (name != "run.mcap")
+    assert not any("hardly" in it for it in found.notes)
 
 
-def test_a_log_of_only_poses_and_commands_is_compared_only_in_those(files):
-    assert trace_in(files / "bare.csv", SALOON).channels == ["rotation", "position"]
-    assert worst_error(files / "bare.csv", SALOON) < 0.5
+@pytest.mark.parametrize("name", ["run.mcap", "run.csv", "log.csv"])
+def test_the_true_car_follows_a_trace_that_begins_with_a_shift(files, name):
+    logged = read_trace(files / name, SALOON)
+    trace = Trace(logged, range(logged.steps[0], 200), 2.0, SALOON)
+    assert max(map(abs, trace(SALOON).numbers)) < 0.05
+
+
+def test_a_drive_by_the_driver_model_is_fitted_by_its_commands(tmp_path):
+    run_manoeuvre(SALOON, "acceleration").trial.record(path := tmp_path / "run.mcap")
+    assert worst_error(path, SALOON) < 0.01
+    assert worst_error(path, changed(SALOON, "chassis.mass", 1300)) > 0.5
+
+
+def test_a_log_of_only_poses_and_commands_is_compared_only_in_those(tmp_path):
+    bare = *POSE, "throttle", "brake", "steer", "gear", "gear_request"
+    path = write_rows(tmp_path / "log.csv", rows_of(drive(SALOON), only=bare))
+    assert trace_in(path, SALOON).channels == ["rotation", "position"]
+    assert worst_error(path, SALOON) < 0.5
 
 
 def test_three_parameters_are_recovered_from_a_trace_of_physx_itself(tmp_path):
@@ -81,18 +99,19 @@ def test_three_parameters_are_recovered_from_a_trace_of_physx_itself(tmp_path):
     rate = 1 / json.loads((OWN_CASES / "slalom" / "case.json").read_text())["dt"]
     assert jounce("import", *words, "--rate", rate, "-o", tmp_path / "log.mcap").exit_code == 0
     car = Recording(tmp_path / "log.mcap").document.vehicles[0].document
-    found, truth = fitted(tmp_path / "log.mcap", car, THREE, (0.8, 1.3, 0.75))
-    assert found.values == pytest.approx(truth, rel=0.02)
+    found = fitted(tmp_path / "log.mcap", car, THREE, (0.8, 1.3, 0.75))
+    assert three_of(found.vehicle) == pytest.approx(three_of(car), rel=0.02)
     assert found.vehicle.behaviour == "physx"
 
 
 def test_a_fit_of_the_wrong_parameter_is_doubted(files):
-    found, _ = fitted(files / "run.csv", changed(SALOON, "chassis.mass", 900), ["brake.torque"], [1])
+    found = fitted(files / "run.mcap", changed(SALOON, "chassis.mass", 900), ["brake.torque"], [1])
     assert any("still differs from the trace" in it for it in found.notes)
 
 
 def test_a_table_gives_its_own_ground_and_rate_and_has_the_trailer(tmp_path):
     options = "--vehicle", "truck", "--set", "rate=120", "--set", "friction=0.4"
+    options += "--set", "actors.1.position=[500, 0, 0]"  # The cones.
     truck = load_vehicle("truck")
     logged = read_trace(run(tmp_path, "skid_pad", *options) / "run.csv", truck)
     assert (logged.document.rate, logged.notes) == (120, ())
