@@ -166,6 +166,8 @@ def running(command: str, job: "Job", means: Means) -> Iterator["Runner"]:
 
     digest = job.digest([it.read_bytes() for it in means.plugins])
     path = means.journal or Path(f"jounce-{command}-{digest[:8]}.journal")
+    if not means.journal and not os.access(".", os.W_OK):
+        raise InputError("this folder cannot be written to; name a --journal in one that can")
     journal, is_spent = None, False
     try:
         with (

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 
 from sandbox.analysis import page
 from sandbox.analysis.plots import Curve, Plot
@@ -66,7 +68,7 @@ def _plot(sweep: Sweep, figure: Figure, parameter: Range, ranked: Sequence[Range
 
 
 def _mean(label: str, points: Numbers) -> Curve:
-    keys = points[:, 0]
+    keys: npt.NDArray[Any] = points[:, 0]
     if len(np.unique(keys)) > _MOST_LEVELS:
         keys = np.digitize(keys, np.linspace(keys.min(), keys.max(), _BINS + 1)[1:-1])
     means = np.array([points[keys == it].mean(axis=0) for it in np.unique(keys)])

@@ -47,7 +47,17 @@ def read_trace(path: Path, vehicle: VehicleDocument, scene: SceneDocument | None
         return _from_table(path, vehicle, scene)
     if scene:
         raise InputError(f"--scene: it is for a table of jounce run --csv, which {path} is not")
-    return _from_recording(path, vehicle) if is_recording(path) else _from_log(path, vehicle)
+    logged = _from_recording(path, vehicle) if is_recording(path) else _from_log(path, vehicle)
+    state = (
+        "velocity",
+        "wheel spin",
+        "wheel jounce",
+        *["engine_speed"] * (vehicle.drive == "engine"),
+    )
+    if not (lacking := [it for it in state if it not in logged.channels]):
+        return logged
+    note = f"it lacks {', '.join(lacking)}, so each stretch starts from a guess and a fit is rough"
+    return logged._replace(notes=(*logged.notes, note))
 
 
 def _require_wheels(path: Path, count: int, vehicle: VehicleDocument) -> None:

@@ -70,8 +70,9 @@ def test_a_sweep_gives_a_table_a_plot_and_a_ranking(jounce):
         ["engine.peak_torque", "100%", "#" * 20, "lowers", "it"],
         ["handbrake.torque", "0%"],
     ]
+    assert "Runs that lack a figure: 2. In the first, time_to_" in out
     page = Path("out.html").read_text(encoding="utf-8")
-    assert "By engine.peak_torque" in page
+    assert "For each handbrake.torque" in page
     assert "<b>" not in page
     assert sorted(it.name for it in Path().iterdir()) == ["out.csv", "out.html"]
 
@@ -119,7 +120,9 @@ def test_a_tune_meets_its_targets_keeps_the_comments_and_resumes_to_the_same_car
 
 
 def test_a_target_out_of_reach_fails_and_still_writes_the_nearest(jounce):
-    status, out, _ = jounce(*TUNE[:4], "--target", "time_to_100<=2", "-o", "out.toml", *ONE)
+    words = "--target", "time_to_100<=2", "--exportable", "-o", "out.toml"
+    status, out, _ = jounce(*TUNE[:4], *words, *ONE)
+    assert "PhysX lacks its corrected behaviour" in out
     assert status == 1
     assert "MISSED" in out
     assert "at an end of its range" in out
@@ -130,7 +133,8 @@ def test_an_exportable_fit_to_a_trace_reaches_physxs_files(jounce):
     truth = "--set", "engine.peak_torque=222", "--set", "substeps=12"
     jounce("run", "skid_pad", "--vehicle", *HATCHBACK, *truth, "--seconds", 3, "--record", "t.mcap")
     words = "--vary", "engine.peak_torque=100..400", "--trace", "t.mcap", "--set", "substeps=12"
-    status, _, _ = jounce("tune", *HATCHBACK, *words, "--exportable", "-o", "out.toml", *ONE)
+    status, out, _ = jounce("tune", *HATCHBACK, *words, "--exportable", "-o", "out.toml", *ONE)
+    assert "PhysX lacks" not in out
     car = load_vehicle("out.toml")
     assert (status, car.behaviour) == (0, "physx")
     in_game = import_physx(*export_physx(car, "game").files)
@@ -149,6 +153,7 @@ def test_an_exportable_fit_to_a_trace_reaches_physxs_files(jounce):
         ((*SWEEP, "--from", "1"), "--from needs a --trace"),
         ((*SWEEP, "--csv", "nowhere/out.csv"), "cannot be written"),
         ((*SWEEP, "--csv", "mine.toml", "--force"), "left as it is"),
+        ((*SWEEP, "--report", "out.png"), "end the name with .html"),
         ((*SWEEP, "--csv", "j", "--journal", "j"), "already uses"),
         ((*SWEEP, "--journal", "mine.toml"), "not a journal"),
         ((*SWEEP, "--scheduler", ""), "give its address"),
@@ -158,7 +163,10 @@ def test_an_exportable_fit_to_a_trace_reaches_physxs_files(jounce):
         ((*TUNE[:4], "--trace", "t.csv", "-o", "out.toml"), "t.csv: No such file"),
         ((*TUNE, "--vary", "behaviour=physx,corrected"), "keeps the car's behaviour"),
         ((*TUNE, "--vary", "chassis.mass=900,1000"), "its two ends"),
-        ((*TUNE, "--vary", "anti_roll_bars.0.stiffness", "--exportable"), "does not hold anti_roll"),
+        (
+            (*TUNE, "--vary", "anti_roll_bars.0.stiffness", "--exportable"),
+            "does not hold anti_roll",
+        ),
     ],
 )
 def test_a_mistake_is_explained_and_leaves_no_file(jounce, words, message):
@@ -181,10 +189,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(jounce, undisturbe
         scheduler = dask("scheduler", "--port", "0")
         wait_until(lambda: card.exists() and card.read_text().rstrip().endswith("}"), scheduler)
         address = json.loads(card.read_text())["address"]
-        workers = [dask("worker", "--no-nanny", "--nthreads", "1", "--name", it) for it in "ab"]
+        worker = "worker", "--no-nanny", "--local-directory", tmp_path / "scratch"
+        workers = [dask(*worker, "--nthreads", it, "--name", f"of {it}") for it in "12"]
         client = stack.enter_context(distributed.Client(address, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
-        doomed = next(k for k, it in client.scheduler_info()["workers"].items() if it["name"] == "a")
+        names = {it["name"]: at for at, it in client.scheduler_info()["workers"].items()}
+        doomed, psutil = names["of 1"], pytest.importorskip("psutil")
+        for process in scheduler, *workers:
+            sockets = psutil.Process(process.pid).net_connections()
+            assert {end.ip for it in sockets for end in (it.laddr, it.raddr) if end} == {
+                "127.0.0.1"
+            }
 
         words = *LONG_SWEEP, "--scheduler", address
         sweep = stack.enter_context(started("sandbox", *words, stdout=subprocess.PIPE))

@@ -87,11 +87,13 @@ def test_a_drive_by_the_driver_model_is_fitted_by_its_commands(tmp_path):
     assert worst_error(path, changed(SALOON, "chassis.mass", 1300)) > 0.5
 
 
-def test_a_log_of_only_poses_and_commands_is_compared_only_in_those(tmp_path):
-    bare = *POSE, "throttle", "brake", "steer", "gear", "gear_request"
+def test_a_log_of_only_poses_and_commands_is_called_rough_and_still_gives_the_torque(tmp_path):
+    bare = *POSE, "throttle", "brake", "steer"
     path = write_rows(tmp_path / "log.csv", rows_of(drive(SALOON), only=bare))
     assert trace_in(path, SALOON).channels == ["rotation", "position"]
-    assert worst_error(path, SALOON) < 0.5
+    assert "lacks velocity, wheel spin" in read_trace(path, SALOON).notes[-1]
+    found = fitted(path, SALOON, THREE[:1], [1.25])
+    assert found.values == pytest.approx([SALOON.engine.peak_torque], rel=0.02)
 
 
 def test_three_parameters_are_recovered_from_a_trace_of_physx_itself(tmp_path):
@@ -110,14 +112,15 @@ def test_a_fit_of_the_wrong_parameter_is_doubted(files):
 
 
 def test_a_table_gives_its_own_ground_and_rate_and_has_the_trailer(tmp_path):
-    options = "--vehicle", "truck", "--set", "rate=120", "--set", "friction=0.4"
-    options += "--set", "actors.1.position=[500, 0, 0]"  # The cones.
+    options = "--vehicle", "truck", "--set", "rate=120", "--set", "actors.1.position.0=500"
+    options += "--set", "actors.0.shapes.0.material.tire_friction=0.4"
     truck = load_vehicle("truck")
     logged = read_trace(run(tmp_path, "skid_pad", *options) / "run.csv", truck)
     assert (logged.document.rate, logged.notes) == (120, ())
     assert logged.document.actors[0].shapes[0].material.tire_friction == pytest.approx(0.4)
     assert truck.trailers
-    assert worst_error(tmp_path / "run.csv", truck) < 0.1
+    assert worst_error(tmp_path / "run.csv", truck) < 0.2  # No frame has the hitch's forces.
+    assert worst_error(tmp_path / "run.csv", changed(truck, "trailer.vehicle.chassis.mass", 3e3)) > 1
 
 
 def test_a_table_from_uneven_ground_asks_for_its_scene(tmp_path):
