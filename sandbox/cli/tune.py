@@ -75,23 +75,25 @@ def tune(
         with RunCounter(None) as counter:
             run = functools.partial(runner, progress=counter.advance)
             found = tuned(job, goal, run, runs, seed, counter.remark)
-        if not isinstance(found, str):
-            _write(found.vehicle, home, output)
+        trailers = [] if isinstance(found, str) else _write(found.vehicle, home, output)
     if isinstance(found, str):
         raise InputError(f"no run could be judged, so nothing was written; in the first, {found}")
     if exportable:
         found.notes.extend(export_notes(car))
-    farewell = f"Wrote {output}. To drive it: jounce --vehicle {output}"
+    written = " and ".join(map(str, [output, *trailers]))
+    farewell = f"Wrote {written}. To drive it: jounce --vehicle {output}"
     print(json.dumps(found.as_data()) if as_json else "\n".join([*found.lines(), farewell]))
     raise typer.Exit(0 if found.is_met else 1)
 
 
-def _write(vehicle: "VehicleDocument", home: Path | None, output: Path) -> None:
-    """Save it as the window would, which keeps the comments and the layout of its file."""
+def _write(vehicle: "VehicleDocument", home: Path | None, output: Path) -> list[Path]:
+    """Save it with the comments and the layout of its file. Return any new files of trailers."""
     from sandbox.documents.project import Project, with_guest
     from sandbox.documents.saving import Save
     from sandbox.documents.scene_file import Entrant, SceneDocument
 
     scene = SceneDocument(vehicles=(Entrant(vehicle),))
     project = with_guest(Project(scene, scene), [0], vehicle, home)
-    Save(project, project.clean).add_vehicle(0, output).write()
+    save = Save(project, project.clean, in_place=False).add_vehicle(0, output)
+    save.write()
+    return [output.with_name(it.name) for it in save.texts if it != output.resolve()]

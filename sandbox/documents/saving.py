@@ -33,7 +33,9 @@ class Save:
     names it. One that was a table stays a table. Nothing is written before ``write``.
     """
 
-    def __init__(self, project: Project, scene: SceneDocument) -> None:
+    def __init__(self, project: Project, scene: SceneDocument, in_place: bool = True) -> None:
+        """Unless ``in_place``, only the files that are named outright may be replaced."""
+        self._in_place = in_place
         self.texts: dict[Path, str] = {}  # In the order of writing: each before what names it.
         self._project, self._scene, self._vehicles = project, scene, seated(scene)
         self._documents: dict[Path, Document] = {}
@@ -82,7 +84,7 @@ class Save:
 
     def _can_take(self, home: str, vehicle: VehicleDocument) -> bool:
         agreed = all(it == vehicle for it in self._users.get(home, ()))
-        return bool(home) and agreed and not is_bundled(Path(home))
+        return self._in_place and bool(home) and agreed and not is_bundled(Path(home))
 
     def _place(
         self, vehicle: VehicleDocument, homes: Homes, beside: Path

@@ -1,5 +1,6 @@
 """The experiments that give figures: manoeuvres, and the error against a trace."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from sandbox.analysis.proving.catalogue import FIGURES, MANOEUVRES, Figure, manoeuvres_for
@@ -19,8 +20,11 @@ class Manoeuvres(NamedTuple):
         names = manoeuvres_for(it.manoeuvre for it in self.figures)
         outcomes = {it: run_manoeuvre(vehicle, it) for it in names}
         numbers = [outcomes[it.manoeuvre].figures[it.name] for it in self.figures]
-        lacking = (it for it, value in zip(self.figures, numbers, strict=True) if value is None)
-        reasons = (f"{it.name}: {outcomes[it.manoeuvre].remarks.get(it.name)}" for it in lacking)
+        lacking = defaultdict(list)
+        for it, value in zip(self.figures, numbers, strict=True):
+            if value is None:
+                lacking[outcomes[it.manoeuvre].remarks.get(it.name)].append(it.name)
+        reasons = (f"{', '.join(figures)}: {why}" for why, figures in lacking.items())
         return Result(tuple(numbers), "; ".join(reasons))
 
     def fingerprint(self) -> bytes:

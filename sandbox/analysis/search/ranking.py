@@ -28,7 +28,7 @@ class Influence(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """The strongest comes first. With none, ``remark`` says why."""
+    """The strongest comes first. ``remark`` says why any is left out."""
 
     influences: list[Influence]
     unexplained: float = 0.0
@@ -57,8 +57,11 @@ def ranking(
         weights = np.linalg.lstsq(products[np.ix_(kept, kept)], moments[kept], 1e-10)[0]
         return float(weights @ moments[kept]) / total
 
-    whole, influences = explained([True] * len(owners)), []
+    whole, influences, unranked = explained([True] * len(owners)), [], []
     for i, parameter in enumerate(ranges):
+        if (i,) not in owners:
+            unranked.append(f"only one value of {parameter.name} gave it")
+            continue
         others = [i not in it for it in owners]
         share, direction = max(whole - explained(others), 0.0), 0
         if share > 1e-6 and not isinstance(columns[i][0], str):
@@ -67,7 +70,8 @@ def ranking(
             if explained(others) - (whole - share) > _TREND * share:
                 direction = int(np.sign(weights[sum(others[:line])]))
         influences.append(Influence(parameter, share, direction))
-    return Ranking(sorted(influences, key=lambda it: -it.share), max(1.0 - whole, 0.0))
+    influences.sort(key=lambda it: -it.share)
+    return Ranking(influences, max(1.0 - whole, 0.0), "; ".join(unranked))
 
 
 def _terms(columns: list[list[Value]], room: int) -> dict[tuple[int, ...], Numbers]:

@@ -109,7 +109,7 @@ def tuned(
             if miss is None:
                 failures[values] = result.remark
             elif (cost := float(miss @ miss)) < least:
-                least, scores = cost, goal.scores(result, result)[:_SCORES_SO_FAR]
+                least, scores = cost, goal.scores(result, result)[-_SCORES_SO_FAR:]
                 on_better("so far " + ", ".join(f"{it.name} {it.after:.4g}" for it in scores))
         return found
 

@@ -129,6 +129,17 @@ def test_a_target_out_of_reach_fails_and_still_writes_the_nearest(jounce):
     assert load_vehicle("out.toml").engine.peak_torque == 450
 
 
+def test_a_tuned_trailer_gets_a_file_of_its_own(jounce):
+    Path("mine.toml").write_bytes(before := (VEHICLES / "trailer.toml").read_bytes())
+    text = (VEHICLES / "truck.toml").read_text(encoding="utf-8")
+    Path("rig.toml").write_text(text.replace('"trailer"', '"mine.toml"'), encoding="utf-8")
+    words = "--vary", "trailer.vehicle.chassis.mass", "--target", "time_to_60=12", *ONE
+    assert "out.toml and mine-2.toml" in jounce("tune", "rig.toml", *words, "-o", "out.toml")[1]
+    assert Path("mine.toml").read_bytes() == before
+    figures = measure(load_vehicle("out.toml"), ["acceleration"])
+    assert figures["time_to_60"] == pytest.approx(12, rel=0.01)
+
+
 def test_an_exportable_fit_to_a_trace_reaches_physxs_files(jounce):
     truth = "--set", "engine.peak_torque=222", "--set", "substeps=12"
     jounce("run", "skid_pad", "--vehicle", *HATCHBACK, *truth, "--seconds", 3, "--record", "t.mcap")

@@ -47,6 +47,13 @@ def test_words_are_ranked_and_failed_runs_are_left_out():
     assert found == {"kind": (pytest.approx(1, abs=0.15), 0), "x0": (pytest.approx(0, abs=1e-6), 0)}
 
 
+def test_a_parameter_that_spoils_all_runs_but_at_one_value_is_not_called_idle():
+    runs = grid(ranges := spans(2))
+    ranked = ranking(ranges, runs, [None if a else b for a, b in runs])
+    assert [it.parameter.name for it in ranked.influences] == ["x1"]
+    assert ranked.remark == "only one value of x0 gave it"
+
+
 @pytest.mark.parametrize(
     ("figure", "remark"), [([2.0] * 3, "the same"), ([1.0, 2.0, 4.0], "few"), ([None] * 3, "few")]
 )
