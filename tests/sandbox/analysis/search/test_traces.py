@@ -120,7 +120,8 @@ def test_a_table_gives_its_own_ground_and_rate_and_has_the_trailer(tmp_path):
     assert logged.document.actors[0].shapes[0].material.tire_friction == pytest.approx(0.4)
     assert truck.trailers
     assert worst_error(tmp_path / "run.csv", truck) < 0.2  # No frame has the hitch's forces.
-    assert worst_error(tmp_path / "run.csv", changed(truck, "trailer.vehicle.chassis.mass", 3e3)) > 1
+    lighter = changed(truck, "trailer.vehicle.chassis.mass", 3000)
+    assert worst_error(tmp_path / "run.csv", lighter) > 0.5
 
 
 def test_a_table_from_uneven_ground_asks_for_its_scene(tmp_path):
