@@ -210,11 +210,16 @@ def built(document: SceneDocument, scene: Scene) -> tuple[Scene, Cast]:
     cast = cast_of(document)
     for actor in cast.actors:
         scene.add(actor.spec)
+    add_vehicles_and_joints(scene, cast)
+    hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.
+    return scene, cast
+
+
+def add_vehicles_and_joints(scene: Scene, cast: Cast) -> None:
+    """Finish a scene that has only a cast's actors."""
     for vehicle in cast.vehicles:
         add_vehicle(scene, vehicle.params, vehicle.start)
     for trailer in (it for it in cast.vehicles if it.leader):
         scene.apply(LinkBrakes(trailer.id, trailer.leader))
     for spec in cast.joints:
         scene.apply(AddJoint(spec))
-    hit_rows(scene, document.probes)  # An unknown kernel is thus refused before the start.
-    return scene, cast

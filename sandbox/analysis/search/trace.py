@@ -1,6 +1,7 @@
 """``Trace``: a logged drive, which any vehicle can drive again and be compared with."""
 
 import contextlib
+import functools
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -17,9 +18,9 @@ from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.frame import Frame, Readings
 from sandbox.timeline.log_parting import TOLERANCES
 from sandbox.timeline.resume import PASSING, commands_in, edits_to_resume, frames_before
-from sandbox.timeline.run import built
+from sandbox.timeline.run import add_vehicles_and_joints
 from sandbox.timeline.spare_scene import spare_scene
-from sim import Edit, SetPose, SetVelocity
+from sim import Edit, Scene, SetPose, SetVelocity, Snapshot
 from sim.parameters.validation import plain
 from sim.vehicle import Commands, Drive, Follow, Restart, Tune
 from sim.vehicle.tape import step_with_tape
@@ -53,7 +54,7 @@ class Trace:
         """``vehicle`` has the layout of those that will be compared."""
         steps = _after_first_shift(logged, steps)
         document, own = logged.document, logged.document.vehicles[0].document
-        self._document, self._steps, cast = document, steps, cast_of(document)
+        self.document, self._steps, cast = document, steps, cast_of(document)
         self._player, self._wheel_count = cast.vehicles[0].id, len(own.wheels)
         self._is_mirrored = _apart(mirrored(vehicle), own) < 0.5 * _apart(vehicle, own)
         self.channels = [it for it in _COMPARED if it in logged.channels]
@@ -113,12 +114,14 @@ class Trace:
         return [np.array(it).reshape(len(cars), -1) for it in found]
 
     def _driven(self, vehicle: VehicleDocument) -> list[Numbers]:
-        first, *others = self._document.vehicles
+        first, *others = self.document.vehicles
         vehicle = mirrored(vehicle) if self._is_mirrored else vehicle
         if len(vehicle.trailers) != len(first.document.trailers):
             vehicle = replace(vehicle, trailer=first.document.trailer)
-        document = replace(self._document, vehicles=(replace(first, vehicle=vehicle), *others))
-        scene, _ = built(document, spare_scene(document.settings))
+        document = replace(self.document, vehicles=(replace(first, vehicle=vehicle), *others))
+        scene = spare_scene(document.settings)
+        scene.restore(_actors_of(self))
+        add_vehicles_and_joints(scene, cast_of(document))
         parts, inputs = [], list[tuple[int, Drive]]()
 
         def play(until: int) -> None:
@@ -165,11 +168,20 @@ class Trace:
 
     def fingerprint(self) -> bytes:
         """Return a digest of the scene, the commands and what they led to."""
-        parts = self._document, self._cues, self.channels, self._is_mirrored
+        parts = self.document, self._cues, self.channels, self._is_mirrored
         digest = hashlib.sha256(msgspec.json.encode(plain(parts)))
         for it in self._logged:
             digest.update(it.tobytes())
         return digest.digest()
+
+
+@functools.lru_cache(1)  # Outside the trace, which is sent from process to process.
+def _actors_of(trace: Trace) -> Snapshot:
+    """Return its scene before any vehicle is in it. That is the same for each run, and costly."""
+    scene = Scene(trace.document.settings)
+    for actor in cast_of(trace.document).actors:
+        scene.add(actor.spec)
+    return scene.snapshot()
 
 
 def _after_first_shift(logged: Logged, steps: range) -> range:

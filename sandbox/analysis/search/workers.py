@@ -48,6 +48,7 @@ def _serve(pipe: Connection, plugins: Sequence[str]) -> None:
     with contextlib.suppress(EOFError, OSError):  # The parent has gone.
         pipe.send(None)
         job = pipe.recv()
+        pipe.send(None)  # What the job imports must not count against the first run's time.
         while True:
             pipe.send(job.run(pipe.recv()))
 
@@ -59,7 +60,7 @@ class _Worker:
         self.process = context.Process(target=_serve, args=(theirs, plugins), daemon=True)
         self.process.start()
         theirs.close()
-        self.is_ready, self.began = False, 0.0
+        self.has_job, self.is_ready, self.began = False, False, 0.0
         self.values: Values | None = None
 
     def give(self, values: Values) -> None:
@@ -124,10 +125,11 @@ class LocalWorkers:
 
     def _hear(self, worker: _Worker) -> Result:
         result: Result = worker.pipe.recv()
-        if not worker.is_ready:
+        if worker.has_job:
+            worker.is_ready, worker.values, self._failed_starts = True, None, 0
+        else:
             worker.pipe.send(self._job)
-            self._failed_starts = 0
-        worker.is_ready, worker.values = True, None
+            worker.has_job = True
         return result
 
     def _bury(self, worker: _Worker) -> int | None:

@@ -21,6 +21,23 @@ TORQUE = "--vary", "engine.peak_torque=250..450"
 SWEEP = "sweep", "coupe", *TORQUE, "--vary", "chassis.mass", "--measure", "acceleration"
 LONG_SWEEP = *SWEEP, "--samples", "60", "--json"
 TUNE = "tune", "coupe", *TORQUE, "--target", "time_to_100=5.5", "-o", "out.toml"
+PLUGIN = """
+from typing import Annotated
+
+from sim.vehicle.kit import Car, Params, kernel, quantity, register_component
+
+
+class Valet(Params, frozen=True):
+    share: Annotated[float, quantity("", "Of the throttle.", 0, 1)] = 1.0
+
+
+@kernel
+def valet(car: Car, params: Valet) -> None:
+    car.state.engine_throttle *= params.share
+
+
+register_component("valet", valet, after="select_gear")
+"""
 
 
 @contextlib.contextmanager
@@ -33,6 +50,11 @@ def started(module, *words, **options):
             yield process
         finally:
             process.kill()
+
+
+def printed(*words, **options):
+    with started("sandbox", *words, stdout=subprocess.PIPE, stderr=None, **options) as process:
+        return json.loads(process.communicate(timeout=120)[0])
 
 
 def wait_until(holds, *processes):
@@ -49,9 +71,7 @@ def journalled():
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("undisturbed")
-    with started("sandbox", *LONG_SWEEP, cwd=folder, stdout=subprocess.PIPE) as process:
-        return json.loads(process.communicate()[0])
+    return printed(*LONG_SWEEP, cwd=tmp_path_factory.mktemp("undisturbed"))
 
 
 def test_a_sweep_gives_a_table_a_plot_and_a_ranking(jounce):
@@ -223,6 +243,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(jounce, undisturbe
         assert jounce(*TUNE, "--scheduler", address)[0] == 0
         assert jounce(*TUNE[:-1], "here.toml", *ONE)[0] == 0
         assert load_vehicle("out.toml") == load_vehicle("here.toml")
+
+        Path("valet.py").write_text(PLUGIN)
+        words = "sweep", "coupe", "--plugin", "valet.py", "--set", "components.valet={}", "--json"
+        words += "--vary", "components.valet.share=0.5,1", "--measure", "time_to_100"
+        there, here = printed(*words, "--scheduler", address), printed(*words, *ONE)
+        slow, quick = (it["figures"]["time_to_100"] for it in there["runs"])
+        assert there == here
+        assert slow > 1.5 * quick
 
         endless = *SWEEP, "--samples", "3000", "--scheduler", address
         sweep = stack.enter_context(started("sandbox", *endless, stderr=subprocess.PIPE))
