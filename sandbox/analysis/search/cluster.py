@@ -35,7 +35,8 @@ class ClusterWorkers:
         self, job: Job, address: str, plugins: Sequence[Path], tell: Callable[[str], None]
     ) -> None:
         self._source = f"--scheduler {address}"
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We word the failures.
+        for name in "distributed", "distributed.client":  # Each has a level of its own.
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # We word the failures.
         warnings.filterwarnings("ignore", "Sending large graph")  # The job is sent only once.
         dask: Any = distributed
         try:
