@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
+from sandbox.documents.file_data import rounded
 from sandbox.documents.files import blaming
-from sandbox.documents.parts.refit import Refit, rounded
+from sandbox.documents.parts.refit import Refit
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.errors import InputError
 from sim.parameters.declare import LARGEST, declaration_of
@@ -67,7 +68,7 @@ class Range(NamedTuple):
 def _times(own: float, share: float) -> float:
     if isinstance(own, int):
         return round(own * share)
-    return own if share == 1.0 else rounded(own * share)
+    return own if share == 1.0 else float(rounded(own * share))
 
 
 def varied(vehicle: VehicleDocument, ranges: Sequence[Range], values: Values) -> VehicleDocument:
