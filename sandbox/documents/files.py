@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import shutil
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
@@ -60,24 +61,36 @@ def read_text(path: Path, keep_mark: bool = False, limit: int = MAX_TEXT_BYTES) 
     """Return the text of a user's file, as a rule without its byte order mark."""
     with blaming(path), path.open("rb") as file:
         contents = file.read(limit + 1)
-        if len(contents) > limit:
-            raise InputError(f"{path}: it is larger than the limit of {limit >> 20} MB")
+        refuse_larger(path, len(contents), limit)
         refuse_pointer(path, contents)
         return contents.decode("utf-8" if keep_mark else "utf-8-sig")
 
 
-def refuse_pointer(path: Path, head: bytes) -> None:
+def refuse_larger(path: Path, size: int, limit: int) -> None:
+    """Refuse a file of more than a limit of bytes."""
+    if size > limit:
+        raise InputError(f"{path}: it is larger than the limit of {limit >> 20} MB")
+
+
+def refuse_pointer(source: object, head: bytes) -> None:
     """Refuse a file that begins as those do which Git LFS leaves in place of the real ones."""
     if head[:26].removeprefix(b"\xef\xbb\xbf").startswith(b"version https://git-lfs"):
-        raise InputError(f"{path}: this is a Git LFS pointer, not the file; run git lfs pull")
+        raise InputError(f"{source}: this is a Git LFS pointer, not the file; run git lfs pull")
 
 
-def refuse_newer(path: Path, version: float, newest: int, key: str = "version") -> None:
+def refuse_newer(source: object, version: float, newest: int, key: str = "version") -> None:
     """Refuse a file whose format is of a later version than is known."""
     if version > newest:
         raise InputError(
-            f"{path}: {key}: {version} is newer than {newest}, the newest that this Jounce reads"
+            f"{source}: {key}: {version} is newer than {newest}, the newest that this Jounce reads"
         )
+
+
+def refuse_replacing(path: Path, remedy: str = "--force") -> None:
+    """Refuse to write where there is a file with contents."""
+    with blaming(path):
+        if path.is_file() and path.stat().st_size:
+            raise InputError(f"{path}: the file exists; name another, or replace it with {remedy}")
 
 
 def unused(path: Path) -> Path:
@@ -101,3 +114,15 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def rewriting(path: Path) -> Iterator[Path]:
+    """Do the same for a file that its user keeps. A link to it, and its permissions, stay."""
+    if is_bundled(path):
+        raise InputError(f"{path}: this folder is Jounce's own; save to one of yours")
+    target = path.resolve() if path.is_symlink() else path
+    with replacing(target) as partial:
+        yield partial
+        if target.exists():
+            shutil.copymode(target, partial)

@@ -90,7 +90,7 @@ class App:
 
     def _advance_files(self, elapsed: float) -> None:
         self.files.advance()
-        self._offer_part()
+        self._offer()
         self._reloader.advance(elapsed)
         self._safekeeper.advance(elapsed)
 
@@ -100,18 +100,26 @@ class App:
             self.desk.source.close()
         except InputError as error:  # Its recording could not be finished.
             opened.source.notices.append(str(error))
+        if opened.project:
+            from sandbox.analysis.doctor.first_look import all_advice
+
+            opened.source.notices.extend(all_advice(opened.source.document, opened.source.cast))
         self.workspace.keep()
         self.files.take(opened.source, opened.project)
         self.desk = self.desk.successor(opened.goes_on)
         self.workspace = Workspace(self.desk)
         gc.collect()  # The old panels hold much of the card's memory, in cycles.
 
-    def _offer_part(self) -> None:
-        part, self.files.part = self.files.part, None
-        if part:
-            from sandbox.ui.part_dialogs import offer
+    def _offer(self) -> None:
+        offered, self.files.offered = self.files.offered, None
+        if offered:
+            from sandbox.timeline.openers import Part
+            from sandbox.ui import part_dialogs, world_dialogs
 
-            self.files.prompts.attempt(partial(offer, self.desk, part))
+            if isinstance(offered, Part):
+                self.files.prompts.attempt(partial(part_dialogs.offer, self.desk, offered))
+            else:
+                world_dialogs.offer(self.desk, offered)
 
     def keep_preferences(self) -> None:
         """Save the layout, and whatever else has changed."""

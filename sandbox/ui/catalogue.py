@@ -59,11 +59,19 @@ def panels_for(desk: Desk) -> list[Panel]:
         *TELEMETRY,
         *INSPECTING,
         *TIME_TRAVEL,
+        Panel("Doctor", "doctor:DoctorPanel", COLUMN, starts_open=False),
         Panel(
             "New car",
             "new_car:NewCarPanel",
             starts_open=False,
             floats=(420, 640),
+            needs_vehicle=True,
+        ),
+        Panel(
+            "Proving ground",
+            "proving_ground:ProvingGroundPanel",
+            starts_open=False,
+            floats=(560, 700),
             needs_vehicle=True,
         ),
         Panel("Display", "display:display_panel", starts_open=False, floats=(340, 240)),
@@ -106,6 +114,7 @@ TELEMETRY: tuple[Panel, ...] = (
     Panel(
         "Dampers", "dampers:dampers_panel", starts_open=False, floats=(600, 420), needs_vehicle=True
     ),
+    Panel("Diagnosis", "diagnosis:diagnosis_panel", COLUMN, starts_open=False),
     Panel("Profiler", "profiler:ProfilerPanel", starts_open=False, floats=(600, 510)),
 )
 
