@@ -12,6 +12,7 @@ from sandbox.documents.scene_file import CameraSetup, Entrant, Prop, SceneDocume
 from sandbox.documents.toml_files import as_base
 from sandbox.documents.vehicle_file import VehicleDocument
 from sim import ActorSpec, JointSpec, Plane, Quat, Scene, Vec3
+from sim.maths.trigonometry import atan2
 from sim.maths.vector import X_AXIS, Y_AXIS, length
 from sim.parameters.declare import ORIGIN
 from sim.scene.joint_specs import JointOptions
@@ -75,7 +76,7 @@ def _vehicle(vehicle: Vehicle, row: Any, first_wheel: int, gravity: float) -> Pl
     entrant = Entrant(
         VehicleDocument(**asdict(as_base(params, VehicleParams))),
         (x, y - float(ride_height(params, gravity)), z),
-        math.degrees(math.atan2(ahead.x, ahead.z)),
+        math.degrees(atan2(ahead.x, ahead.z)),
     )
     wheels = slice(first_wheel, first_wheel + len(params.wheels))
     return PlacedVehicle(vehicle.id, entrant, params, start, wheels)
