@@ -10,7 +10,7 @@ from sim.geometry.searching import Search, begin_search, next_met, nodes_of
 from sim.jit import Span, inline, minimum, raw_scratch, subroutine
 from sim.maths.rotation import conjugate
 from sim.maths.vector import ZERO, Vec3, cross, dot, length
-from sim.state.contacts import MESH_PATCHES, Touches
+from sim.state.contacts import MAX_POINTS, MESH_PATCHES, Touches
 from sim.state.world import World
 
 _SAME_PATCH = 0.9995  # Normals within about 2 degrees.
@@ -44,6 +44,7 @@ def touch_mesh(world: World, row: int, travel: Vec3, reach: float, touches: Touc
         for i in range(place + 1, MESH_PATCHES):
             if _likeness(world, row, groups[i]) > _likeness(world, row, groups[best]):
                 best = i
+        thin_out(groups[best])
         replace_points(world, row, groups[best], ZERO)
         anchor_points(world, row, groups[best])
         groups[best] = groups[place]
@@ -93,7 +94,8 @@ def _add_points(group: Touches, new: Touches) -> None:
             group.points[group.count] = new.points[k]
             group.count += 1
     _drop_between_ends(group)
-    thin_out(group)
+    if group.count + MAX_POINTS + 2 > len(group.points):  # The later, the less the order matters.
+        thin_out(group)
 
 
 @inline

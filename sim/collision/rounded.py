@@ -31,6 +31,7 @@ from sim.state.contacts import Touches
 # Directions within about 3.5 degrees count as parallel, and rest on two points instead of one.
 PARALLEL = 0.998
 _COINCIDENT = 1e-9
+_STRAY = 0.01  # In radii; how much higher than its nearest point a capsule may rest on two others.
 
 
 @subroutine
@@ -76,7 +77,9 @@ def touch_box(half: Vec3, core: Segment, radius: float, reach: float, out: Touch
         if on_face:
             low, high = _within(core, low, high, half, 3 - face - edge)
 
-    if high - low > 0.1 * radius:
+    # A steep core may come nearest just beyond the face's edge, and be far above it within.
+    lowest = minimum(dot(point_on(core, low), out.normal), dot(point_on(core, high), out.normal))
+    if high - low > 0.1 * radius and lowest < dot(nearest, out.normal) + _STRAY * radius:
         if on_face:
             out.normal = basis(face) * side(component(out.normal, face))
         for t in (low, high):

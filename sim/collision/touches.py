@@ -2,8 +2,10 @@
 
 from sim.jit import Span, inline, subroutine
 from sim.maths.rotation import Transform
-from sim.maths.vector import Vec3, cross, dot
+from sim.maths.vector import Vec3, cross, dot, length
 from sim.state.contacts import MAX_POINTS, Touch, Touches
+
+_CORNERS_FIRST = 1e-6  # Of points that are equally deep, the one furthest from any is a corner.
 
 
 @inline
@@ -39,7 +41,7 @@ def thin_out(touches: Touches) -> None:
         for i in range(place, touches.count):
             away = points[i].position - points[0].position
             if place == 0:
-                score = -points[i].separation
+                score = _CORNERS_FIRST * length(away) - points[i].separation
             elif place == 1:
                 score = dot(away, away)
             else:

@@ -144,3 +144,15 @@ def test_shapes_in_the_very_same_place_still_get_a_way_out(a, b):
     assert gap < -0.5
     assert np.linalg.norm(normal) == pytest.approx(1)
     assert points
+
+
+def test_a_steep_capsule_whose_tip_is_just_beyond_an_edge_is_held():
+    scene = sim.Scene()
+    scene.add_static(sim.Box((1, 1, 1)), position=(-1, -1, 0))
+    lean = sim.turn_about((0, 0, 1), 0.02)
+    tip = sim.Vec3(0.008, 0.3, 0)
+    capsule = scene.add_dynamic(
+        sim.Capsule(0.3, 0.5), position=tip + lean @ sim.Vec3(0, 0.5, 0), rotation=lean
+    )
+    scene.step(1 / 60, 4)
+    assert capsule.velocity.y > -0.05

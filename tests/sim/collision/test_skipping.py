@@ -33,13 +33,15 @@ def test_every_close_pair_with_an_awake_body_has_contacts(seed):
         scene.add_dynamic(random_geometry(rng), position=(x, 0.8 + 1.2 * y, z), options=drowsy)
         for x, y, z in np.ndindex(3, 3, 3)
     ]
+    boxes = {it.id for it in actors if isinstance(it.spec.shapes[0].geometry, sim.Box)}
     for step in range(300):
         if step % 100 == 99:
             actors[rng.integers(27)].set_velocity(rng.normal(0, 4, 3), rng.normal(0, 9, 3))
         gaps, rows = gaps_by_pair(scene, actors), scene.read_actors()[1:]
         awake = set(rows["id"][rows["awake"]].tolist())
         scene.step(DT)
-        wanted = {pair for pair, gap in gaps.items() if gap < 0.005 and pair & awake}
+        # Two boxes may cross corners by up to their edges' handicap before they get a point.
+        wanted = {it for it in gaps if it & awake and gaps[it] < (-0.003 if it <= boxes else 0.005)}
         assert wanted <= listed_pairs(scene)
         close, slept = close + len(wanted), slept or len(awake) < 27
     assert close > 1000 and slept

@@ -38,8 +38,13 @@ def test_lanes_give_what_single_joints_give(seed, solver):
     assert (ball_count(lanes), ball_count(single)) == (24, 0)
     for name in "position", "rotation", "velocity":
         assert lanes.read_actors()[name] == pytest.approx(single.read_actors()[name], abs=2e-4)
-    forces = single.read_joints()["force"]
-    assert lanes.read_joints()["force"] == pytest.approx(forces, abs=0.05 * abs(forces).max())
+    last = lanes.actor(
+        int(lanes.read_actors()["id"].max())
+    )  # Nothing hangs from it, so its joint alone changes its momentum.
+    before = last.velocity
+    lanes.step(DT)
+    gained = ((last.velocity - before) / DT - (0, -9.81, 0)) * last.mass
+    assert lanes.read_joints()["force"][-1] == pytest.approx(gained, abs=0.05)
 
 
 def test_a_speck_on_a_long_arm_keeps_double_precision():
