@@ -71,8 +71,9 @@ class Record(metaclass=_RecordClass):
 
     @property
     def _address(self) -> int:
-        _, memory, offset = place_of(self)
-        return memory.address + offset
+        _, memory, offset = self.__dict__["_place"]  # Every call of a kernel asks, so be quick.
+        address: int = memory.address + offset
+        return address
 
     if not TYPE_CHECKING:  # Hidden from mypy so that it reports misspelt fields.
 

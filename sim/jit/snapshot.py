@@ -1,5 +1,6 @@
 """Snapshot, restore and hash of any record, free of addresses and of table capacities."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, TypeAlias
 
@@ -7,7 +8,7 @@ import xxhash
 
 from sim.jit.records import Record, place_of
 from sim.jit.spans import Item
-from sim.jit.tables import Table
+from sim.jit.tables import COUNT, Table
 
 # Marks a field of a root record that no step reads before writing it.
 Scratch: TypeAlias = Annotated[Item, "scratch"]
@@ -31,9 +32,8 @@ class State:
 
     def __init__(self, *roots: Record) -> None:
         self._parts = [part for root in roots for part in _state_in(root)]
-        self._headers = [part.header for part in self._parts if isinstance(part, Table)]
-        self._hashed: list[bytes | memoryview] = []
-        self._hashed_for: bytes | None = None  # The views hold until a table's header changes.
+        self._tables = [part for part in self._parts if isinstance(part, Table)]
+        self._fields = [part for part in self._parts if not isinstance(part, Table)]
 
     def _contents(self) -> list[memoryview]:
         return [part.bytes if isinstance(part, Table) else part for part in self._parts]
@@ -52,11 +52,9 @@ class State:
 
     def digest(self) -> str:
         """Return a 64-bit hash, as 16 hexadecimal digits."""
-        if (headers := b"".join(self._headers)) != self._hashed_for:
-            self._hashed, self._hashed_for = [], headers
-            for contents in self._contents():
-                self._hashed += len(contents).to_bytes(8, "little"), contents
-        hasher = xxhash.xxh3_64()
-        for piece in self._hashed:
-            hasher.update(piece)
+        counts = [table.header[COUNT] for table in self._tables]
+        hasher = xxhash.xxh3_64(b"".join([array("q", counts), *self._fields]))
+        for table, count in zip(self._tables, counts, strict=True):
+            if count:
+                hasher.update(table.memory.bytes[: count * table.item.size])
         return hasher.hexdigest()

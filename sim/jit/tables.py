@@ -28,7 +28,7 @@ from sim.jit.spans import Item, Span, SpanType, clear
 Result = TypeVar("Result")
 
 _HEADER = ("data", "count", "capacity", "wanted")  # One 64-bit word each, inside the owner.
-_COUNT = _HEADER.index("count")
+COUNT = _HEADER.index("count")
 _WORD = 8
 
 
@@ -59,7 +59,7 @@ class Table(Span[Item]):
         self.data = self.memory.address
 
     def __len__(self) -> int:
-        return self.header[_COUNT]
+        return self.header[COUNT]
 
     def make_room(self, rows: int) -> None:
         """Grow to hold at least ``rows``. Never call this while a kernel is running."""
