@@ -19,6 +19,7 @@ from sandbox.cli.doctor_cases import Case
 
 VERSION = 1
 _MOST_SHEETS = 4  # Of one case, as text.
+_MOMENT = 0.5  # s
 
 
 def as_json(cases: list[Case]) -> str:
@@ -53,6 +54,14 @@ def as_text(cases: list[Case]) -> str:
     return "\n\n".join("\n".join(_lines(it)) for it in cases)
 
 
+def _when(finding: Finding, rate: float) -> str:
+    """Give both ends of a long event, as its words are of its worst moment."""
+    if finding.step is None:
+        return ""
+    start, end = finding.step / rate, (finding.last_step or finding.step) / rate
+    return f" from {start:.2f} to {end:.2f} s" if end - start > _MOMENT else f" at {start:.2f} s"
+
+
 def _lines(case: Case) -> Iterator[str]:
     examination = case.examination
     yield f"{case.file}, at {1.0 / examination.step:g} Hz"
@@ -66,7 +75,7 @@ def _lines(case: Case) -> Iterator[str]:
     if (others := len(examination.patients) - _MOST_SHEETS) > 0:
         yield f"\n--json has the figures of {others} more."
     for it in case.findings:
-        when = "" if it.step is None else f" at {it.step / examination.scene.rate:.2f} s"
+        when = _when(it, examination.scene.rate)
         yield f"\n{it.severity}{when}: {sentence_of(it, examination.subject_of(it))}"
         if it.evidence:
             yield f"  Evidence: {evidence_of(it)}"

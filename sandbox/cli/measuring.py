@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 
 from sandbox.analysis.proving.catalogue import FIGURES, MANOEUVRES, manoeuvres_for
@@ -13,9 +12,8 @@ from sandbox.analysis.proving.measuring import run_manoeuvre
 from sandbox.analysis.proving.outcome import Outcome
 from sandbox.analysis.proving.sheet import Sheet, distinct
 from sandbox.cli import options
-from sandbox.cli.prepare import compile_engine, read_vehicle, tell, with_progress
+from sandbox.cli.prepare import compile_engine, tell, vehicle_to_measure, with_progress
 from sandbox.documents.files import blaming
-from sandbox.documents.overrides import vehicle_overridden
 from sandbox.errors import InputError
 
 JSON_VERSION = 1
@@ -41,7 +39,7 @@ def blank_sheets(names: Sequence[str], overrides: Sequence[str]) -> list[Sheet]:
             last.append(name)
         else:
             groups.append([name])
-    vehicles = [reduce(vehicle_overridden, overrides, read_vehicle(it)[0]) for it in groups]
+    vehicles = [vehicle_to_measure(it, overrides)[0] for it in groups]
     titles = [it.name for it in vehicles]
     labels = [
         title if title and titles.count(title) == 1 else Path(files[0]).stem

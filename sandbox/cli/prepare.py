@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,11 +11,12 @@ from msgspec.structs import replace
 import sim
 import sim.scene.taps  # Its kernels are compiled with the rest.
 from sandbox.analysis.doctor.first_look import all_advice
+from sandbox.analysis.doctor.treatment import examined
 from sandbox.documents import vehicle_file
 from sandbox.documents.checks import check_names
 from sandbox.documents.files import VEHICLES, blaming, locate
 from sandbox.documents.inputs_csv import read_inputs
-from sandbox.documents.overrides import project_overridden
+from sandbox.documents.overrides import project_overridden, vehicle_overridden
 from sandbox.documents.patterns import copies
 from sandbox.documents.project import Project, open_project, with_clean, with_guest
 from sandbox.documents.scene_file import SceneDocument
@@ -117,6 +119,18 @@ def read_vehicle(
     for assumption in vehicle.assumptions:
         tell(f"  - {assumption}")
     return vehicle, None
+
+
+def vehicle_to_measure(
+    names: list[str], overrides: Sequence[str]
+) -> tuple[VehicleDocument, Path | None]:
+    """Return a vehicle after ``--set``, and its file. Tell of what would spoil its figures."""
+    vehicle, home = read_vehicle(names)
+    vehicle = reduce(vehicle_overridden, overrides, vehicle)
+    seen = examined(vehicle)
+    for advice in all_advice(seen.scene, seen.cast):
+        tell(advice)
+    return vehicle, home
 
 
 def compile_engine() -> int:

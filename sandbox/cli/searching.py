@@ -1,7 +1,6 @@
 """What ``sweep`` and ``tune`` share: their options, and getting workers and a journal ready."""
 
 import contextlib
-import functools
 import math
 import os
 from collections.abc import Iterator
@@ -90,15 +89,13 @@ def subject_of(
     names: list[str], overrides: list[str] | None
 ) -> tuple["VehicleDocument", Path | None]:
     """Return the vehicle after ``--set``, and its file."""
-    from sandbox.cli.prepare import read_vehicle
-    from sandbox.documents.overrides import vehicle_overridden
+    from sandbox.cli.prepare import vehicle_to_measure
 
     if len(names) > 1 and not all(it.lower().endswith(".json") for it in names):
         raise InputError(
             f"{names[1]}: give one vehicle, and repeat an option for each of its values"
         )
-    vehicle, home = read_vehicle(names)
-    return functools.reduce(vehicle_overridden, overrides or (), vehicle), home
+    return vehicle_to_measure(names, overrides or ())
 
 
 def trace_of(choice: TraceChoice, vehicle: "VehicleDocument") -> "Trace | None":

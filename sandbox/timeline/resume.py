@@ -123,7 +123,9 @@ def _start_of(
         max(-len(gearbox.reverse), min(int(car[it]), len(gearbox.forward)))  # It may have lost one.
         for it in ("gear", "target_gear")
     )
-    unknown = 0.5 * gearbox.shift_time if gear != target else math.inf
+    unknown = 0.5 * gearbox.shift_time
+    if gear == target:  # The frames may show the end of a shift, though not its beginning.
+        unknown = lasted(lambda it: it["gear"] == it["target_gear"], math.inf) + gearbox.shift_time
     since = lasted(lambda it: it["target_gear"] == car["target_gear"], max(unknown, len(past) * dt))
     # A shift's clock starts after its first substep.
     since += dt * (1.0 - 1.0 / params.substeps) if gear != target else 0.0

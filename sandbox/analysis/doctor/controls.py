@@ -81,6 +81,9 @@ def on_driving(patient: Patient) -> Iterator[Finding]:
         shares = [(i in numbers) / max(len(numbers), 1) for i in range(len(params.wheels))]
         fix = patient.fix("Drive them all", {path: shares, "differential.speed_ratios": shares})
         yield patient.finding("not_driven", path, f"no wheel is driven: set {path}", fix=fix)
+    if not params.engine.peak_torque:
+        path = "engine.peak_torque"
+        yield patient.finding("not_driven", path, f"its engine gives nothing: set {path}")
     gears = {cue.gear for cue in script if isinstance(cue.gear, int)}
     if script and params.autobox.pull_away == "never" and not gears:
         yield patient.finding(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from sandbox.analysis.doctor import controls, geometry, masses, steadiness, units
+from sandbox.analysis.doctor import blunders, controls, geometry, masses, steadiness, units
 from sandbox.analysis.doctor.bodies import on_bodies
 from sandbox.analysis.doctor.finding import Evidence, Finding
 from sandbox.analysis.doctor.patient import Patient, is_held
@@ -32,6 +32,10 @@ _ON_ITS_WHEELS: tuple[Check, ...] = (
     geometry.on_ackermann,
     geometry.on_tipping,
     controls.on_brakes,
+    blunders.on_weak_brakes,
+    blunders.on_damping,
+    blunders.on_steering,
+    blunders.on_clearance,
     steadiness.on_springs,
     steadiness.on_eased_dampers,
     steadiness.on_chatter,
@@ -98,7 +102,7 @@ class Examination:
             yield from (mistakes := [*units.on_units(patient)])
             checks: list[Check] = [controls.on_driving, self.on_game, controls.on_autobox]
             if not mistakes:
-                checks += [geometry.on_stance, masses.on_inertia]
+                checks += [geometry.on_stance, masses.on_inertia, blunders.on_gears]
                 checks += _ON_ITS_WHEELS if patient.unit.stands else ()
             for check in checks:
                 yield from check(patient)

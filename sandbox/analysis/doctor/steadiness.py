@@ -47,7 +47,14 @@ def on_springs(patient: Patient) -> Iterator[Finding]:
     by_damper = stability.springs_hold(undamped, step, substeps)
     part, name = ("damper", "damping") if by_damper else ("spring", "stiffness")
     softer: dict[str, float] = {}
-    for field in ("damping",) if by_damper else ("damping", "stiffness"):
+    eased = [
+        it._replace(rate=it.rate * min(own / _ROOM, 1.0))
+        for it, own in zip(unit.corners, margins, strict=True)
+    ]
+    keeps_dampers = not by_damper and stability.springs_hold(
+        unit._replace(corners=eased), step, substeps
+    )
+    for field in (name,) if by_damper or keeps_dampers else ("damping", "stiffness"):
         rates = {
             it.number: tidy(getattr(it.wheel.suspension, field) * own / _ROOM, 3)
             for it, own in zip(unit.corners, margins, strict=True)

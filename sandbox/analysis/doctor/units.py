@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sandbox.analysis.doctor.finding import Evidence, Finding
@@ -16,6 +17,8 @@ _LENGTHS = {"centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254}
 _DEGREE = math.pi / 180.0
 _LARGEST_RADIUS = 3.0  # m; a mining truck's is 2.
 _MOST_REVS = 2500.0  # rad/s; a racing engine's are 2,000.
+_MOST_GRAVITY = 100.0  # m/s²
+_SQUARE_CENTIMETRE = 1e-4  # m²
 
 
 class _Rule(NamedTuple):
@@ -28,6 +31,7 @@ class _Rule(NamedTuple):
     usual: float
     high: float
     others: dict[str, float]  # What to multiply by, for each unit that it may be in.
+    relative: tuple[str, Callable[[WheelParams, float], float]] | None = None  # One more of those.
 
 
 def _size(wheel: WheelParams, _: float) -> float:
@@ -46,16 +50,34 @@ def _damper(wheel: WheelParams, weight: float) -> float:
     return weight / math.sqrt(9.81 * _size(wheel, weight))
 
 
+def _critical(wheel: WheelParams, weight: float) -> float:
+    return 2.0 * math.sqrt(wheel.suspension.stiffness * weight / 9.81) or 1.0
+
+
+def _rolled_inertia(wheel: WheelParams, weight: float) -> float:
+    return weight / 9.81 * _size(wheel, weight) ** 2
+
+
 _ANGLE = "rad", lambda *_: 1.0, 0.0, 0.02, 0.4, {"degrees": _DEGREE}
 _RULES = (
     _Rule("radius", "m", lambda *_: 1.0, 0.0, 0.35, _LARGEST_RADIUS, _LENGTHS),
     _Rule("half_width", "m", _size, 0.0, 0.35, 4.0, _LENGTHS),
+    _Rule("inertia", "kg m²", _rolled_inertia, 0.0, 0.04, 20.0, {"kg cm²": _SQUARE_CENTIMETRE}),
     _Rule("suspension.travel", "m", _size, 0.0, 0.6, 4.0, _LENGTHS),
     _Rule("suspension.attachment", "m", _size, 0.0, 4.0, 60.0, _LENGTHS),
     _Rule(
         "suspension.stiffness", "N/m", _spring, 0.1, 3.0, math.inf, {"N/mm": 1e3, "lbf/in": 175.127}
     ),
-    _Rule("suspension.damping", "N s/m", _damper, 0.02, 1.5, math.inf, {"N s/mm": 1e3}),
+    _Rule(
+        "suspension.damping",
+        "N s/m",
+        _damper,
+        0.02,
+        1.5,
+        math.inf,
+        {"N s/mm": 1e3},
+        ("shares of critical damping", _critical),
+    ),
     _Rule("suspension.toe", *_ANGLE),
     _Rule("suspension.camber", *_ANGLE),
     _Rule("tire.rest_load", "N", _weight, 0.15, 1.0, math.inf, {"kilograms": 9.81, "kN": 1e3}),
@@ -67,9 +89,17 @@ _RULES = (
         20.0,
         math.inf,
         {"N/°": 1 / _DEGREE, "kN/rad": 1e3},
+        ("loads per radian", _weight),
     ),
     _Rule(
-        "tire.longitudinal_stiffness", "N", _weight, 0.5, 15.0, math.inf, {"N/%": 100.0, "kN": 1e3}
+        "tire.longitudinal_stiffness",
+        "N",
+        _weight,
+        0.5,
+        15.0,
+        math.inf,
+        {"N/%": 100.0, "kN": 1e3},
+        ("loads", _weight),
     ),
 )
 
@@ -97,7 +127,7 @@ def on_units(patient: Patient) -> Iterator[Finding]:
     """Name the first wheel that has each mistake. The fix is for all that have it."""
     params, enabled = patient.params, enabled_wheels(patient.params)
     weight = params.chassis.mass * patient.unit.gravity / max(len(enabled), 1)
-    if mistaken := _on_mass(patient, enabled, weight):
+    if mistaken := _on_gravity(patient) or _on_mass(patient, enabled, weight):
         yield mistaken
         return
     wheels = {i: plain(params.wheels[i]) for i in enabled}
@@ -109,8 +139,11 @@ def on_units(patient: Patient) -> Iterator[Finding]:
         if not (odd := [i for i, it in ratios.items() if it and not rule.low <= it <= rule.high]):
             continue
         ratio, path = ratios[odd[0]], f"wheels.{odd[0]}.{rule.path}"
+        others = dict(rule.others)
+        if rule.relative:
+            others[rule.relative[0]] = rule.relative[1](params.wheels[odd[0]], weight)
         other, factor = min(
-            rule.others.items(), key=lambda it: abs(math.log(ratio * it[1] / rule.usual))
+            others.items(), key=lambda it: abs(math.log(ratio * it[1] / rule.usual))
         )
         converted = patient.for_wheels(rule.path, {i: _converted(values[i], factor) for i in odd})
         fits, given = rule.low <= ratio * factor <= rule.high, _magnitude(values[odd[0]])
@@ -133,6 +166,37 @@ def on_units(patient: Patient) -> Iterator[Finding]:
             Evidence("given", revs * 60.0 / math.tau, "rpm"),
             fix=patient.fix("Read it as rpm", speeds),
         )
+    if enabled:
+        yield from _on_drivetrain(patient, max(_size(params.wheels[i], weight) for i in enabled))
+
+
+def _on_drivetrain(patient: Patient, radius: float) -> Iterator[Finding]:
+    """Find what an engine that works in centimetres or milliseconds has left."""
+    params = patient.params
+    inertia = params.chassis.mass * radius**2
+    torque = "N m", 100.0 * 9.81 * inertia / radius, "kg cm²/s²", _SQUARE_CENTIMETRE
+    rules = {"brake.torque": torque, "handbrake.torque": torque, "direct_drive.torque": torque}
+    if params.drive == "engine":
+        rules["engine.peak_torque"] = torque
+        rules["engine.inertia"] = "kg m²", inertia, "kg cm²", _SQUARE_CENTIMETRE
+        rules["gearbox.shift_time"] = "s", 20.0, "milliseconds", 1e-3
+    for path, (unit, most, other, factor) in rules.items():
+        if (given := attrgetter(path)(params)) > most:
+            yield patient.finding(
+                "unit_mistake",
+                path,
+                f"{path} is {given:g} {unit}; is that in {other}?",
+                Evidence("given", given, unit),
+                fix=patient.fix(f"Read it as {other}", {path: tidy(given * factor, 6)}),
+            )
+
+
+def _on_gravity(patient: Patient) -> Finding | None:
+    """Blame it, and not each of the rates that it makes look small."""
+    if (gravity := patient.unit.gravity) <= _MOST_GRAVITY:
+        return None
+    message = f"its gravity is {gravity:g} m/s²; is that in cm/s²?"
+    return patient.finding("unit_mistake", "", message, Evidence("given", gravity, "m/s²"))
 
 
 def _on_mass(patient: Patient, enabled: list[int], weight: float) -> Finding | None:

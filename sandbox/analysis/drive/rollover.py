@@ -17,6 +17,7 @@ _BEFORE = 0.7  # s before that in which the cause is looked for.
 _BLOW = 0.5  # m/s that a hit must give the vehicle.
 _KERB = 0.2  # Radii by which the road must step up.
 _SLAM = 1.0  # m/s at which a wheel must meet its stop.
+_EVEN = 0.1  # Radii within which a road is one plane.
 
 
 class _Cause(NamedTuple):
@@ -39,7 +40,9 @@ def rollover(it: CarClip) -> Iterator[Sign]:
         if is_over[tipped : spell.start].any():  # It is still the same tumble.
             continue
         lead = slice(max(tipped - round(_BEFORE * it.clip.rate), 0), tipped + 1)
-        cause = _hit(it, lead) or _step(it, lead) or _stop(it, lead) or _grip(it, lead)
+        # On an even road, it is the turn itself that drives a wheel onto its stop.
+        first, second = (_grip, _stop) if _is_even(it, lead) else (_stop, _grip)
+        cause = _hit(it, lead) or _step(it, lead) or first(it, lead) or second(it, lead)
         cause = cause or _otherwise(it, tipped)
         speed = float(lengths(it.car["velocity"][lead.start]))
         yield it.clip.sign(
@@ -53,6 +56,15 @@ def rollover(it: CarClip) -> Iterator[Sign]:
             parameter=cause.parameter,
             fix=cause.fix,
         )
+
+
+def _is_even(it: CarClip, lead: slice) -> bool:
+    """Tell whether it kept a wheel down throughout, and all on one plane."""
+    wheels, grounded = it.wheels[lead], it.grounded[lead]
+    if not grounded.any(1).all():
+        return False
+    heights = wheels["road_point"][grounded] @ wheels["road_normal"][grounded][0]
+    return bool(np.ptp(heights) < _EVEN * it.radius.min())
 
 
 def _otherwise(it: CarClip, frame: int) -> _Cause:

@@ -43,8 +43,9 @@ def slope(outcome: Outcome) -> None:
     slid = (trace["position"][0, 2] - trace["position"][:, 2]) / math.cos(math.radians(CREEP_SLOPE))
     title = f"Braked on {CREEP_SLOPE:.0f}°"
     outcome.plot(title, "Time, s", "Way downhill, mm", Curve("", trace.time, 1000 * slid))
-    creep, speeds = _creep(trace), abs(trace.last(_WATCHED)["speed"])
-    slides = creep > HELD and speeds[-1] - speeds[0] > 0.1 * creep
+    halves = np.array_split(abs(trace.last(_WATCHED)["speed"]), 2)  # Means, as wheels may chatter.
+    creep = _creep(trace)
+    slides = creep > HELD and halves[1].mean() - halves[0].mean() > 0.1 * creep
     outcome.give("slope_creep", 1000 * creep, "it slides away, ever faster" * bool(slides))
     if creep > HELD and not slides:
         outcome.remarks.setdefault("brake_slope", "on more it creeps, at a steady speed")

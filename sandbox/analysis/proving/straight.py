@@ -31,11 +31,11 @@ def acceleration(outcome: Outcome) -> None:
     trial.run_until(lambda it: it["speed"].max() >= TEST_SPEED or _has_peaked(it), LONGEST, 2.5)
     trace = trial.trace.after(_SETTLING)
     outcome.plot("Acceleration", "Time, s", "Speed, km/h", _speed_curve(trace))
+    outcome.require_sound()
     times = {it: on_reaching(it * KMH, trace["speed"], trace.time) for it in (60, 100)}
     for speed, time in times.items():
         outcome.give(f"time_to_{speed}", time)
     if None in times.values():
-        outcome.require_sound()
         raise SpoiltError(f"it reaches only {max(trace['speed'].max(), 0.0) / KMH:.0f} km/h")
 
 

@@ -35,6 +35,7 @@ _MOST_STEPS = 1200  # In one call, which bounds the tape.
 _ROLLED = 0.5  # The cosine of a tilt from which nothing comes back.
 _WILDEST_SPEED = 3000.0  # m/s
 _FALLEN = -20.0  # m
+_THROWN = 3.0  # m/s off the road. Nothing on a course gives that, but a spring that is unstable.
 
 
 class Course(NamedTuple):
@@ -158,6 +159,7 @@ class Trial:
         tipped = up @ normal < _ROLLED
         mishaps = {
             "the simulation blew up": ~sane | ~np.isfinite(up).all((1, 2)),
+            "the simulation threw it into the air": (units["velocity"] @ normal > _THROWN).any(1),
             "it fell through the road": units["position"][:, 0] @ normal < _FALLEN,
             "it rolled over": tipped[:, 0],
             "its trailer rolled over": tipped.any(1),

@@ -23,6 +23,7 @@ _DAMPINGS = 1e-7, 1e-4, 3e-3, 0.05, 0.5, 4.0  # As shares of the greatest curvat
 _GAIN = 0.99  # A step must bring the sum below this share of what it was.
 _SAMPLES, _RESTARTS = 12, 2  # The first is for each range.
 _SAME_PLACE = 0.02
+_FAINT = 1e-3  # A miss that changes by less is taken not to have.
 _ALIKE = 0.999  # The cosine between two effects that cannot be told apart.
 
 
@@ -133,8 +134,8 @@ class Search:
         for i in range(len(reaches)):
             low, high = (point if it.misses is None else it for it in probes[2 * i : 2 * i + 2])
             assert low.misses is not None and high.misses is not None
-            if width := high.place[i] - low.place[i]:
-                slopes[:, i] = (high.misses - low.misses) / width
+            if abs(change := high.misses - low.misses).max() > _FAINT:
+                slopes[:, i] = change / (high.place[i] - low.place[i])
         self._has_effect |= slopes.any(axis=0)
         self._slopes = slopes
         return slopes, probes

@@ -14,6 +14,7 @@ from sandbox.documents.axes import Numbers
 from sandbox.timeline.log_parting import TOLERANCES
 
 _OUTLIER = 0.05  # In tolerances. A greater difference counts only by its logarithm.
+_EXACT = 0.05  # Of that. A fit that is nearer at every moment has nothing left to find.
 _STILL_APART = 0.5  # In tolerances.
 
 
@@ -79,7 +80,7 @@ class FitTrace:
     """A shift that comes a step late, or a knock that the scene lacks, must not decide the fit."""
 
     def __init__(self, trace: Trace) -> None:
-        self._trace, self.enough = trace, 0.0
+        self._trace, self.enough = trace, _EXACT
         self.experiment: Experiment = trace
 
     def misses(self, result: Result) -> Numbers | None:

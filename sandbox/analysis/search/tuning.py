@@ -36,7 +36,7 @@ class Tuned(NamedTuple):
 
     def lines(self) -> list[str]:
         """Return it as text."""
-        lines = [f"{self.vehicle.name}, after {self.runs:,} runs:"]
+        lines = [f"{self.vehicle.name}, after {self.runs:,} run{'s' * (self.runs != 1)}:"]
         for it, value in zip(self.ranges, self.values, strict=True):
             was = "various" if it.start is None else spelt(it.start)
             lines.append(f"  {it.name}: {was} -> {spelt(value)} {it.unit}".rstrip())

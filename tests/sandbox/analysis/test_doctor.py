@@ -16,6 +16,7 @@ from sandbox.documents.cast import cast_of
 from sandbox.documents.changes import Changes
 from sandbox.documents.files import SCENES, VEHICLES, bundled_names
 from sandbox.documents.new_car.design import vehicle_for
+from sandbox.documents.overrides import vehicle_overridden
 from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
 from sandbox.documents.script import Cue
 from sandbox.timeline.amendment import value_at
@@ -33,6 +34,7 @@ from tests.sandbox.analysis.patients import (
     fixed,
     shake,
     standing,
+    steady_turn,
 )
 from tests.sandbox.analysis.test_mass_ratios import chain, changed, greatest_move, stack
 from tests.sandbox.documents.test_new_car import random_spec
@@ -41,6 +43,7 @@ from tests.sim.vehicle.garage import on_slope, tuned, watch
 PAIR = {"wheels": [0, 1], "wheelbase": 2.6, "track": 1.6}
 AT_HUBS = {"suspension_model.force_origin": "attachment"}
 SPRUNG = {"wheels.*.suspension.sprung_mass": 350}
+LOOSE_TAIL = {f"wheels.{i}.tire.lateral_stiffness": 25_000 for i in (2, 3)}
 # Each mistake in a sound car: its kind, some of its words, and the change.
 MISTAKES = [
     ("unit_mistake", "wheels.0.radius is 35 m; is that in centimetres", {"wheels.*.radius": 35}),
@@ -57,6 +60,20 @@ MISTAKES = [
     ("unit_mistake", "in rpm", {"engine.max_speed": 6500, "engine.idle_speed": 800}),
     ("unit_mistake", "in tonnes", {"chassis.mass": 1.4}),
     ("unit_mistake", "in grams", {"chassis.mass": 1.4e6}),
+    ("unit_mistake", "in shares of critical damping", {"wheels.*.suspension.damping": 0.4}),
+    ("unit_mistake", "in loads per radian", {"wheels.*.tire.lateral_stiffness": 18}),
+    ("unit_mistake", "in kg cm²?", {"wheels.*.inertia": 12_000}),
+    ("unit_mistake", "in kg cm²?", {"engine.inertia": 3000}),
+    ("unit_mistake", "in kg cm²/s²", {"engine.peak_torque": 3e6}),
+    ("unit_mistake", "in kg cm²/s²", {"brake.torque": 1.5e7}),
+    ("unit_mistake", "in milliseconds", {"gearbox.shift_time": 300}),
+    ("undamped", "0% of critical", {"wheels.*.suspension.damping": 0}),
+    ("weak_brake", "its brake can slow it by only", {"brake.torque": 60}),
+    ("weak_brake", "its handbrake can slow it by only", {"handbrake.torque": 1}),
+    ("gearing", "gear 3 is slower than gear 2", {"gearbox.forward": [3, 1.4, 2, 1]}),
+    ("gearing", "its first gear reaches", {"gearbox.final_ratio": 0.25}),
+    ("opposed_steering", "opposite ways", {"steer.wheels": [1, -1, 0, 0]}),
+    ("oversteer", "it will spin", LOOSE_TAIL),
     ("sprung_masses", "add up to 1,000 kg", {"wheels.*.suspension.sprung_mass": 250}),
     (
         "sprung_masses",
@@ -97,6 +114,40 @@ def test_a_mistake_is_named_and_its_fix_leaves_nothing_to_say(kind, words, tunin
     assert value_at(plain(vehicle), found.parameter.replace("*", "0")) is not None
     assert not findings(fixed(vehicle, found))
     assert fixed(vehicle, found).behaviour == vehicle.behaviour
+
+
+def test_a_gravity_in_centimetres_is_blamed_and_not_the_rates():
+    (found,) = examined(vehicle_overridden(car(), "gravity=981")).findings()
+    assert "is that in cm/s²" in found.message
+
+
+def test_an_engine_with_no_torque_is_told():
+    assert findings(car({"engine.peak_torque": 0})).keys() == {"not_driven"}
+
+
+def test_an_oversteering_car_spins_only_above_the_speed_that_is_named():
+    vehicle = car(LOOSE_TAIL)
+    critical = evidence(findings(vehicle)["oversteer"])["critical speed"]
+    slow, fast = (steady_turn(vehicle, it * critical, 0.002)[2] for it in (0.9, 1.1))
+    assert abs(slow) < 0.1 and abs(fast) > 0.3
+
+
+@pytest.mark.parametrize("clearance", [0.02, -0.02])
+def test_a_body_that_reaches_the_road_is_told(clearance):
+    scene, bare = standing(car({"chassis.boxes": []}))
+    scene.step(1 / 60, count=180)
+    box = {"half_extents": [0.8, bare.read()["position"][1] - clearance, 1.3]}
+    found = findings(car({"chassis.boxes": [box]}))
+    assert [*found] == ["on_its_belly"] * (clearance < 0)
+    if found:
+        assert evidence(*found.values())["ground clearance"] == pytest.approx(clearance, abs=0.005)
+
+
+def test_softening_a_wild_spring_leaves_its_damper():
+    vehicle = car(PHYSX | {"substeps": 3, "wheels.*.suspension.stiffness": 1e9})
+    cured = fixed(vehicle, findings(vehicle)["unstable_spring"])
+    assert cured.wheels[0].suspension.damping == vehicle.wheels[0].suspension.damping
+    assert "unstable_spring" not in findings(cured)
 
 
 @pytest.mark.parametrize("axles", [2, 3, 10])

@@ -22,6 +22,7 @@ from sim import ApplyImpulse, SetPose
 from tests.places import ROOT, needs_shared
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.analysis.mishaps import PHYSX, found, vehicle
+from tests.sandbox.analysis.patients import evidence
 from tests.sandbox.timeline.test_time import poison, tick
 
 GENTLY = {"throttle": 0.2, "friction": 1.0}
@@ -226,6 +227,14 @@ def test_verdicts(kind, nature, words):
     assert verdict.nature == nature
     assert words in verdict.message
     assert before == (live.latest.state_hash, live.steps)
+
+
+def test_a_swerve_that_meets_the_stops_on_a_level_road_rolls_by_grip():
+    script = [{"time": 0, "steer": 1, "gear": 0}, {"time": 0.5, "steer": -1}]
+    car = vehicle("hatchback", "wheels.*.radius=0.62", "anti_roll_bars=[]", "components={}")
+    live = m.drive(m.scene(car, script, friction=1.1), 4, (0, 0, 18))
+    assert evidence(found(live, "bottoming_out")[0])["speed of compression"] > 1
+    assert found(live, "rollover_by_grip")
 
 
 def test_a_recording_gets_the_findings_and_verdicts_of_its_run(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from sandbox import import_physx, load_vehicle
+from sandbox.analysis.doctor.patient import with_values
 from sandbox.analysis.proving import lap
 from sandbox.analysis.proving.catalogue import FIGURES, MANOEUVRES
 from sandbox.analysis.proving.lane_change import lanes_for
@@ -176,6 +177,20 @@ def test_creeping_down_a_slope_is_told_from_sliding():
     assert creeping.figures["slope_creep"] > 50 and "creeps" in creeping.remarks["brake_slope"]
     sliding = run_manoeuvre(car(friction(0.1)), "slope")
     assert sliding.remarks == {"slope_creep": "it slides away, ever faster"}
+
+
+@pytest.mark.parametrize("inertia", [4, 9, 14])
+def test_chattering_wheels_do_not_make_a_creep_a_slide(inertia):
+    outcome = run_manoeuvre(car({"behaviour": "physx", "wheels.*.inertia": inertia}), "slope")
+    assert "slope_creep" not in outcome.remarks
+
+
+@pytest.mark.parametrize("stiffness", [4e6, 1e9])
+def test_a_car_that_its_springs_throw_has_no_time(stiffness):
+    tuning = {"behaviour": "physx", "wheels.*.suspension.stiffness": stiffness}
+    outcome = run_manoeuvre(with_values(load_vehicle("saloon"), tuning), "acceleration")
+    assert {*outcome.figures.values()} == {None}
+    assert "threw it into the air" in outcome.remarks["time_to_100"]
 
 
 def test_weak_dampers_settle_later_and_a_short_travel_meets_the_stops():

@@ -36,6 +36,12 @@ def test_the_table_and_the_json_agree_and_say_what_is_missing(jounce):
     assert list(kart["figures"]) == [it for it in rows if it in FIGURES]
 
 
+def test_a_likely_mistake_is_told_beside_the_figures(jounce):
+    asked = "measure", "saloon", "--only=acceleration"
+    assert not jounce(*asked)[2]
+    assert "is that in rpm?" in jounce(*asked, "--set", "engine.max_speed=6500")[2]
+
+
 def test_physx_files_come_in_pairs_and_a_set_acts_on_every_vehicle(jounce):
     asked = "measure", *HATCHBACK, "saloon", "saloon", "--only=braking", "--json"
     dry = json.loads(jounce(*asked)[1])["vehicles"]

@@ -81,6 +81,22 @@ def test_the_true_car_follows_a_trace_that_begins_with_a_shift(files, name):
     assert max(map(abs, trace(SALOON).numbers)) < 0.05
 
 
+def test_an_autobox_still_waits_after_a_shift_that_began_before_the_table(tmp_path):
+    (tmp_path / "go.csv").write_text("time,throttle\n0,1\n")
+    options = "--vehicle", "saloon", "--inputs", tmp_path / "go.csv", "--set", "autobox.latency=3"
+    run(tmp_path, "skid_pad", *options, "--set", "autobox.up=[0.6]", seconds=4)
+    car = changed(changed(SALOON, "autobox.latency", 3), "autobox.up", [0.6])
+    assert worst_error(tmp_path / "run.csv", car) < 0.05
+
+
+def test_what_a_trace_does_not_exercise_is_left_alone(tmp_path):
+    (tmp_path / "stay.csv").write_text("time,throttle\n0,0\n")
+    run(tmp_path, "skid_pad", "--vehicle", "saloon", "--inputs", tmp_path / "stay.csv", seconds=1)
+    found = fitted(tmp_path / "run.csv", SALOON, THREE[1:], (1.25, 0.7))
+    assert found.values == pytest.approx([24_000, 0.7 * 52_000], rel=0.002)
+    assert found.notes == [f"{THREE[2]} had no effect"]
+
+
 def test_a_drive_by_the_driver_model_is_fitted_by_its_commands(tmp_path):
     run_manoeuvre(SALOON, "acceleration").trial.record(path := tmp_path / "run.mcap")
     assert worst_error(path, SALOON) < 0.01
