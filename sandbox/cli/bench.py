@@ -20,6 +20,9 @@ def bench(
         str | None,
         typer.Option(metavar="WxH", help="Also draw a picture at each step, and time its parts."),
     ] = None,
+    threads: Annotated[
+        int, typer.Option(metavar="N", min=1, max=32, help="How many threads share a step.")
+    ] = 1,
     _: options.Plugins = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the profile as JSON.")] = False,
 ) -> None:
@@ -35,7 +38,8 @@ def bench(
     if not steps:
         raise InputError(f"--seconds: {seconds:g} is less than a step of {1 / document.rate:.3g} s")
     compile_engine()
-    live = Live(Run(document))
+    run = Run(document)
+    run.scene.threads, live = threads, Live(run)
     if pixels:
         from sandbox.cli.screens import headless
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import sim
 from sandbox.cli.prepare import tell
 from sandbox.cli.screens import open_window, picture_source
+from sandbox.documents.changes import Roster
 from sandbox.documents.describing import described
 from sandbox.documents.files import unused
 from sandbox.documents.project import Project
@@ -40,7 +41,8 @@ class ScriptRun(Run):
             super().advance()
 
     def frame(self) -> Frame:
-        if not fits(frame := super().frame(), self.cast):
+        frame = super().frame()
+        if not fits(frame, Roster(self.cast, frame.tuning.changes)):
             raise RuntimeError("on_step cannot add or remove a vehicle, or restore another cast")
         return frame
 

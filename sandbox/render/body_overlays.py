@@ -141,7 +141,8 @@ def _tree_lines(stage: Stage, only: int | None, level: int) -> list[tuple[int, s
     found, room = [], MOST_NODES
     for actor, shape in (it for it in surfaces_of(stage) if only in (None, it[0])):
         assert isinstance(shape.geometry, sim.TriangleMesh | sim.Heightfield)
-        boxes = boxes_at_level(surface_of(shape.geometry).nodes, level)
+        # A level of eight children stands for three of the broad phase's two.
+        boxes = boxes_at_level(surface_of(shape.geometry).nodes, (level + 2) // 3)
         if len(boxes) <= room:
             low, high = boxes.reshape(-1, 2, 1, 1, 3).swapaxes(0, 1)
             found.append((actor, shape, (low + high) / 2 + _CUBE * (high - low) / 2))

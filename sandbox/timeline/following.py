@@ -38,9 +38,9 @@ def require_showable(cast: Cast, edit: Edit) -> None:
         raise ParameterError("", reason)
 
 
-def fits(frame: Frame, cast: Cast) -> bool:
-    """Tell whether a frame has the rows that its tuning says."""
-    roster, vehicles, joints = Roster(cast, frame.tuning.changes), cast.vehicles, frame.joints["id"]
+def fits(frame: Frame, roster: Roster) -> bool:
+    """Tell whether a frame has the rows of a roster."""
+    vehicles, joints = roster.cast.vehicles, frame.joints["id"]
     return (
         np.array_equal(frame.actors["id"], roster.ids)
         and np.array_equal(joints[joints != GRIP], roster.joint_ids)

@@ -15,6 +15,7 @@ from mcap.exceptions import McapError
 from msgspec.structs import asdict, replace
 
 from sandbox.documents.cast import cast_of
+from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.errors import InputError
@@ -71,6 +72,7 @@ class Recording:
             self._contents = functools.lru_cache(_OPEN_CHUNKS)(self._read_contents)
             self._tuning = functools.lru_cache(64)(self._read_tuning)
             self._last_tuning: Tuning | None = None
+            self._roster: Roster | None = None  # Of the frame last read.
             self._frame = functools.lru_cache(8)(self._read_frame)
             self._read_scene()
             first = layout.step_at(file.listings[layout.FRAMES][0].time, self.document.rate)
@@ -154,7 +156,9 @@ class Recording:
             frame = self._decoder.decode(message, self._tuning(tuning_number(message)))
             if frame.step != step:
                 raise ValueError(f"it has frame {frame.step} in the place of frame {step}")
-            if not fits(frame, self.cast):
+            if self._roster is None or self._roster.changes is not frame.tuning.changes:
+                self._roster = Roster(self.cast, frame.tuning.changes)
+            if not fits(frame, self._roster):
                 raise ValueError(f"frame {step} does not fit its scene")
         return frame
 

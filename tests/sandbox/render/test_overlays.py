@@ -309,7 +309,7 @@ def test_the_levels_of_a_tree_go_from_the_whole_mesh_to_its_triangles():
         points = np.stack(lines(sketch_of("Mesh BVH", run, level=level)), 1).reshape(-1, 3)
         return turn.inv().apply(points - origin).reshape(-1, 24, 3)
 
-    assert [len(boxes(level)) for level in range(3)] == [1, 2, 4]
+    assert len(boxes(0)) == 1 < len(boxes(1)) == len(boxes(3)) <= 8 < len(boxes(4))
     for level, parts in ((0, vertices[None]), (12, vertices[triangles])):
         drawn, wanted = (np.hstack([it.min(1), it.max(1)]) for it in (boxes(level), parts))
         assert len(drawn) == len(wanted)

@@ -79,7 +79,7 @@ def test_any_edits_show_in_every_frame_and_replay_exactly(seed, tmp_path):
         source = rng.choice([live, recording])
         moment = Moment(source.frame(step - 1), frame := source.frame(step), 0.5)
         stage = Stage(run.document, run.cast, changes=frame.tuning.changes)
-        assert fits(frame, run.cast)
+        assert fits(frame, Roster(run.cast, frame.tuning.changes))
         shown = {it.id: it.spec for it in stage.actors}
         assert (
             shown | dict(zip(stage.joint_ids.tolist(), stage.joints, strict=True)) == truths[step]
