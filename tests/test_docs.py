@@ -44,3 +44,8 @@ def test_the_example_scenes_run(tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [it for it in targets if not (page.parent / it).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_page_has_the_marks_of_a_merge(page):
+    assert not re.findall(r"^[<>]{7} .*", page.read_text(encoding="utf-8"), re.MULTILINE)

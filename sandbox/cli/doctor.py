@@ -26,7 +26,9 @@ def doctor(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option("-o", "--out", metavar="OUT.toml", help="Write the vehicle with the fixes."),
+        typer.Option(
+            "-o", "--output", metavar="OUT.toml", help="Write the vehicle with the fixes."
+        ),
     ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 1 if there is an error or a warning.")

@@ -10,7 +10,7 @@ from sandbox.analysis.doctor.treatment import examined, treated
 from sandbox.analysis.doctor.wording import values_of
 from sandbox.analysis.drive.findings import drive_findings
 from sandbox.cli import options
-from sandbox.cli.prepare import compile_engine, read_vehicle, tell
+from sandbox.cli.prepare import compile_engine, paired, read_vehicle, tell
 from sandbox.documents import vehicle_file
 from sandbox.documents.cast import cast_of
 from sandbox.documents.checks import check_names
@@ -37,13 +37,10 @@ def cases_of(
     files: list[str], overrides: list[str], seconds: float, exportable: bool, out: Path | None
 ) -> list[Case]:
     """Examine each. JSON files go in pairs. With ``out``, the findings are those that are left."""
-    halves = [it for it in files if it.lower().endswith(".json")]
-    groups = [[it] for it in files if it not in halves]
-    groups += [halves[i : i + 2] for i in range(0, len(halves), 2)]
-    groups.sort(key=lambda it: files.index(it[0]))
+    groups = paired(files)
     kinds = [_kind_of(it[0]) for it in groups]
     if out and kinds != ["vehicle"]:
-        raise InputError("--out: it writes one vehicle, so give one vehicle and nothing else")
+        raise InputError("--output: it writes one vehicle, so give one vehicle and nothing else")
     if overrides and "recording" in kinds:
         raise InputError("--set does not apply to a recording")
     cases = []

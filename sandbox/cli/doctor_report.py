@@ -15,6 +15,7 @@ from sandbox.analysis.doctor.wording import (
     sentence_of,
     values_of,
 )
+from sandbox.analysis.figures.sheet import caveats_on
 from sandbox.cli.doctor_cases import Case
 
 VERSION = 1
@@ -29,6 +30,7 @@ def as_json(cases: list[Case]) -> str:
             "id": it.placed.id,
             "name": it.placed.entrant.document.name,
             "figures": {figure.name: figure.value for figure in figures_for(it)},
+            "caveats": caveats_on(it.params),
         }
         for case in cases
         for it in case.examination.patients
@@ -63,6 +65,7 @@ def _lines(case: Case) -> Iterator[str]:
             if {*cells} != {"-"}:
                 row = "".join(f" {it:>8}" for it in cells)
                 yield f"  {title:<26}{row}" + f"   by {figure.by}" * bool(figure.by)
+        yield from (f"  {it}" for it in caveats_on(patient.params))
     if (others := len(examination.patients) - _MOST_SHEETS) > 0:
         yield f"\n--json has the figures of {others} more."
     for it in case.findings:

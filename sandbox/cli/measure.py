@@ -50,7 +50,8 @@ def measure(
     sheets = measuring.blank_sheets(vehicles, overrides or [])
     watched = measuring.watched_manoeuvre(watch, sheets)
     recordings = measuring.recording_paths(record, sheets, names)
-    measuring.refuse_outputs(report, list(recordings), [*vehicles, check], force)
+    options.refuse_as_page(report)
+    options.refuse_overwriting([report, *recordings], [*vehicles, check], force)
 
     measuring.fill_in(sheets, names)
     print(measuring.json_of(sheets, limits) if as_json else measuring.table_of(sheets), flush=True)

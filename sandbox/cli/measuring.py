@@ -12,8 +12,7 @@ from sandbox.analysis.proving.limits import Limits, failures_of
 from sandbox.analysis.proving.measuring import run_manoeuvre
 from sandbox.analysis.proving.outcome import Outcome
 from sandbox.analysis.proving.sheet import Sheet, distinct
-from sandbox.cli import options
-from sandbox.cli.prepare import compile_engine, read_vehicle, tell, with_progress
+from sandbox.cli.prepare import compile_engine, paired, read_vehicle, tell, with_progress
 from sandbox.documents.files import blaming
 from sandbox.documents.overrides import vehicle_overridden
 from sandbox.errors import InputError
@@ -33,14 +32,8 @@ def chosen_manoeuvres(
 
 
 def blank_sheets(names: Sequence[str], overrides: Sequence[str]) -> list[Sheet]:
-    """Read the vehicles. A JSON file and the one after it make one."""
-    groups: list[list[str]] = []
-    for name in names:
-        last = groups[-1] if groups else []
-        if len(last) == 1 and all(it.lower().endswith(".json") for it in (*last, name)):
-            last.append(name)
-        else:
-            groups.append([name])
+    """Read the vehicles, and give each a name of its own."""
+    groups = paired(names)
     vehicles = [reduce(vehicle_overridden, overrides, read_vehicle(it)[0]) for it in groups]
     titles = [it.name for it in vehicles]
     labels = [
@@ -71,17 +64,6 @@ def recording_paths(
         for stem, sheet in zip(stems, sheets, strict=True)
         for it in manoeuvres
     }
-
-
-def refuse_outputs(
-    report: Path | None, recordings: list[Path], inputs: list[str | Path | None], force: bool
-) -> None:
-    """Refuse, before any work, an output that could not or should not be written."""
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{report}: the report is a web page; end the name with .html")
-    if report and not report.parent.is_dir():
-        raise InputError(f"{report}: there is no folder {report.parent}")
-    options.refuse_overwriting([report, *recordings], inputs, force)
 
 
 def fill_in(sheets: Sequence[Sheet], manoeuvres: Sequence[str]) -> None:

@@ -159,6 +159,13 @@ def refuse_missing_folder(output: Path | None) -> None:
         raise InputError(f"{output}: there is no folder {output.parent}; make it first")
 
 
+def refuse_as_page(report: Path | None) -> None:
+    """Refuse a report that a browser would not open, or that has nowhere to go."""
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{report}: the report is a web page; end the name with .html")
+    refuse_missing_folder(report)
+
+
 def refuse_as_document(output: Path | None, inputs: list[str | Path | None], force: bool) -> None:
     """Do the same for a TOML file, which under another suffix could not be opened again."""
     if output and output.suffix.lower() != ".toml":

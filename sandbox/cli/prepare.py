@@ -100,6 +100,20 @@ def _few(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
+def paired(names: Sequence[str]) -> list[list[str]]:
+    """Return a group for each file, but one for each two JSON files, which make one vehicle."""
+    groups: list[list[str]] = []
+    half: list[str] = []
+    for name in names:
+        if not name.lower().endswith(".json"):
+            groups.append([name])
+        elif len(half) == 1:
+            half.append(name)
+        else:
+            groups.append(half := [name])
+    return groups
+
+
 def read_vehicle(
     names: list[str], differential: Any = "multi_wheel"
 ) -> tuple[VehicleDocument, Path | None]:

@@ -54,8 +54,7 @@ def sweep(
     from sandbox.cli.run_counter import RunCounter
     from sandbox.documents.files import blaming
 
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{report}: the report is a web page; end the name with .html")
+    options.refuse_as_page(report)
     options.refuse_overwriting([csv, report], [*vehicle, trace, scene, *(plugins or ())], force)
     searching.require_writable([csv, report], journal)
     if bool(measure) == bool(trace):

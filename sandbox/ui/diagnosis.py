@@ -29,7 +29,7 @@ class Diagnosis:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.chosen: Finding | None = None  # As it was when the user picked it.
-        self.has_failed = False
+        self._is_unfinished = False  # Whether an errand has begun, and has not come to its end.
         self._watch: Watch | None = None
         self._last = time.perf_counter(), 0.05  # When an errand ended, and the CPU time it took.
         self._budget: tuple[Hashable, Budget | None] = None, None
@@ -45,13 +45,20 @@ class Diagnosis:
         """How many frames are yet to be examined."""
         return self._watch.backlog if self._watch else len(self.source.steps)
 
+    @property
+    def omission(self) -> str:
+        """A sentence on what is not examined, if anything is not."""
+        if not self.source.errands.has(self) and self._is_unfinished:
+            return "The examination failed, and has stopped."
+        return self._watch.omission if self._watch else ""
+
     def keep_up(self, is_on_show: bool = False) -> None:
         """Set off the next errand. With no thread for it, do so only if it ``is_on_show``."""
         errands, (ended, worked) = self.source.errands, self._last
         share = _SHARE_IF_WANTED if is_on_show or self.source.paused else _SHARE
         rest = max(worked / share - worked, _LULL * (self.backlog < 2 * _BATCH))
         is_due = time.perf_counter() >= ended + rest if errands.started else is_on_show
-        if is_due and not (self.has_failed or errands.has(self)):
+        if is_due and not (self._is_unfinished or errands.has(self)):
             errands.want(
                 self, Urgency.IDLE, self._examined(_SHIFT if errands.started else math.inf)
             )
@@ -59,7 +66,7 @@ class Diagnosis:
     def _examined(self, seconds: float) -> Job[None]:
         from sandbox.analysis.drive.watch import Watch
 
-        source, began, self.has_failed = self.source, time.thread_time(), True
+        source, began, self._is_unfinished = self.source, time.thread_time(), True
         watch, player = self._watch, source.player
         if not watch or (player and all(it.id != player.id for it in watch.examiner.vehicles)):
             watch = self._watch = Watch(source)
@@ -69,7 +76,7 @@ class Diagnosis:
             watch.examiner.catch_up()
         # Other errands may have had the thread meanwhile.
         self._last = time.perf_counter(), min(time.thread_time() - began, 0.5)
-        self.has_failed = False
+        self._is_unfinished = False
 
     def show(self, finding: Finding) -> None:
         """Choose a finding, and go to where it began."""

@@ -13,7 +13,6 @@ from sandbox.analysis.proving.sheet import Sheet, distinct
 from sandbox.documents.project import Project
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated
-from sandbox.documents.vehicle_file import Game
 from sandbox.timeline.in_force import player_seat
 from sandbox.timeline.live import Live
 from sandbox.timeline.openers import Opened, live_source
@@ -41,8 +40,8 @@ class Proving:
         vehicle = seated(scene)[player_seat(files.source)]
         kept = self.sheets[1 - MOST_SHEETS :]
         name = distinct([*(it.name for it in kept), vehicle.name])[-1]
-        stepped = replace(vehicle, game=Game(scene.rate, scene.settings.solver))
-        self.sheets = [*kept, Sheet(name, stepped, {})]
+        game = replace(vehicle.game, rate=scene.rate, solver=scene.settings.solver)
+        self.sheets = [*kept, Sheet(name, replace(vehicle, game=game), {})]
         self.waiting, self._running = list(MANOEUVRES), None
 
     def stop(self) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from sandbox.analysis.vectors import rotated
 from sandbox.documents.cast import PlacedActor
 from sim import ActorSpec, Shape, geometry_bounds
 from sim.parameters.declare import Vector
@@ -75,8 +76,7 @@ def bodies_of(dynamic: Sequence[PlacedActor], pull: Vector) -> Bodies:
     mass, gravity_scale, group, mask = table[:, :4].T
     centre, half, rotation, position = np.split(table[:, 4:], [3, 6, 10], axis=1)
 
-    twice = 2.0 * np.cross(rotation[:, None, :3], np.eye(3))
-    axes = np.eye(3) + rotation[:, None, 3:] * twice + np.cross(rotation[:, None, :3], twice)
+    axes = rotated(rotation[:, None], np.eye(3))
     centre = position + np.einsum("ni,nij->nj", centre, axes)
     half = np.einsum("ni,nij->nj", half, abs(axes))
     gravity = np.array(pull)

@@ -6,7 +6,7 @@ from typing import Any
 from sandbox.analysis.doctor.finding import Evidence, Finding
 from sandbox.analysis.doctor.patient import Patient
 from sandbox.analysis.figures.cornering import friction_of
-from sandbox.analysis.figures.gearing import by_gear
+from sandbox.analysis.figures.gearing import by_gear, drive_shares
 from sandbox.analysis.figures.ride import tidy
 
 _HYSTERESIS = 0.8  # A fix shifts down at this share of where a shift up lands.
@@ -33,7 +33,7 @@ def on_brakes(patient: Patient) -> Iterator[Finding]:
         values |= {} if any(brake.wheels) else {f"{name}.wheels": shares}
         path = f"{name}.{'wheels' if brake.torque else 'torque'}"
         yield patient.finding(
-            f"no_{name}",
+            "no_brake" if name == "brake" else "no_handbrake",
             path,
             f"it has no {name}: {path} is 0",
             Evidence("torque that locks a wheel", locking, "N m"),
@@ -70,13 +70,13 @@ def on_driving(patient: Patient) -> Iterator[Finding]:
     """Find why it will stand still, or ignore its script."""
     params = patient.params
     script: Sequence[Any] = patient.placed.entrant.script
-    differential, direct = params.differential, params.direct_drive
+    direct = params.direct_drive
     if params.drive == "direct":
         if not (direct.torque and any(direct.wheels)) and (script or not patient.is_trailer):
             message = "no wheel is driven: set direct_drive.torque and direct_drive.wheels"
             yield patient.finding("not_driven", "direct_drive", message)
         return
-    if differential.type != "legacy_four_wheel" and not any(differential.torque_ratios):
+    if not any(drive_shares(params)):
         path, numbers = "differential.torque_ratios", {it.number for it in patient.unit.corners}
         shares = [(i in numbers) / max(len(numbers), 1) for i in range(len(params.wheels))]
         fix = patient.fix("Drive them all", {path: shares, "differential.speed_ratios": shares})

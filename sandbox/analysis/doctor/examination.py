@@ -12,7 +12,7 @@ from sandbox.analysis.doctor.finding import Evidence, Finding
 from sandbox.analysis.doctor.patient import Patient, is_held
 from sandbox.analysis.doctor.solving import Loads
 from sandbox.analysis.figures.sheet import Figure, figures_of
-from sandbox.analysis.figures.statics import standing_of
+from sandbox.analysis.figures.statics import G, standing_of
 from sandbox.documents.cast import Cast, PlacedVehicle, train_of
 from sandbox.documents.changes import Roster
 from sandbox.documents.game_notices import notices_on
@@ -21,7 +21,6 @@ from sandbox.timeline.frame import Tuning
 from sandbox.timeline.what_if.changes import step_rate
 from sim import Vec3
 
-EARTH = 9.81  # m/s²; vehicles are judged by it in a scene that has no gravity.
 SEVERITIES = "error", "warning", "note"
 
 Check = Callable[[Patient], Iterator[Finding]]
@@ -77,7 +76,8 @@ class Examination:
         """Return the units of one train."""
         given = [*map(self.tuning.params_of, train)]
         joins = [(Vec3(*it.hitch), Vec3(*it.eye)) for it in train[0].entrant.document.trailers]
-        standing = standing_of(given, joins, math.hypot(*self.tuning.settings.gravity) or EARTH)
+        gravity = math.hypot(*self.tuning.settings.gravity) or G  # With none, nothing stands.
+        standing = standing_of(given, joins, gravity)
         return [
             Patient(it, given[i], standing[i:], self.step, self._roads, self.exportable)
             for i, it in enumerate(train)

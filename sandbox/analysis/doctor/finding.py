@@ -5,6 +5,56 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 Severity: TypeAlias = Literal["error", "warning", "note"]
+Kind: TypeAlias = Literal[
+    # Of parameters.
+    "unit_mistake",
+    "sprung_masses",
+    "inertia",
+    "stale_inertia",
+    "force_points",
+    "ackermann",
+    "cannot_stand",
+    "bottomed_at_rest",
+    "tips_before_sliding",
+    "no_brake",
+    "no_handbrake",
+    "autobox_hunts",
+    "unstable_spring",
+    "eased_damper",
+    "wheel_chatter",
+    "slope_creep",
+    "not_driven",
+    "not_steered",
+    "stays_in_neutral",
+    "missing_gear",
+    "other_rate",
+    "unlike_its_game",
+    "mass_ratio",
+    "few_iterations",
+    "no_ccd",
+    # Of a drive.
+    "bottoming_out",
+    "wheel_lift",
+    "rollover_by_grip",
+    "rollover_by_kerb",
+    "rollover_by_bump_stop",
+    "rollover_by_chassis_hit",
+    "rollover_by_flight",
+    "rollover_by_slope",
+    "rollover_by_other",
+    "lock_up",
+    "wheelspin",
+    "hard_coasting",
+    "gear_hunting",
+    "chatter",
+    "creep",
+    "tunnelling",
+    "deep_penetration",
+    "energy_gain",
+    "blow_up",
+    "force_budget",
+    "not_examined",
+]
 
 
 class Evidence(msgspec.Struct, frozen=True):
@@ -26,7 +76,7 @@ class Fix(msgspec.Struct, frozen=True):
 class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """``kind`` never changes, so that a script can go by it. ``message`` is a plain sentence."""
 
-    kind: str
+    kind: Kind
     severity: Severity
     message: str
     evidence: tuple[Evidence, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from sandbox.analysis.doctor.finding import Evidence, Finding, Fix, Severity
+from sandbox.analysis.doctor.finding import Evidence, Finding, Fix, Kind, Severity
 from sandbox.analysis.figures.cornering import Roads
 from sandbox.analysis.figures.statics import Standing
 from sandbox.documents.cast import PlacedVehicle
@@ -62,7 +62,7 @@ class Patient:
 
     def finding(
         self,
-        kind: str,
+        kind: Kind,
         parameter: str,
         message: str,
         *evidence: Evidence,

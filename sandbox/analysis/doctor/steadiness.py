@@ -11,10 +11,7 @@ from sandbox.analysis.doctor.fixes import taking_substeps
 from sandbox.analysis.doctor.patient import Patient
 from sandbox.analysis.figures import stability
 from sandbox.analysis.figures.ride import tidy
-from sandbox.documents.cast import chassis_axes
-from sim import Vec3
-from sim.maths.rotation import conjugate
-from sim.maths.vector import absolute
+from sandbox.analysis.figures.statics import inertia_of
 from sim.vehicle import VehicleParams
 from sim.vehicle.parameters.sequence import MAX_SUBSTEPS
 
@@ -136,7 +133,7 @@ def on_creep(patient: Patient) -> Iterator[Finding]:
     if params.behaviour != "physx":
         return
     chassis, model = params.chassis, params.tire_model
-    inertia = np.array(absolute(conjugate(chassis_axes(chassis)) @ Vec3(*chassis.inertia)))
+    inertia = np.array(inertia_of(chassis))
     arms, pull = np.array([it.tire_point for it in unit.corners]), math.sin(math.radians(_SLOPE))
     speeds, cure = [], {}
     for name, way in ("longitudinal", (0, 0, 1)), ("lateral", (1, 0, 0)):

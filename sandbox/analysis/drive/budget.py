@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
-from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, cross, lengths, rotated
+from sandbox.analysis.doctor.finding import Evidence, Finding, Fix, Kind
+from sandbox.analysis.drive.clip import CarClip, Numbers, Sign
 from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.vectors import cross, lengths, rotated
 
 HARD_COASTING = 1.5  # m/s²; real cars lose about 1 in a middle gear.
 _STEADY = 0.02  # m/s²
@@ -69,7 +70,7 @@ class Budget(NamedTuple):
         return f"{share:.0%} of this {change}, {abs(self.acceleration):.2f} m/s², is {name}."
 
     def finding(
-        self, kind: str = "force_budget", lead: str = "", fix: Fix | None = None
+        self, kind: Kind = "force_budget", lead: str = "", fix: Fix | None = None
     ) -> Finding:
         """Return it as a note."""
         forces = self.shares | {

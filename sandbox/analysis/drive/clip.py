@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.analysis.doctor.finding import Finding
+from sandbox.analysis.doctor.finding import Finding, Kind
+from sandbox.analysis.vectors import cross, rotated
 from sandbox.documents.cast import Cast, PlacedVehicle, row_of
 from sandbox.documents.changes import Roster
 from sandbox.timeline.frame import Frame, Readings
@@ -60,10 +61,10 @@ class Clip:
                 if stop - start >= seconds * self.rate:
                     yield slice(start, stop)
 
-    def sign(self, frames: slice, weight: float, **fields: Any) -> Sign:
+    def sign(self, frames: slice, weight: float, kind: Kind, **fields: Any) -> Sign:
         """Return a finding about some of its frames."""
         step, last = self.first + int(frames.start), self.first + int(frames.stop) - 1
-        return Sign(Finding(step=step, last_step=last, **fields), float(weight))
+        return Sign(Finding(kind=kind, step=step, last_step=last, **fields), float(weight))
 
     def name_of(self, actor: int) -> str:
         """Return what a sentence calls an actor or a vehicle."""
@@ -142,23 +143,6 @@ class CarClip:
             if (chosen == group & self.enabled[-1]).all():
                 return f"{words} wheels of {self.name}"
         return f"{len(wheels)} wheels of {self.name}"
-
-
-def rotated(rotations: Numbers, vectors: Numbers) -> Numbers:
-    """Turn vectors by quaternions."""
-    twice = 2.0 * cross(rotations, vectors)
-    return np.asarray(vectors + rotations[..., 3:] * twice + cross(rotations, twice))
-
-
-def cross(a: Numbers, b: Numbers) -> Numbers:
-    """Return the cross products of the first three columns, in less time than NumPy's takes."""
-    parts = [a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in ((1, 2), (2, 0), (0, 1))]
-    return np.stack(parts, -1)
-
-
-def lengths(vectors: Numbers) -> Numbers:
-    """Return the length of each vector."""
-    return np.asarray(np.sqrt(np.vecdot(vectors, vectors)))
 
 
 def peak_of(values: Numbers) -> tuple[int, ...]:

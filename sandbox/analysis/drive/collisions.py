@@ -7,7 +7,8 @@ import numpy as np
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.doctor.fixes import more_iterations
 from sandbox.analysis.drive.bodies import Bodies
-from sandbox.analysis.drive.clip import Clip, Numbers, Sign, lengths, rotated, sentence
+from sandbox.analysis.drive.clip import Clip, Numbers, Sign, sentence
+from sandbox.analysis.vectors import lengths, rotated
 
 DEEP = 0.25  # Of the thinner body's thickness.
 STUCK = 0.25  # s, after which an overlap is more than a hard landing.

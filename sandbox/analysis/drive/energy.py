@@ -12,17 +12,9 @@ import numpy as np
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.doctor.fixes import more_iterations, sweeping
 from sandbox.analysis.drive.bodies import Bodies
-from sandbox.analysis.drive.clip import (
-    CarClip,
-    Clip,
-    Numbers,
-    Sign,
-    lengths,
-    peak_of,
-    rotated,
-    sentence,
-)
+from sandbox.analysis.drive.clip import CarClip, Clip, Numbers, Sign, peak_of, sentence
 from sandbox.analysis.drive.collisions import MOST_SIGNS
+from sandbox.analysis.vectors import lengths, rotated
 from sandbox.timeline.handwork import GRIP
 
 LEAST_GAIN = 0.5  # J/kg: enough to lift it by 5 cm.

@@ -46,9 +46,8 @@ def drive_findings(drive: Source | SceneDocument, seconds: float = 10.0) -> list
     if slowing := watch.examiner.slowing:
         name = watch.examiner.vehicles[0].entrant.document.name
         findings.append(slowing.finding(lead=f"{name} slowed hardest here. "))
-    if (seen := len(watch.examiner.vehicles)) < (count := len(source.cast.vehicles)):
-        message = f"Events were looked for in the first {seen} of the {count:,} vehicles."
-        findings.append(Finding(kind="not_examined", severity="note", message=message))
+    if watch.omission:
+        findings.append(Finding(kind="not_examined", severity="note", message=watch.omission))
     if isinstance(source, Live) and source.failure:
         step = source.steps[-1]
         findings.append(

@@ -7,8 +7,9 @@ import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.doctor.fixes import taking_substeps
-from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, lengths, sentence
+from sandbox.analysis.drive.clip import CarClip, Numbers, Sign, sentence
 from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.vectors import lengths
 from sim.vehicle.parameters.sequence import MAX_SUBSTEPS
 
 SWING = 0.15  # Of a wheel's share of the weight.

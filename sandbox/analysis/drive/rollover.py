@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.doctor.finding import Evidence, Fix
+from sandbox.analysis.doctor.finding import Evidence, Fix, Kind
 from sandbox.analysis.doctor.fixes import sweeping
-from sandbox.analysis.drive.clip import CarClip, Sign, lengths, peak_of, sentence
+from sandbox.analysis.drive.clip import CarClip, Sign, peak_of, sentence
 from sandbox.analysis.figures.ride import tidy
+from sandbox.analysis.vectors import lengths
 
 OVER = math.cos(math.radians(80.0))
 _TIPPING = math.radians(15.0)  # More than it had leant, at the least.
@@ -17,10 +18,11 @@ _BEFORE = 0.7  # s before that in which the cause is looked for.
 _BLOW = 0.5  # m/s that a hit must give the vehicle.
 _KERB = 0.2  # Radii by which the road must step up.
 _SLAM = 1.0  # m/s at which a wheel must meet its stop.
+_PLACES = "wheels.*.suspension.attachment"
 
 
 class _Cause(NamedTuple):
-    name: str
+    kind: Kind
     words: str
     evidence: tuple[Evidence, ...]
     parameter: str
@@ -45,7 +47,7 @@ def rollover(it: CarClip) -> Iterator[Sign]:
         yield it.clip.sign(
             slice(tipped, spell.start + 1),
             -it.clip.first,  # The first clip to show it has seen the most of its cause.
-            kind=f"rollover_by_{cause.name}",
+            kind=cause.kind,
             severity="warning",
             message=sentence(f"{it.name} rolled over at {3.6 * speed:.0f} km/h: {cause.words}."),
             evidence=(Evidence("speed", speed, "m/s"), *cause.evidence),
@@ -57,14 +59,24 @@ def rollover(it: CarClip) -> Iterator[Sign]:
 
 def _otherwise(it: CarClip, frame: int) -> _Cause:
     normals = it.wheels["road_normal"][frame, it.grounded[frame]]
+    spin = Evidence("spin", float(lengths(it.car["angular_velocity"][frame])), "rad/s")
     if not len(normals):
-        spin = Evidence("spin", float(lengths(it.car["angular_velocity"][frame])), "rad/s")
-        return _Cause("flight", "it left the ground turning, and went over in the air", (spin,), "")
+        return _Cause(
+            "rollover_by_flight",
+            "it left the ground turning, and went over in the air",
+            (spin,),
+            "chassis.options.angular_damping",
+        )
     slope = math.acos(min(float((normals @ it.clip.gravity).max()) / -it.clip.g, 1.0))
     if slope > _TIPPING:
         words = f"the ground sloped by {math.degrees(slope):.0f} degrees"
-        return _Cause("slope", words, (Evidence("slope", slope, "rad"),), "")
-    return _Cause("other", "neither grip, a kerb, a bump stop nor a hit accounts for it", (), "")
+        return _Cause("rollover_by_slope", words, (Evidence("slope", slope, "rad"),), _PLACES)
+    return _Cause(
+        "rollover_by_other",
+        "neither grip, a kerb, a bump stop nor a hit accounts for it",
+        (spin,),
+        _PLACES,
+    )
 
 
 def _height(it: CarClip, frame: int) -> float:
@@ -91,9 +103,9 @@ def _hit(it: CarClip, lead: slice) -> _Cause | None:
     name, evidence = it.clip.name_of(other), (Evidence("impulse", blow, "N s"),)
     if is_kerb:
         words = f"it tripped on a kerb, {name}, which gave it {blow:,.0f} N s"
-        return _Cause("kerb", words, evidence, "chassis.material.dynamic_friction")
+        return _Cause("rollover_by_kerb", words, evidence, "chassis.material.dynamic_friction")
     words = f"its chassis hit {name}, which gave it {blow:,.0f} N s"
-    return _Cause("chassis_hit", words, evidence, "chassis.boxes")
+    return _Cause("rollover_by_chassis_hit", words, evidence, "chassis.boxes")
 
 
 def _step(it: CarClip, lead: slice) -> _Cause | None:
@@ -104,7 +116,9 @@ def _step(it: CarClip, lead: slice) -> _Cause | None:
     kerb = it.clip.name_of(int(it.wheels["road_actor"][lead][at, wheel]))
     words = f"its {it.wheel_name(wheel)} jumped {100 * rise:.0f} cm onto a kerb, {kerb}"
     evidence = (Evidence("step in the road", rise, "m"),)
-    return _Cause("kerb", words, evidence, "suspension_model.query", sweeping(it.id, it.params))
+    return _Cause(
+        "rollover_by_kerb", words, evidence, "suspension_model.query", sweeping(it.id, it.params)
+    )
 
 
 def _stop(it: CarClip, lead: slice) -> _Cause | None:
@@ -117,8 +131,8 @@ def _stop(it: CarClip, lead: slice) -> _Cause | None:
     evidence, path = (Evidence("speed of compression", speed, "m/s"),), "limit_restitution"
     if it.params.suspension_model.limit_restitution:
         fix = Fix("Take the bounce out of the stops", it.id, {f"suspension_model.{path}": 0.0})
-        return _Cause("bump_stop", words, evidence, f"suspension_model.{path}", fix)
-    return _Cause("bump_stop", words, evidence, f"wheels.{wheel}.suspension.travel")
+        return _Cause("rollover_by_bump_stop", words, evidence, f"suspension_model.{path}", fix)
+    return _Cause("rollover_by_bump_stop", words, evidence, f"wheels.{wheel}.suspension.travel")
 
 
 def _grip(it: CarClip, lead: slice) -> _Cause | None:
@@ -146,4 +160,4 @@ def _grip(it: CarClip, lead: slice) -> _Cause | None:
         Evidence("half track over height", threshold),
     )
     fix = Fix("Have the tires slide first", it.id, values)
-    return _Cause("grip", words, evidence, "wheels.0.tire.friction_vs_slip", fix)
+    return _Cause("rollover_by_grip", words, evidence, "wheels.0.tire.friction_vs_slip", fix)

@@ -39,6 +39,12 @@ class Watch:
         return self.examiner.findings if self.epoch == self.source.epoch else []
 
     @property
+    def omission(self) -> str:
+        """A sentence on the vehicles that it passes over, if there are any."""
+        seen, count = len(self.examiner.vehicles), len(self.source.cast.vehicles)
+        return f"Events are looked for in only {seen} of the {count:,} vehicles." * (seen < count)
+
+    @property
     def backlog(self) -> int:
         """How many frames it has yet to see."""
         steps = self.source.steps

@@ -9,6 +9,8 @@ from sandbox.analysis.figures import cornering, stability
 from sandbox.analysis.figures.gearing import top_speeds
 from sandbox.analysis.figures.ride import ride_of
 from sandbox.analysis.figures.statics import Standing
+from sandbox.analysis.figures.understeer import understeer_gradient
+from sim.vehicle import VehicleParams
 
 
 class Figure(msgspec.Struct, frozen=True):
@@ -22,6 +24,8 @@ class Figure(msgspec.Struct, frozen=True):
 
 
 _PLACES, _FRICTION = "wheels.*.suspension.attachment", "wheels.*.tire.friction_vs_slip"
+# The figures allow for these, or do not depend on them.
+_KNOWN = {"abs", "aerodynamics", "magic_formula", "rolling_resistance", "traction_control"}
 MEANINGS = {
     "ride_frequency": "Of the mass that each wheel carries, on its spring. Cars have 1 to 2 Hz.",
     "damping_ratio": "1 just stops a spring from swinging. Cars have 0.2 to 0.7.",
@@ -35,8 +39,8 @@ MEANINGS = {
     "centre_of_mass_height": "Above the road, at rest.",
     "rollover_threshold": "The steady turn that lifts all the inner wheels.",
     "grip_limit": "The steady turn in which the weaker end slides, on the scene's best road.",
-    "understeer_gradient": "The further steering that each g takes, in a gentle turn. "
-    "Below 0 it oversteers.",
+    "understeer_gradient": "The further steering that each g takes, in a gentle turn "
+    "at 80 km/h. Below 0 it oversteers.",
     "gear_speed": "At the rev limit, if no tire slips.",
 }
 
@@ -45,10 +49,10 @@ def figures_of(train: Sequence[Standing], step: float, roads: cornering.Roads) -
     """Return the figures of the first of some units, which tows the others."""
     unit, figures = train[0], []
     if unit.stands:
-        steering = cornering.steering_of(train)
+        radians = understeer_gradient(train, roads)
         loads = {it.number: it.load for it in unit.corners}
         axles: list[float | None] = [sum(loads[i] for i in it) for it in unit.params.axles]
-        gradient = math.degrees(steering.gradient) if steering else None
+        gradient = None if radians is None else math.degrees(radians)
         figures = [
             *_by_wheel(unit, step),
             Figure("axle_load", axles, "N", "axle", "chassis.mass"),
@@ -61,6 +65,17 @@ def figures_of(train: Sequence[Standing], step: float, roads: cornering.Roads) -
         speeds: list[float | None] = [*top_speeds(unit.params)]
         figures.append(Figure("gear_speed", speeds, "m/s", "gear", "gearbox.forward"))
     return figures
+
+
+def caveats_on(params: VehicleParams) -> list[str]:
+    """Return a sentence for each part of a vehicle that its figures leave out."""
+    caveats = []
+    if (air := params.components.get("aerodynamics")) and air.downforce_area:
+        force = "downforce" if air.downforce_area > 0.0 else "lift"
+        caveats.append(f"Only the understeer gradient allows for its {force}.")
+    if unknown := sorted(params.components.keys() - _KNOWN):
+        caveats.append(f"The figures leave out {', '.join(unknown)}.")
+    return caveats
 
 
 def _by_wheel(unit: Standing, step: float) -> Iterator[Figure]:

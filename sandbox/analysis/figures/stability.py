@@ -5,11 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.analysis.figures.statics import Corner, Standing, bar_rates, levers
-from sandbox.documents.cast import chassis_axes
-from sim import Vec3
-from sim.maths.rotation import conjugate
-from sim.maths.vector import absolute
+from sandbox.analysis.figures.statics import Corner, Standing, bar_rates, inertia_of, levers
 from sim.vehicle import VehicleParams, WheelParams
 from sim.vehicle.parameters.sequence import Entries
 
@@ -64,7 +60,7 @@ def spring_substeps(params: VehicleParams) -> int:
 def _mobility(unit: Standing) -> np.ndarray:
     """Return the inverses of the mass, and of the inertias in pitch and in roll."""
     chassis = unit.params.chassis
-    inertia = absolute(conjugate(chassis_axes(chassis)) @ Vec3(*chassis.inertia))
+    inertia = inertia_of(chassis)
     return 1.0 / np.maximum([chassis.mass, inertia.x, inertia.z], 1e-12)
 
 

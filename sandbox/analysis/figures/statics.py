@@ -11,9 +11,11 @@ from sandbox.documents.stance import Joins
 from sim import Quat, Vec3
 from sim.maths.rotation import conjugate
 from sim.maths.scalar import clamp, path_at
-from sim.vehicle import VehicleParams, WheelParams
+from sim.maths.vector import absolute
+from sim.vehicle import Chassis, VehicleParams, WheelParams
 from sim.vehicle.parameters.layout import as_driven, enabled_wheels
 
+G = 9.81  # m/s²; the unit of a figure in g, whatever the scene's gravity.
 FULL_LEAN = 0.1  # rad; at which the engine has a tire stand on its shoulder.
 _BUMP_STOP = 1000.0  # Its stiffness, in springs.
 _MOST_ROUNDS = 30
@@ -117,6 +119,11 @@ def standing_of(train: Sequence[VehicleParams], joins: Joins, gravity: float) ->
 def levers(point: Vec3, pitch: float = 0.0, roll: float = 0.0) -> np.ndarray:
     """Return how far a point rises with the height, with the nose up, and with the left up."""
     return np.array([1.0, point.z - point.y * pitch, point.x - point.y * roll])
+
+
+def inertia_of(chassis: Chassis) -> Vec3:
+    """Return its moments in pitch, yaw and roll."""
+    return absolute(conjugate(chassis_axes(chassis)) @ Vec3(*chassis.inertia))
 
 
 def bar_rates(params: VehicleParams, corners: Sequence[Corner]) -> np.ndarray:

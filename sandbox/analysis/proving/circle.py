@@ -4,11 +4,12 @@ from functools import cache
 
 import numpy as np
 
+from sandbox.analysis.figures.statics import G
 from sandbox.analysis.plots import Curve
 from sandbox.analysis.proving.gradients import axle_slips, find_gradients
 from sandbox.analysis.proving.layout import why_unsteered
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
-from sandbox.analysis.proving.trace import KMH, G, Trace, running_mean
+from sandbox.analysis.proving.trace import KMH, Trace, running_mean
 from sandbox.analysis.proving.trial import Course
 from sandbox.documents.driver import Driver
 from sandbox.documents.scene_file import Circle

@@ -7,19 +7,20 @@ from functools import lru_cache
 
 import numpy as np
 
+from sandbox.analysis.figures.gearing import CRUISE, speed_near
+from sandbox.analysis.figures.statics import G
 from sandbox.analysis.proving.layout import (
     front_less_rear,
-    speed_near,
     wheel_places,
     why_unsteered,
 )
 from sandbox.analysis.proving.outcome import Outcome
-from sandbox.analysis.proving.trace import KMH, G, Trace
+from sandbox.analysis.proving.trace import KMH, Trace
 from sandbox.documents.axes import Numbers
 from sandbox.documents.driver import Driver
 from sim.vehicle import VehicleParams
 
-SPEEDS = 80 * KMH, 40 * KMH  # The second is for a vehicle that is not steady at the first.
+SPEEDS = CRUISE, 40 * KMH  # The second is for a vehicle that is not steady at the first.
 LEVELS = np.array([0.0, 0.02, 0.04, 0.06, 0.08])  # g
 _HOLD = 9.0  # s on each arc.
 _STEADY = 0.55, 0.85  # The part of an arc that counts.

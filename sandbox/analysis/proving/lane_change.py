@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.analysis.figures.gearing import geared_speed
 from sandbox.analysis.plots import Curve
-from sandbox.analysis.proving.layout import Outline, geared_speed, outline_of
+from sandbox.analysis.proving.layout import Outline, outline_of
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.analysis.proving.searching import highest
 from sandbox.analysis.proving.trace import KMH, Trace

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from sandbox.analysis.figures.statics import G
 from sandbox.analysis.plots import Curve
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.analysis.proving.searching import highest
-from sandbox.analysis.proving.trace import KMH, G, Trace
+from sandbox.analysis.proving.trace import KMH, Trace
 from sandbox.analysis.proving.trial import Course, Trial
 from sandbox.documents.axes import Numbers
 from sandbox.documents.driver import Driver

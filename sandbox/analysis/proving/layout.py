@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.analysis.figures.gearing import by_gear, drive_shares, top_speeds
 from sandbox.documents.axes import Numbers
 from sim.vehicle import VehicleParams
 from sim.vehicle.parameters.layout import enabled_wheels
@@ -64,40 +65,19 @@ def why_unsteered(params: VehicleParams) -> str:
 
 def why_undriven(params: VehicleParams) -> str:
     """Return why it cannot move by itself, or nothing if it can."""
-    if params.drive == "direct":
-        driven = params.direct_drive.torque and any(params.direct_drive.wheels)
-    else:
-        driven = params.engine.peak_torque and any(params.differential.torque_ratios)
-    return "" if driven else "it has no drive of its own"
-
-
-def geared_speed(params: VehicleParams) -> float:
-    """Return its speed at the rev limit in top gear. Direct drive has none."""
-    if params.drive == "direct":
-        return np.inf
-    ratio = min(params.gearbox.forward) * params.gearbox.final_ratio
-    return params.engine.max_speed / ratio * _mean_radius(params)
-
-
-def speed_near(params: VehicleParams, wanted: float) -> float:
-    """Return a speed, or a lower one if it is geared too low to hold that."""
-    return min(wanted, 0.8 * geared_speed(params))
+    torque = params.direct_drive.torque if params.drive == "direct" else params.engine.peak_torque
+    return "" if torque and any(drive_shares(params)) else "it has no drive of its own"
 
 
 def gear_at(params: VehicleParams, speed: float) -> tuple[int, float]:
     """Return the lowest gear in which it would cruise at a speed, and the engine's speed there."""
     if params.drive == "direct":
         return 1, 0.0
-    limit, spin = params.engine.max_speed, speed / _mean_radius(params) * params.gearbox.final_ratio
-    ups = params.autobox.up
-    for gear, ratio in enumerate(params.gearbox.forward, 1):
-        if spin * ratio < 0.9 * limit * min(ups[min(gear, len(ups)) - 1], 0.85):
-            break
-    return gear, min(spin * ratio, limit)
-
-
-def _mean_radius(params: VehicleParams) -> float:
-    return sum(it.radius for it in params.wheels) / len(params.wheels)
+    tops = top_speeds(params)
+    ups = by_gear(params.autobox.up, len(tops))
+    fitting = (i for i, top in enumerate(tops) if speed < 0.9 * top * min(ups[i], 0.85))
+    row = next(fitting, len(tops) - 1)
+    return row + 1, params.engine.max_speed * min(speed / tops[row], 1.0)
 
 
 def _left(params: VehicleParams) -> Numbers:

@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from sandbox.analysis.figures.gearing import speed_near
+from sandbox.analysis.figures.statics import G
 from sandbox.analysis.plots import Curve
-from sandbox.analysis.proving.layout import outline_of, speed_near, wheel_places
+from sandbox.analysis.proving.layout import outline_of, wheel_places
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.analysis.proving.searching import highest
 from sandbox.analysis.proving.straight import straight_at
-from sandbox.analysis.proving.trace import KMH, G, Trace
+from sandbox.analysis.proving.trace import KMH, Trace
 from sandbox.analysis.proving.trial import Course
 from sandbox.documents.scene_file import Prop
 from sim import Cylinder, Shape

@@ -2,20 +2,20 @@
 
 import numpy as np
 
+from sandbox.analysis.figures.gearing import CRUISE, speed_near
+from sandbox.analysis.figures.statics import G
 from sandbox.analysis.plots import Curve
 from sandbox.analysis.proving.layout import (
     front_less_rear,
     lock_of,
-    speed_near,
     wheelbase_of,
     why_unsteered,
 )
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
 from sandbox.analysis.proving.straight import straight_at
-from sandbox.analysis.proving.trace import KMH, G, Trace, on_reaching
+from sandbox.analysis.proving.trace import KMH, Trace, on_reaching
 from sim.maths.scalar import clamp
 
-SPEED = 80 * KMH
 LATERAL = 0.1 * G  # The turn that is aimed for, in which tires are still nearly linear.
 _RUN_UP, _TURN, _STEADY = 5.0, 4.0, 1.0  # s
 _TRIES = 5
@@ -25,7 +25,7 @@ _NEAR = 0.1  # Of that turn.
 def step_steer(outcome: Outcome) -> None:
     """Find the steering that gives the turn, and measure the response to it."""
     params = outcome.vehicle.params
-    speed = speed_near(params, SPEED)
+    speed = speed_near(params, CRUISE)
     if unsteered := why_unsteered(params):
         _run_up(outcome, speed)
         raise SpoiltError(unsteered)

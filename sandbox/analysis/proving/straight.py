@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from sandbox.analysis.figures.statics import G
 from sandbox.analysis.plots import Curve
 from sandbox.analysis.proving.outcome import Outcome, SpoiltError
-from sandbox.analysis.proving.trace import KMH, G, Trace, on_reaching, running_mean
+from sandbox.analysis.proving.trace import KMH, Trace, on_reaching, running_mean
 from sandbox.analysis.proving.trial import Trial
 from sandbox.documents.axes import Numbers
 from sandbox.documents.driver import Driver

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from sandbox.analysis.figures.statics import G
 from sandbox.documents.axes import Numbers
 
-G, KMH = 9.81, 1 / 3.6
+KMH = 1 / 3.6
 
 
 class Trace(NamedTuple):
@@ -64,12 +65,6 @@ class Trace(NamedTuple):
 def joined(traces: Sequence[Trace]) -> Trace:
     """Return consecutive traces as one."""
     return Trace(*map(np.concatenate, zip(*traces, strict=True)))
-
-
-def turned(rotations: Numbers, vectors: Numbers) -> Numbers:
-    """Rotate vectors by unit quaternions."""
-    twice = 2.0 * np.cross(rotations[..., :3], vectors)
-    return np.asarray(vectors + rotations[..., 3:] * twice + np.cross(rotations[..., :3], twice))
 
 
 def on_reaching(level: float, rising: Numbers, values: Numbers) -> float | None:

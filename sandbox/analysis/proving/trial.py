@@ -14,7 +14,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from sandbox.analysis.proving.layout import gear_at
-from sandbox.analysis.proving.trace import Trace, joined, turned
+from sandbox.analysis.proving.trace import Trace, joined
+from sandbox.analysis.vectors import rotated
 from sandbox.documents.driver import Driver, line_of
 from sandbox.documents.files import replacing
 from sandbox.documents.scene_file import Circle, Entrant, Prop, SceneDocument, Strip
@@ -22,7 +23,7 @@ from sandbox.documents.seats import with_newcomer
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.run import Run, built
 from sandbox.timeline.spare_scene import spare_scene
-from sim import Edit, Plane, Quat, Shape, Vec3
+from sim import Edit, ParameterError, Plane, Quat, Shape, Vec3
 from sim.maths.rotation import turn_about
 from sim.maths.vector import X_AXIS
 from sim.vehicle import Commands, Drive, Follow, Restart, vehicle_of
@@ -31,6 +32,7 @@ from sim.vehicle.tape import step_with_tape
 if TYPE_CHECKING:
     from sandbox.timeline.replay import Replay
 
+MOST_RATE = 2000.0  # Hz. A trace keeps every step, and may last for minutes.
 _MOST_STEPS = 1200  # In one call, which bounds the tape.
 _ROLLED = 0.5  # The cosine of a tilt from which nothing comes back.
 _WILDEST_SPEED = 3000.0  # m/s
@@ -66,6 +68,10 @@ class Trial:
             markings=tuple(course.markings),
         )
         self.document = with_newcomer(scene, [0], vehicle)
+        if (rate := self.document.rate) > MOST_RATE:
+            raise ParameterError(
+                "game.rate", f"is {rate:g} Hz, and manoeuvres are driven at up to {MOST_RATE:g}"
+            )
         self._scene, cast = built(self.document, spare_scene(self.document.settings))
         self.train, self.dt = cast.vehicles, 1.0 / self.document.rate
         self.params, self._id = self.train[0].params, self.train[0].id
@@ -146,7 +152,7 @@ class Trial:
         units, wheels = watched.vehicles, watched.wheels[:, : len(self.params.wheels)]
         time = self.dt * np.arange(self._steps + 1, self._steps + 1 + count, dtype=np.float64)
         with np.errstate(all="ignore"):
-            ahead, up = (turned(units["rotation"], it) for it in self._axes)
+            ahead, up = (rotated(units["rotation"], it) for it in self._axes)
             kept = self._steps_before_mishap(units, up, wheels["spin"])
         by_wheel = (wheels[it].copy() for it in ("steer", "jounce", "spin"))
         self._pieces.append(Trace(time, units, ahead, up, *by_wheel).rows(slice(kept)))

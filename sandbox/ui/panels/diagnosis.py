@@ -34,9 +34,12 @@ def diagnosis_panel(desk: Desk) -> None:
 
 def _draw_events(desk: Desk, findings: list[Finding]) -> None:
     diagnosis, rate = desk.diagnosis, desk.source.document.rate
+    if omission := diagnosis.omission:
+        note(omission)
+        desk.mark("events omitted")
     if diagnosis.backlog > 2 * rate:
         note(f"{diagnosis.backlog / rate:.0f} s are yet to be examined.")
-    elif not findings:
+    elif not (findings or omission):
         note("Nothing has gone amiss.")
     if not findings:
         return

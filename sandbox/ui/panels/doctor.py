@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sandbox.analysis.doctor.examination import Examination, figures_for, in_order
 from sandbox.analysis.doctor.finding import Finding
 from sandbox.analysis.doctor.wording import cells_of
-from sandbox.analysis.figures.sheet import MEANINGS, Figure
+from sandbox.analysis.figures.sheet import MEANINGS, Figure, caveats_on
 from sandbox.documents.cast import train_of
 from sandbox.ui.desk import Desk
 from sandbox.ui.finding_card import choose_exportable, draw_finding, draw_preview
@@ -51,6 +51,8 @@ class DoctorPanel:
                 imgui.push_id(i)
                 note(name)
                 _draw_figures(desk, owner, params, figures)
+                for caveat in caveats_on(params):
+                    note(caveat)
                 imgui.pop_id()
         imgui.end_child()
 

@@ -3,8 +3,11 @@
 import math
 from functools import reduce
 
+from msgspec.structs import replace
+
 from sandbox.analysis.drive.findings import watched
 from sandbox.documents.overrides import vehicle_overridden
+from sandbox.documents.patterns import Grid
 from sandbox.documents.physx import import_physx
 from sandbox.documents.scene_file import scene_from
 from sandbox.documents.vehicle_file import load_vehicle
@@ -96,6 +99,23 @@ def cornered(friction=1.3):
     return drive(scene(tall_car(), script, friction=friction), 5, (0, 0, 25))
 
 
+def thrown(spin=3.0):
+    return drive(scene(vehicle()), 1, (0, 8, 0), 3.0, spin=(0, 0, spin))
+
+
+def banked(degrees=50):
+    tilt = math.radians(degrees)
+    settings = {"gravity": [9.81 * math.sin(tilt), -9.81 * math.cos(tilt), 0]}
+    return drive(scene(tall_car(), [{"time": 0, "brake": 1}], friction=2, settings=settings), 3)
+
+
+def toppled(right=0.1):
+    """It stands on level ice, with all its wheels to the left of its centre of mass."""
+    changes = [f"wheels.{i}.suspension.attachment.0={right}" for i in (0, 2)]
+    car = tall_car(*changes, "chassis.boxes=[]", "wheel_shapes.enabled=false")
+    return drive(scene(car, friction=0.05), 3)
+
+
 def three_wheeling(bar=60000):
     car = vehicle("hatchback", f"anti_roll_bars.1.stiffness={bar}")
     return drive(scene(car, [{"time": 0, "steer": 0.11, "ramp": 0.5}]), 2.5, (0, 0, 18))
@@ -165,6 +185,11 @@ def kerbed(height=0.22, query="raycast"):
     step = box("step", [5, height / 2, 10], [0, height / 2, 14])
     script = [{"time": 0, "gear": 0}]
     return drive(scene(vehicle("hatchback", *changes), script, [step]), 2, (0, 0, 4))
+
+
+def karts(count):
+    (kart,) = (alone := scene(vehicle("kart"))).vehicles
+    return replace(alone, vehicles=(replace(kart, repeat=Grid((count, 1, 1), (5, 0, 0))),))
 
 
 def lifted_off(car):

@@ -174,17 +174,17 @@ def test_a_car_whose_weight_is_beyond_its_wheels_falls_over_as_foretold():
     assert not fallen.read_wheels()["load"][2:].any()
 
 
-@pytest.mark.parametrize(
-    ("kind", "tuning", "cue"),
-    [
-        ("stays_in_neutral", {}, {"throttle": 1}),
-        ("missing_gear", {}, {"gear": 9}),
-        ("not_steered", {"steer.wheels": []}, {"steer": 1, "gear": 1}),
-        ("not_driven", {"drive": "direct", "direct_drive.torque": 0}, {"throttle": 1}),
-        ("unlike_its_game", {"game.gravity": 1.62}, {"gear": 1}),
-        ("other_rate", {"game.rate": 120}, {"gear": 1}),
-    ],
-)
+UNDONE = [
+    ("stays_in_neutral", {}, {"throttle": 1}),
+    ("missing_gear", {}, {"gear": 9}),
+    ("not_steered", {"steer.wheels": []}, {"steer": 1, "gear": 1}),
+    ("not_driven", {"drive": "direct", "direct_drive.torque": 0}, {"throttle": 1}),
+    ("unlike_its_game", {"game.gravity": 1.62}, {"gear": 1}),
+    ("other_rate", {"game.rate": 120}, {"gear": 1}),
+]
+
+
+@pytest.mark.parametrize(("kind", "tuning", "cue"), UNDONE)
 def test_what_it_will_not_do_is_told_as_it_loads(kind, tuning, cue):
     vehicle = tuned(car(), tuning)
     seen = examination(vehicle, script=(Cue(time=0, **cue),))

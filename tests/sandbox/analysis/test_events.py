@@ -4,25 +4,20 @@ import math
 import random
 
 import pytest
-from msgspec.structs import replace
 
 from sandbox.analysis.drive import examiner
 from sandbox.analysis.drive.artefacts import Retrial, verdict_on
 from sandbox.analysis.drive.findings import drive_findings, watched
-from sandbox.analysis.drive.watch import MOST_VEHICLES, Watch
-from sandbox.documents.patterns import Grid
+from sandbox.analysis.drive.watch import Watch
 from sandbox.documents.scene_file import load_scene
-from sandbox.timeline.live import Live
 from sandbox.timeline.past.errands import finish
 from sandbox.timeline.past.saving import save_history
 from sandbox.timeline.recording import Recording
 from sandbox.timeline.replay import Replay
-from sandbox.timeline.run import Run
 from sim import ApplyImpulse, SetPose
 from tests.places import ROOT, needs_shared
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.analysis.mishaps import PHYSX, found, vehicle
-from tests.sandbox.timeline.test_time import poison, tick
 
 GENTLY = {"throttle": 0.2, "friction": 1.0}
 CASES = {  # By kind: what provokes it, the control, and some of its words.
@@ -32,6 +27,9 @@ CASES = {  # By kind: what provokes it, the control, and some of its words.
     "rollover_by_kerb": (m.tripped, lambda: m.tripped(2.5), "kerb (actor 2)"),
     "rollover_by_bump_stop": (m.slammed, lambda: m.slammed(1), "met the bump stop"),
     "rollover_by_chassis_hit": (m.rammed, lambda: m.rammed(5), "hit ball (actor 2)"),
+    "rollover_by_flight": (m.thrown, lambda: m.thrown(0.3), "went over in the air"),
+    "rollover_by_slope": (m.banked, lambda: m.banked(20), "sloped by 50 degrees"),
+    "rollover_by_other": (m.toppled, lambda: m.toppled(-0.75), "neither grip"),
     "lock_up": (lambda: m.braked("components={}"), m.braked, "the brake gave 1,600 N m"),
     "wheelspin": (lambda: m.launched("components={}"), m.launched, "The front wheels"),
     "chatter": (
@@ -98,38 +96,9 @@ def test_a_tall_car_lifts_its_inner_wheels_near_one_g_before_it_rolls():
     assert lift.step < roll.step
 
 
-def test_a_car_that_turns_over_in_the_air_blames_neither_tires_nor_springs():
-    live = m.drive(m.scene(vehicle()), 1, (0, 8, 0), 3.0, spin=(0, 0, 3))
-    assert [it.kind for it in found(live)] == ["rollover_by_flight"]
-
-
-@pytest.mark.parametrize(("degrees", "kinds"), [(50, ["rollover_by_slope"]), (20, [])])
-def test_a_car_that_is_parked_across_too_steep_a_bank_blames_the_bank(degrees, kinds):
-    tilt = math.radians(degrees)
-    gravity = [9.81 * math.sin(tilt), -9.81 * math.cos(tilt), 0]
-    bank = m.scene(
-        m.tall_car(), [{"time": 0, "brake": 1}], friction=2, settings={"gravity": gravity}
-    )
-    assert [it.kind for it in found(m.drive(bank, 3), "rollover")[:1]] == kinds
-
-
-def test_a_run_that_blows_up_is_an_error():
-    live = Live(run := Run(m.scene(actors=[m.ball(1, [0, 5, 0])])))
-    tick(live, 5)
-    assert not drive_findings(live)
-    poison(run, 2)
-    tick(live, 2)
-    (finding,) = drive_findings(live)
-    assert (finding.kind, finding.severity) == ("blow_up", "error") and "ball" in finding.message
-
-
-def test_vehicles_that_were_not_examined_are_owned_up_to():
-    def kinds(count):
-        (kart,) = (scene := m.scene(vehicle("kart"))).vehicles
-        karts = replace(kart, repeat=Grid((count, 1, 1), (5, 0, 0)))
-        return [it.kind for it in drive_findings(replace(scene, vehicles=(karts,)), 0.1)]
-
-    assert kinds(MOST_VEHICLES + 1) == ["not_examined"] and not kinds(MOST_VEHICLES)
+@pytest.mark.parametrize("kind", [it for it in CASES if it.startswith("rollover")])
+def test_a_rollover_is_first_put_down_to_its_own_cause(kind):
+    assert found(CASES[kind][0](), "rollover")[0].kind == kind
 
 
 def test_riding_on_the_stops_is_a_warning():
@@ -166,6 +135,12 @@ def test_passing_through_what_is_not_solid_is_no_tunnelling(wall):
     live = m.shot(**wall)
     assert live.latest.actors["position"][-1, 0] > 5
     assert not found(live)
+
+
+def test_a_long_fall_onto_a_thin_plate_needs_no_ccd():
+    plate, pellet = m.box("plate", [2, 0.005, 2], [0, 3, 0]), m.ball(0.01, [0, 100, 0])
+    live = m.drive(m.scene(actors=[plate, pellet]), 6)
+    assert live.latest.actors["position"][-1, 1] == pytest.approx(3.015, abs=1e-3)
 
 
 def test_the_energy_gained_at_a_step_is_at_least_that_of_the_height():

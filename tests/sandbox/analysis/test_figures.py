@@ -6,13 +6,17 @@ import numpy as np
 import pytest
 
 from sandbox import import_physx, load_vehicle
+from sandbox.analysis.doctor.examination import figures_for
 from sandbox.analysis.doctor.patient import with_values
+from sandbox.analysis.doctor.treatment import examined
+from sandbox.analysis.proving.measuring import measure
 from sandbox.documents.files import VEHICLES, bundled_names
 from tests.helpers import G
 from tests.places import HATCHBACK
 from tests.sandbox.analysis.patients import (
     PHYSX,
     car,
+    coasting,
     evidence,
     figures,
     findings,
@@ -108,8 +112,46 @@ def test_the_understeer_gradient_is_that_of_two_steady_turns(name):
         [steady_turn(vehicle, speed, 0.002 / vehicle.steer.angle) for speed in (9, 20)]
     )
     _, gradient = np.linalg.solve(turns[:, 1:], turns[:, 0])
-    derived = figures(vehicle)["understeer_gradient"]
+    derived = figures(coasting(vehicle))["understeer_gradient"]
     assert derived == pytest.approx(math.degrees(gradient), rel=0.05, abs=0.05)
+
+
+def assert_as_measured(vehicle):
+    (patient, *_), measured = examined(vehicle).patients, measure(vehicle, ["circle"])
+    derived = {it.name: it.value for it in figures_for(patient)}
+    assert derived["understeer_gradient"] == pytest.approx(
+        measured["understeer_gradient"], rel=0.05
+    )
+    return derived, measured
+
+
+@pytest.mark.parametrize("name", sorted({*bundled_names(VEHICLES)} - {"tank", "trailer"}))
+def test_a_bundled_car_has_the_gradient_that_the_proving_ground_measures(name):
+    assert_as_measured(load_vehicle(name))
+
+
+@pytest.mark.parametrize(
+    "tuning",
+    [
+        {"components.aerodynamics.drag_area": 2.5},
+        {"components.aerodynamics": {"downforce_area": 3, "centre": (0, 0.4, -1.5)}},
+        {"components.rolling_resistance.coefficient": 0.06},
+        {"chassis.options.angular_damping": 1},
+        {"components.magic_formula": {}, "components.aerodynamics.drag_area": 2.5},
+    ],
+    ids=str,
+)
+def test_the_gradient_allows_for_what_holds_a_car_back_or_down(tuning):
+    assert_as_measured(tuned(load_vehicle("hatchback"), tuning))
+
+
+@pytest.mark.parametrize(
+    "tuning", [{"game.gravity": 15}, {"components.magic_formula": {}}], ids=str
+)
+def test_figures_in_g_hold_under_another_gravity_and_on_other_tires(tuning):
+    grip = {"wheels.*.tire.friction_vs_slip": [[0, 0.4]]}
+    derived, measured = assert_as_measured(tuned(load_vehicle("saloon"), tuning | grip))
+    assert derived["grip_limit"] == pytest.approx(measured["cornering"], rel=0.1)
 
 
 def test_each_gear_ends_at_its_speed():

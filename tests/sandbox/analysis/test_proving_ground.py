@@ -246,6 +246,13 @@ UNMEASURABLE = {
     "trailer": (lambda: load_vehicle("trailer"), "lap_time", "it has no drive"),
     "no steering": (lambda: car({"steer.angle": 0}), "lane_change_speed", "it has no steering"),
     "tall": (lambda: car(height=4.0), "brake_slope", None),
+    "legacy drive": (
+        lambda: car(
+            {"differential": {"type": "legacy_four_wheel"}, "engine.max_speed": 150},
+        ),
+        "time_to_100",
+        "it reaches only",
+    ),
     "no brakes": (lambda: car({"brake.torque": 0}), "braking_distance", "it still goes at 100"),
     "no losses": (lambda: car({"drive": "direct"}), "top_speed", "it is still gaining"),
     "no road": (

@@ -128,3 +128,10 @@ def test_the_sample_recordings_are_examined(jounce, path):
 def test_a_mistake_is_named(jounce, arguments, words):
     status, out, err = jounce("doctor", *arguments)
     assert status and not out and words in err
+
+
+def test_what_the_figures_leave_out_is_said_beside_them(jounce):
+    caveat = "Only the understeer gradient allows for its downforce."
+    assert caveat in jounce("doctor", "coupe")[1]
+    vehicles = json.loads(jounce("doctor", "coupe", "hatchback", "--json")[1])["vehicles"]
+    assert [it["caveats"] for it in vehicles] == [[caveat], []]

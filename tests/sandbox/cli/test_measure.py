@@ -156,3 +156,8 @@ def test_watching_hands_the_window_that_manoeuvre(jounce, monkeypatch):
     status, _, err = jounce("measure", "saloon", "--watch", "braking")
     assert shown[0].document.name == "Saloon: braking"
     assert status and "no display" in err
+
+
+def test_a_rate_whose_traces_would_fill_the_memory_is_refused(jounce):
+    status, _, error = jounce("measure", "saloon", "--set", "rate=10000")
+    assert status and "game.rate: is 10000 Hz" in error

@@ -2,6 +2,10 @@
 
 import time
 
+import pytest
+
+from sandbox.analysis.drive.watch import MOST_VEHICLES, Watch
+from sandbox.errors import InputError
 from sandbox.ui.diagnosis import Diagnosis
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.ui.hands import hands_on
@@ -51,3 +55,21 @@ def test_with_a_thread_it_examines_in_the_background():
         time.sleep(0.01)
     live.close()
     assert diagnosis.findings == m.found(live) != []
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_the_panel_owns_up_to_vehicles_that_it_passes_over(extra):
+    with hands_on(m.drive(m.karts(MOST_VEHICLES + extra), 0.1)) as hands:
+        hands.open("Diagnosis")
+        assert ("events omitted" in hands.desk.spots) == bool(extra)
+
+
+def test_an_examination_that_has_failed_says_so(monkeypatch):
+    def fail(*_):
+        raise InputError("a frame is damaged")
+
+    monkeypatch.setattr(Watch, "go_on", fail)
+    diagnosis = Diagnosis(m.dropped())
+    assert not diagnosis.omission
+    diagnosis.keep_up(is_on_show=True)
+    assert "failed" in diagnosis.omission

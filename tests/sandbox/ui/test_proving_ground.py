@@ -9,6 +9,7 @@ from sandbox.timeline.live import Live
 from sandbox.timeline.replay import Replay
 from sandbox.ui import proving
 from tests.sandbox.ui.test_files import answer, enter, question, settle, tune, until, window, yard
+from tests.sim.vehicle.garage import tuned
 
 __all__ = ["yard"]
 
@@ -56,3 +57,11 @@ def test_a_failure_is_told_and_ends_the_measuring(yard, monkeypatch):
         hands.open("Proving ground")
         assert not measured(hands)[0].outcomes
         assert question(hands).startswith("Measuring failed: ZeroDivisionError")
+
+
+def test_a_vehicle_is_measured_under_its_games_gravity_as_by_the_command(yard, monkeypatch):
+    lunar = tuned(load_vehicle("saloon"), {"game.gravity": 1.62})
+    monkeypatch.setattr(proving, "seated", lambda _: [lunar])
+    with window() as hands:
+        hands.open("Proving ground")
+        assert measured(hands)[0].figures == measure(lunar, ["acceleration"])
