@@ -44,9 +44,10 @@ class Trace(NamedTuple):
 
     @property
     def turning(self) -> Numbers:
-        """Its acceleration in a steady left turn, in g, which body roll does not disturb."""
-        speed = np.linalg.norm(self["velocity"], axis=1)
-        return np.asarray(speed * self["angular_velocity"][:, 1] / G)
+        """Its path's acceleration to the left, in g. The body's yaw would overstate a slide."""
+        x, _, z = self["velocity"].T
+        swings = np.diff(np.unwrap(np.arctan2(x, z))) / np.diff(self.time)
+        return np.asarray(np.hypot(x, z) * np.r_[swings[:1] if len(swings) else 0.0, swings] / G)
 
     def rows(self, which: slice | npt.NDArray[np.bool_]) -> "Trace":
         """Return some of its steps."""

@@ -151,7 +151,7 @@ def test_the_gradient_allows_for_what_holds_a_car_back_or_down(tuning):
 def test_figures_in_g_hold_under_another_gravity_and_on_other_tires(tuning):
     grip = {"wheels.*.tire.friction_vs_slip": [[0, 0.4]]}
     derived, measured = assert_as_measured(tuned(load_vehicle("saloon"), tuning | grip))
-    assert derived["grip_limit"] == pytest.approx(measured["cornering"], rel=0.1)
+    assert derived["grip_limit"] == pytest.approx(measured["cornering"], rel=0.05)
 
 
 def test_each_gear_ends_at_its_speed():

@@ -163,6 +163,12 @@ def test_roll_and_cornering_are_those_of_its_springs_and_its_grip():
     )
 
 
+@pytest.mark.parametrize("grip", [0.2, 0.4, 0.7])
+def test_a_car_that_ends_in_a_spin_corners_no_harder_than_it_grips(grip):
+    found = measure(tuned(load_vehicle("saloon"), friction(grip)), ["circle"])
+    assert 0.9 * grip < found["cornering"] <= grip
+
+
 def test_a_slope_is_held_by_the_weaker_of_brakes_and_grip():
     found = measure(car(friction(0.4) | {"handbrake.torque": 200}), ["slope"])
     assert found["brake_slope"] == pytest.approx(math.degrees(math.atan(0.4)), abs=0.5)
