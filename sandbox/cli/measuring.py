@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 
 from sandbox.analysis.proving.catalogue import FIGURES, MANOEUVRES, manoeuvres_for
@@ -12,9 +11,8 @@ from sandbox.analysis.proving.limits import Limits, failures_of
 from sandbox.analysis.proving.measuring import run_manoeuvre
 from sandbox.analysis.proving.outcome import Outcome
 from sandbox.analysis.proving.sheet import Sheet, distinct
-from sandbox.cli.prepare import compile_engine, paired, read_vehicle, tell, with_progress
+from sandbox.cli.prepare import compile_engine, paired, tell, vehicle_to_measure, with_progress
 from sandbox.documents.files import blaming
-from sandbox.documents.overrides import vehicle_overridden
 from sandbox.errors import InputError
 
 JSON_VERSION = 1
@@ -34,7 +32,7 @@ def chosen_manoeuvres(
 def blank_sheets(names: Sequence[str], overrides: Sequence[str]) -> list[Sheet]:
     """Read the vehicles, and give each a name of its own."""
     groups = paired(names)
-    vehicles = [reduce(vehicle_overridden, overrides, read_vehicle(it)[0]) for it in groups]
+    vehicles = [vehicle_to_measure(it, overrides)[0] for it in groups]
     titles = [it.name for it in vehicles]
     labels = [
         title if title and titles.count(title) == 1 else Path(files[0]).stem

@@ -32,6 +32,12 @@ Kind: TypeAlias = Literal[
     "mass_ratio",
     "few_iterations",
     "no_ccd",
+    "undamped",
+    "weak_brake",
+    "gearing",
+    "opposed_steering",
+    "oversteer",
+    "on_its_belly",
     # Of a drive.
     "bottoming_out",
     "wheel_lift",

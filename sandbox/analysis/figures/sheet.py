@@ -9,7 +9,7 @@ from sandbox.analysis.figures import cornering, stability
 from sandbox.analysis.figures.gearing import top_speeds
 from sandbox.analysis.figures.ride import ride_of
 from sandbox.analysis.figures.statics import Standing
-from sandbox.analysis.figures.understeer import understeer_gradient
+from sandbox.analysis.figures.understeer import steering_of
 from sim.vehicle import VehicleParams
 
 
@@ -49,10 +49,10 @@ def figures_of(train: Sequence[Standing], step: float, roads: cornering.Roads) -
     """Return the figures of the first of some units, which tows the others."""
     unit, figures = train[0], []
     if unit.stands:
-        radians = understeer_gradient(train, roads)
+        steering = steering_of(train, roads)
         loads = {it.number: it.load for it in unit.corners}
         axles: list[float | None] = [sum(loads[i] for i in it) for it in unit.params.axles]
-        gradient = None if radians is None else math.degrees(radians)
+        gradient = math.degrees(steering.gradient) if steering else None
         figures = [
             *_by_wheel(unit, step),
             Figure("axle_load", axles, "N", "axle", "chassis.mass"),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,15 @@ from sim.vehicle.stages.tires import saturate
 _GENTLE = 0.05  # g
 
 
-def understeer_gradient(train: Sequence[Standing], roads: Roads) -> float | None:
-    """Return that of a train's first unit in rad for each g, if it steers by its wheels.
+class Steering(NamedTuple):
+    """The model's two constants."""
+
+    wheelbase: float
+    gradient: float  # rad for each g; positive is understeer.
+
+
+def steering_of(train: Sequence[Standing], roads: Roads) -> Steering | None:
+    """Return that of a train's first unit, if it steers by its wheels.
 
     It is for a gentle turn at a steady speed, and for the angle of the wheels that steer most.
     """
@@ -43,7 +51,7 @@ def understeer_gradient(train: Sequence[Standing], roads: Roads) -> float | None
     needs, curvature = (left - right) / (2.0 * _GENTLE), G / speed**2
     wheelbase = float(np.linalg.solve(matrix, turning)[0])
     angle = float(np.linalg.solve(matrix + pulling, needs + turning * curvature)[0])
-    return (angle - wheelbase * curvature) * math.copysign(1.0, wheelbase)
+    return Steering(abs(wheelbase), (angle - wheelbase * curvature) * math.copysign(1.0, wheelbase))
 
 
 def _stiffness(unit: Standing, corner: Corner, load: float, pull: float, roads: Roads) -> float:

@@ -59,6 +59,12 @@ def rolling(brake):
 # By kind: what gives findings, the value that provokes it, the control's, and its severity.
 OTHERS = {
     "cannot_stand": (front_wheels_at, -0.3, 1.3, "error"),
+    "on_its_belly": (
+        lambda it: examination(car({"chassis.boxes.0.half_extents.1": it})).findings(),
+        0.7,
+        0.6,
+        "warning",
+    ),
     "stale_inertia": (retuned_to, 2100, 1400, "note"),
     "tips_before_sliding": (
         lambda it: examination(tall_car(), friction=it).findings(),
