@@ -8,10 +8,11 @@ import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence, Finding
 from sandbox.analysis.doctor.patient import Patient
-from sandbox.analysis.figures.cornering import steering_of
-from sandbox.analysis.figures.gearing import top_speeds
+from sandbox.analysis.figures.gearing import geared_speed, top_speeds
 from sandbox.analysis.figures.ride import tidy
 from sandbox.analysis.figures.stability import spring_substeps, springs_hold
+from sandbox.analysis.figures.statics import G
+from sandbox.analysis.figures.understeer import steering_of
 from sandbox.documents.cast import chassis_axes
 from sim import Vec3
 
@@ -113,11 +114,11 @@ def on_steering(patient: Patient) -> Iterator[Finding]:
 
 def _on_oversteer(patient: Patient) -> Iterator[Finding]:
     """Above its critical speed, the single-track model spins from the least turn."""
-    params, steering = patient.params, steering_of(patient.train)
+    params, steering = patient.params, steering_of(patient.train, patient.roads)
     if not steering or steering.gradient >= 0.0 or patient.is_trailer:
         return
-    critical = math.sqrt(steering.wheelbase * patient.unit.gravity / -steering.gradient)
-    if critical > min(_FASTEST, max(top_speeds(params)) if params.drive == "engine" else math.inf):
+    critical = math.sqrt(steering.wheelbase * G / -steering.gradient)
+    if critical > min(_FASTEST, geared_speed(params)):
         return
     corners = patient.unit.corners
     firmest = max(it.wheel.tire.lateral_stiffness / it.load for it in corners if it.load)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from sandbox.analysis.figures.statics import G
 from sandbox.documents.axes import Numbers
 
-G, KMH = 9.81, 1 / 3.6
+KMH = 1 / 3.6
 
 
 class Trace(NamedTuple):
@@ -43,9 +44,10 @@ class Trace(NamedTuple):
 
     @property
     def turning(self) -> Numbers:
-        """Its acceleration in a steady left turn, in g, which body roll does not disturb."""
-        speed = np.linalg.norm(self["velocity"], axis=1)
-        return np.asarray(speed * self["angular_velocity"][:, 1] / G)
+        """Its path's acceleration to the left, in g. The body's yaw would overstate a slide."""
+        x, _, z = self["velocity"].T
+        swings = np.diff(np.unwrap(np.arctan2(x, z))) / np.diff(self.time)
+        return np.asarray(np.hypot(x, z) * np.r_[swings[:1] if len(swings) else 0.0, swings] / G)
 
     def rows(self, which: slice | npt.NDArray[np.bool_]) -> "Trace":
         """Return some of its steps."""
@@ -64,12 +66,6 @@ class Trace(NamedTuple):
 def joined(traces: Sequence[Trace]) -> Trace:
     """Return consecutive traces as one."""
     return Trace(*map(np.concatenate, zip(*traces, strict=True)))
-
-
-def turned(rotations: Numbers, vectors: Numbers) -> Numbers:
-    """Rotate vectors by unit quaternions."""
-    twice = 2.0 * np.cross(rotations[..., :3], vectors)
-    return np.asarray(vectors + rotations[..., 3:] * twice + np.cross(rotations[..., :3], twice))
 
 
 def on_reaching(level: float, rising: Numbers, values: Numbers) -> float | None:

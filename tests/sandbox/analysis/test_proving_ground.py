@@ -164,6 +164,12 @@ def test_roll_and_cornering_are_those_of_its_springs_and_its_grip():
     )
 
 
+@pytest.mark.parametrize("grip", [0.2, 0.4, 0.7])
+def test_a_car_that_ends_in_a_spin_corners_no_harder_than_it_grips(grip):
+    found = measure(tuned(load_vehicle("saloon"), friction(grip)), ["circle"])
+    assert 0.9 * grip < found["cornering"] <= grip
+
+
 def test_a_slope_is_held_by_the_weaker_of_brakes_and_grip():
     found = measure(car(friction(0.4) | {"handbrake.torque": 200}), ["slope"])
     assert found["brake_slope"] == pytest.approx(math.degrees(math.atan(0.4)), abs=0.5)
@@ -261,6 +267,13 @@ UNMEASURABLE = {
     "trailer": (lambda: load_vehicle("trailer"), "lap_time", "it has no drive"),
     "no steering": (lambda: car({"steer.angle": 0}), "lane_change_speed", "it has no steering"),
     "tall": (lambda: car(height=4.0), "brake_slope", None),
+    "legacy drive": (
+        lambda: car(
+            {"differential": {"type": "legacy_four_wheel"}, "engine.max_speed": 150},
+        ),
+        "time_to_100",
+        "it reaches only",
+    ),
     "no brakes": (lambda: car({"brake.torque": 0}), "braking_distance", "it still goes at 100"),
     "no losses": (lambda: car({"drive": "direct"}), "top_speed", "it is still gaining"),
     "no road": (
