@@ -20,11 +20,14 @@ from sim.jit import (
     push,
     reserve,
     resize,
+    scratch,
     share_out,
     subroutine,
 )
 from sim.state.contacts import MAX_POINTS, PAIRS_PER_WORD, Pair
 from sim.state.world import World
+
+_HOMES = 32
 
 
 @kernel
@@ -35,6 +38,7 @@ def update_contacts(world: World) -> None:
     reserve(world.reporting, len(world.pairs))
     resize(world.first_separations, len(world.points))
     resize(world.outcomes, len(world.lively_pairs))
+    resize(world.word_order, len(world.lively_pairs))
     reserve(world.awake_joints, len(world.joints))
     reserve(world.events, len(world.events) + len(world.pairs) + 1)
     world.touching.count = world.reporting.count = world.awake_joints.count = 0
@@ -44,6 +48,7 @@ def update_contacts(world: World) -> None:
 
     tested = len(world.awake)
     if world.pair_count:
+        _order_words(world)
         share_out(world.crew, _test_loose_pairs, (world,), range(len(world.lively_pairs)), 8)
         share_out(world.crew, _test_fixed_pairs, (world,), range(1, tested), 64)
         _list_loose_pairs(world)
@@ -61,19 +66,37 @@ def update_contacts(world: World) -> None:
     _keep_within_capacity(world)
 
 
+@inline
+def _order_words(world: World) -> None:
+    """Order the words by where their bodies last were, so that a thread meets those in its cache."""
+    places = scratch(int, _HOMES + 1)
+    for word in range(len(world.outcomes)):
+        places[world.outcomes[word].home % _HOMES + 1] += 1
+    for home in range(_HOMES):
+        places[home + 1] += places[home]
+    for word in range(len(world.outcomes)):
+        home = world.outcomes[word].home % _HOMES
+        world.word_order[places[home]] = word
+        places[home] += 1
+
+
 @subroutine
-def _test_loose_pairs(world: World, words: range) -> None:
-    for word in words:
+def _test_loose_pairs(world: World, places: range) -> None:
+    for place in places:
+        word, slots, tests = world.word_order[place], 0, 0
         first, due, outcome = word * PAIRS_PER_WORD, _due_among(world, word), world.outcomes[word]
         outcome.plain = outcome.notable = 0
         while due:
             bit, due = lowest_bit(due), due & (due - 1)
             pair = world.pairs[first + bit]
             update_pair(world, first + bit)
+            slots, tests = slots + world.bodies[pair.bodies[0]].slot, tests + 1
             if pair.touched or (pair.point_count and _is_notable(world, pair)):
                 outcome.notable |= 1 << bit
             elif pair.point_count:
                 outcome.plain |= 1 << bit
+        if tests:
+            outcome.home = slots * _HOMES // (tests * len(world.awake))
 
 
 @inline

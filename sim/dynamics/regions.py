@@ -11,7 +11,7 @@ from typing import Any
 
 from sim.geometry.bounds import union
 from sim.jit import Table, inline, kernel, resize, scratch, share_out, subroutine
-from sim.maths.vector import absolute, component, greatest_axis, splat, times, unit, vec3
+from sim.maths.vector import Vec3, absolute, component, greatest_axis, splat, times, unit, vec3
 from sim.state.bodies import Bounds
 from sim.state.solver import Placing, SolverMemory
 from sim.state.world import World
@@ -21,6 +21,7 @@ MAX_REGIONS = 256
 _LEAST_BODIES = 480  # Of a region. Its contacts then about fill the second cache.
 _STEPS_BETWEEN_SORTS = 16
 _FLATTENING = 0.75  # Contacts gather at the bottom, so a level cut would share them unevenly.
+_PREFERENCE = Vec3(1.2, 1.1, 1.0)  # A square crowd is cut the same way each time.
 
 
 @inline
@@ -104,7 +105,8 @@ def _halve(world: World, first: int, middle: int, end: int) -> None:
     for place in range(first, end):
         bounds = union(bounds, Bounds(placings[place].position, placings[place].position))
     weights = splat(1.0) - absolute(unit(vec3(world.settings.gravity))) * _FLATTENING
-    _select(placings, greatest_axis(times(bounds.high - bounds.low, weights)), first, middle, end)
+    lengths = times(times(bounds.high - bounds.low, weights), _PREFERENCE)
+    _select(placings, greatest_axis(lengths), first, middle, end)
 
 
 @inline

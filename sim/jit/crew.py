@@ -19,8 +19,9 @@ from sim.jit.spans import Array
 MAX_THREADS = 32
 
 _APART = 16  # Words. Threads that write closer together than this slow each other.
-_UNFINISHED, _AT_WORK, _FIRST_QUEUE = _APART, 2 * _APART, 3 * _APART
+_UNFINISHED, _WANTED, _HELPING, _FIRST_QUEUE = range(_APART, 5 * _APART, _APART)
 _PATIENCE = 64  # Looks in vain between offers of the core to other threads.
+_LINGERING = 4000  # Looks, or about 0.2 ms. To wake a thread for the next step would take as long.
 
 
 class Crew(Record):
@@ -34,7 +35,7 @@ class Crew(Record):
     grain: int
     chunks: int
     failure: int
-    shared: Array[int, Literal[560]]  # Two words, then the chunks left in each thread's queue.
+    shared: Array[int, Literal[576]]  # Three words, then the chunks left in each thread's queue.
 
 
 @inline
@@ -109,13 +110,16 @@ def _take_chunks(crew: Crew, own: int) -> bool:
 
 @kernel
 def _help(crew: Crew, own: int) -> None:
-    looks = 0
-    while read_shared(crew.shared, _AT_WORK):
+    add_shared(crew.shared, _HELPING, 1)
+    looks, unwanted = 0, 0
+    while unwanted < _LINGERING:
         looks = 0 if _take_chunks(crew, own) else _wait(crew, looks)
+        unwanted = 0 if read_shared(crew.shared, _WANTED) else unwanted + 1
+    add_shared(crew.shared, _HELPING, -1)
 
 
 class Helpers:
-    """``with helpers:`` has more threads serve a crew. They spin meanwhile, and otherwise sleep."""
+    """More threads to serve a crew. They spin from ``begin`` to ``end``, and otherwise sleep."""
 
     def __init__(self, crew: Crew) -> None:
         self.threads = 1  # With the kernel's own.
@@ -130,14 +134,22 @@ class Helpers:
         if threads > 1 and JIT_ENABLED:
             self._crew.threads, self._crew.yielding = threads, yield_address()
             self._pool = ThreadPoolExecutor(threads - 1, "jounce-helper")
-            _help(self._crew, 0)  # It returns at once, having been loaded.
+            _help(self._crew, 0)  # This loads it.
 
-    def __enter__(self) -> None:
+    def begin(self) -> None:
+        """Call the threads, unless they are still at work."""
         if self._pool:
-            self._shared[_AT_WORK] = 1
-            for queue in range(1, self.threads):
+            self._shared[_WANTED] = 1
+            for queue in range(1, self.threads if self._shared[_HELPING] < self.threads - 1 else 1):
                 self._pool.submit(_help, self._crew, queue)
 
-    def __exit__(self, *_: object) -> None:
+    def end(self) -> None:
+        """Let them go to sleep."""
         if self._pool:
-            self._shared[_AT_WORK] = 0
+            self._shared[_WANTED] = 0
+
+    def __enter__(self) -> None:
+        self.begin()
+
+    def __exit__(self, *_: object) -> None:
+        self.end()

@@ -42,7 +42,7 @@ class Kernel:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run the kernel. Arguments of the wrong type raise ``TypeError``."""
         if tuple(map(type, args)) == self._plain_parameters and not kwargs:
-            return self._entry(*args)
+            return self.unchecked(*args)
         return self._compiled(*args, **kwargs)
 
     @functools.cached_property
@@ -52,7 +52,10 @@ class Kernel:
         return self.parameters if JIT_ENABLED and all(plain) else None
 
     @functools.cached_property
-    def _entry(self) -> Any:
+    def unchecked(self) -> Any:
+        """The kernel, for a caller that is sure of its arguments' types."""
+        if not JIT_ENABLED:
+            return self.function
         return self._compiled.overloads[self._signature].entry_point
 
     @functools.cached_property

@@ -6,7 +6,7 @@ recompiles no other, and a whole run of steps gives up and retakes the GIL only 
 
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from numba import types
 from numba.core import cgutils
@@ -123,7 +123,7 @@ class Pipeline:
                 call.state = self._keep(stage.state)
             else:
                 call.code = link(stage, type(root))
-        _run(self._program, 0)
+        self._run: Callable[[_Program, int], None] = cast("Kernel", _run).unchecked
 
     def _keep(self, record: Record) -> int:
         self._records.append(record)
@@ -152,7 +152,7 @@ class Pipeline:
         """
         while True:
             try:
-                return _run(self._program, rounds)
+                return self._run(self._program, rounds)
             except BaseException as error:
                 if not (isinstance(error, TableFullError) and grow_full_tables(*self._records)):
                     self._program.rounds_done = self._program.next_call = 0

@@ -63,23 +63,25 @@ class Record(metaclass=_RecordClass):
     def __init__(self) -> None:
         hint: Any = type(self)
         layout = layout_of(hint)
-        _attach(self, layout, Memory(layout.size), 0)
+        _attach(self, layout, memory := Memory(layout.size), 0)
+        vars(self)["_address"] = memory.address
         _create_tables(self)
 
     def __reduce_ex__(self, protocol: object) -> Any:
         raise TypeError("a record cannot be copied or pickled; take a snapshot")
 
-    @property
-    def _address(self) -> int:
-        _, memory, offset = self.__dict__["_place"]  # Every call of a kernel asks, so be quick.
-        address: int = memory.address + offset
-        return address
+    if TYPE_CHECKING:
 
-    if not TYPE_CHECKING:  # Hidden from mypy so that it reports misspelt fields.
+        @property
+        def _address(self) -> int: ...
+
+    else:  # Hidden from mypy so that it reports misspelt fields.
 
         def __getattr__(self, name):
             layout, memory, offset = self._place
             if name not in layout.fields:
+                if name == "_address":  # That of a row, which moves with its table.
+                    return memory.address + offset
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
             at, field, _ = layout.fields[name]
             value = field.read(memory, offset + at)

@@ -117,4 +117,4 @@ def asin(sine: float) -> float:
 @inline
 def without_whole_turns(angle: float) -> float:
     """Return the same direction as an angle between -pi and pi."""
-    return angle - ((angle / math.tau + _ROUNDER) - _ROUNDER) * math.tau
+    return angle - ((angle * (1.0 / math.tau) + _ROUNDER) - _ROUNDER) * math.tau

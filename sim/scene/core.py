@@ -136,7 +136,8 @@ class Core:
     def configure(self, settings: Settings) -> None:
         """Set the settings. Python keeps its own copy, as it reads them at every step."""
         self.world.settings = self.settings = settings
-        self._divided, self._substeps = 0.0, 1  # The step that the world is ready for.
+        # The step that the world is ready for, and its substeps unless they are fixed.
+        self._divided, self._substeps = 0.0, 0
 
     def _plug_in(self, systems: dict[type[System], System]) -> None:
         first = [stage for system in systems.values() for stage in system.stages_first]
@@ -169,25 +170,28 @@ class Core:
 
     def step(self, dt: float, count: int) -> None:
         """Take steps, each divided as the scene's timing says."""
+        self.helpers.begin()
         try:
-            if self.helpers.threads > 1:
-                with self.helpers:
-                    self._step(dt, count)
-            else:  # For one car, even an idle block is a tenth of the step.
-                self._step(dt, count)
+            if dt != self._divided:
+                self._divide(dt)
+            if self._substeps:
+                self.pipeline.run(count * self._substeps)
+            else:
+                self._take_fixed_substeps(dt, count)
         except BaseException:
             self.world.substeps_done = 0
             raise
+        finally:
+            self.helpers.end()
 
-    def _step(self, dt: float, count: int) -> None:
-        world, timing = self.world, self.settings.timing
+    def _divide(self, dt: float) -> None:
+        timing, self._divided, self._substeps = self.settings.timing, dt, 0
         if timing.mode == "variable":
-            if dt != self._divided:
-                wanted = min(math.ceil(dt / timing.substep - 1e-9), timing.max_substeps)
-                world.substeps = self._substeps = max(1, wanted)
-                world.dt, self._divided = dt / self._substeps, dt
-            self.pipeline.run(count * self._substeps)
-            return
+            self._substeps = max(1, min(math.ceil(dt / timing.substep - 1e-9), timing.max_substeps))
+            self.world.substeps, self.world.dt = self._substeps, dt / self._substeps
+
+    def _take_fixed_substeps(self, dt: float, count: int) -> None:
+        world, timing = self.world, self.settings.timing
         for _ in range(count):
             due = math.floor((world.carried_time + dt) / timing.substep + 1e-9)
             world.carried_time += dt - due * timing.substep

@@ -65,7 +65,7 @@ NO_EVENTS = Results(read_channels(World().events, EventRow))
 def take_results(world: World) -> Results:
     """Empty the world's events into a result."""
     events = world.events
-    if not events.count:
+    if not len(events):
         return NO_EVENTS
     rows, events.count = read_channels(events, EventRow), 0
     if not rows["step"][-1]:  # No substep has run since an edit raised them.

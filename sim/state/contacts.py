@@ -37,6 +37,8 @@ class Outcome(Record):
 
     plain: int  # Those that touch, with no more to do than to solve them.
     notable: int  # Those that may wake a body or raise an event.
+    home: int  # Where among the slots their bodies are, which matters only to speed.
+    padding: Array[int, Literal[5]]  # Threads share no cache line.
 
 
 class Anchor(Record):

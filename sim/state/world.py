@@ -43,6 +43,7 @@ class World(Record):
     pairs: Table[Pair]
     lively_pairs: Table[int]  # Words with a bit for each loose pair that has an awake body.
     outcomes: Scratch[Table[Outcome]]  # One for each of those words.
+    word_order: Scratch[Table[Int32]]
     first_spare_pair: Int32
     pair_count: Int32
     pairs_lacking: bool  # If so, the next step looks for all pairs again.

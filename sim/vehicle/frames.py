@@ -79,8 +79,14 @@ def compliant_hub(car: Car, wheel: Wheel, suspension: Suspension) -> Hub:
 @inline
 def push_chassis(car: Car, force: Vec3, arm: Vec3) -> None:
     """Apply a force for ``car.dt``, at an arm from the centre of mass. Both are in the world."""
+    load_chassis(car, force, cross(arm, force))
+
+
+@inline
+def load_chassis(car: Car, force: Vec3, moment: Vec3) -> None:
+    """Apply a force at the centre of mass, and a moment about it, for ``car.dt``."""
     car.state.impulse += force * car.dt
-    car.state.angular_impulse += cross(arm, force) * car.dt
+    car.state.angular_impulse += moment * car.dt
 
 
 @inline

@@ -60,6 +60,7 @@ class Wheel(Record):
     road_normal: Annotated[Vec3, about("", "The normal of the road, a plane for the whole step.")]
     road_actor: Annotated[int, about("", "The id of the actor under it, or 0.")]
     road_body: Int32
+    road_yields: bool  # Whether that is a dynamic body that is to feel the wheel.
     road_level: Annotated[float, about("m", "That plane is where dot(road_normal, point) is this.")]
     road_friction: Annotated[float, about("", "The friction coefficient there.")]
     road_velocity: Annotated[Vec3, about("m/s", "That of its surface.")]
@@ -87,6 +88,8 @@ class Wheel(Record):
     axle: Vec3  # The wheel's own left and up, with its compliance.
     upright: Vec3
     heading: Vec3  # The line in which its plane cuts the road's.
+    tilt: float  # The sine and the cosine of the angle between its axle and the road.
+    squareness: float
     patch_arm: Vec3  # From the centre of mass to the bottom of the tire.
     spring_arm: Vec3  # To where the suspension's force acts.
     tire_arm: Vec3  # To where the tire's force acts.

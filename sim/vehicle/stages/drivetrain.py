@@ -1,11 +1,12 @@
 """Advances the spin of the engine and the wheels, and applies the tires' forces."""
 
 from sim.jit import hot_kernel
-from sim.vehicle.frames import is_corrected, push_chassis
+from sim.maths.vector import ZERO, cross
+from sim.vehicle.frames import is_corrected, load_chassis
 from sim.vehicle.stages.explicit_spin import spin_explicitly
 from sim.vehicle.stages.gears import advance_shift
 from sim.vehicle.stages.implicit_spin import spin_implicitly
-from sim.vehicle.stages.reactions import move_roads
+from sim.vehicle.stages.reactions import move_road
 from sim.vehicle.state import Car
 
 
@@ -17,12 +18,13 @@ def spin_drivetrain(car: Car) -> None:
         spin_implicitly(car)
     else:
         spin_explicitly(car)
-    move_roads(car)
+    force, moment, power = ZERO, ZERO, 0.0
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
-        wheel.tire_force = (
-            wheel.ahead * wheel.longitudinal_force + wheel.leftward * wheel.lateral_force
-        )
-        push_chassis(car, wheel.tire_force, wheel.tire_arm)
-        wheel.road_impulse += wheel.tire_force * car.dt
-        car.state.drive_work += wheel.direct_torque * wheel.spin * car.dt
+        pull = wheel.ahead * wheel.longitudinal_force + wheel.leftward * wheel.lateral_force
+        force, moment, wheel.tire_force = force + pull, moment + cross(wheel.tire_arm, pull), pull
+        power += wheel.direct_torque * wheel.spin
+        if wheel.road_yields:
+            move_road(car, wheel)
+    load_chassis(car, force, moment)
+    car.state.drive_work += power * car.dt

@@ -18,13 +18,6 @@ _CAUTION = 4.0  # A road that gains a quarter of a free body's speed is taken to
 _LINGERING = 0.25  # Of its looseness, what is left after a step in which it has held.
 
 
-@inline
-def gives_way(car: Car, wheel: Wheel) -> bool:
-    """Tell whether a wheel stands on a dynamic body that is to feel it."""
-    is_dynamic = wheel.road_body != 0 and car.world.bodies[wheel.road_body].motion == "dynamic"
-    return is_dynamic and car.params.suspension_model.push_back
-
-
 @subroutine
 def road_mobility(car: Car, wheel: Wheel, direction: Vec3) -> float:
     """Return the speed that the road gains per unit of impulse, if all its tires push alike."""
@@ -44,7 +37,7 @@ def learn_looseness(car: Car, wheel: Wheel) -> None:
     if expected > 0.0:
         gain = _road_velocity(car, wheel) - wheel.road_start_velocity
         loose = minimum(_CAUTION * length(flattened(gain, wheel.down)) / expected, 1.0)
-    if expected > 0.0 or not gives_way(car, wheel):
+    if expected > 0.0 or not wheel.road_yields:
         wheel.looseness = maximum(loose, _LINGERING * wheel.looseness - 1e-9)
     wheel.expected_gain = 0.0
 
@@ -55,15 +48,13 @@ def _road_velocity(car: Car, wheel: Wheel) -> Vec3:
     return road.velocity + cross(road.spin, wheel.road_point - wheel.road_pose.position)
 
 
-@inline
-def move_roads(car: Car) -> None:
-    """Let each dynamic road give way to its tire for the rest of the step."""
-    for i in range(len(car.wheels)):
-        wheel = car.wheels[i]
-        if gives_way(car, wheel):
-            ahead = wheel.longitudinal_force * road_mobility(car, wheel, wheel.ahead)
-            leftward = wheel.lateral_force * road_mobility(car, wheel, wheel.leftward)
-            wheel.road_velocity -= (wheel.ahead * ahead + wheel.leftward * leftward) * car.dt
+@subroutine
+def move_road(car: Car, wheel: Wheel) -> None:
+    """Let a dynamic road give way to its tire for the rest of the step."""
+    ahead = wheel.longitudinal_force * road_mobility(car, wheel, wheel.ahead)
+    leftward = wheel.lateral_force * road_mobility(car, wheel, wheel.leftward)
+    wheel.road_velocity -= (wheel.ahead * ahead + wheel.leftward * leftward) * car.dt
+    wheel.road_impulse += wheel.tire_force * car.dt
 
 
 @subroutine

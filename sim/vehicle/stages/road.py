@@ -24,7 +24,8 @@ def find_road(car: Car) -> None:
     for i in range(len(car.wheels)):
         wheel, params = car.wheels[i], car.params.wheels[i]
         if car.params.suspension_model.query == "given":
-            wheel.road_actor, wheel.road_body, wheel.hub_height = 0, 0, params.radius
+            wheel.road_actor, wheel.road_body, wheel.road_yields = 0, 0, False
+            wheel.hub_height = params.radius
         elif wheel.enabled:
             _look_down(car, query, axes, wheel, params)
         else:
@@ -145,6 +146,7 @@ def _take_road(car: Car, hit: Candidate, wheel: Wheel, tire: Tire, hub: Vec3) ->
     shape = car.world.shapes[hit.collider]
     body = car.world.bodies[shape.body]
     wheel.road_found, wheel.road_actor, wheel.road_body = True, hit.actor, shape.body
+    wheel.road_yields = body.motion == "dynamic" and car.params.suspension_model.push_back
     wheel.road_normal, wheel.road_level = hit.normal, dot(hit.normal, hit.position)
     wheel.road_point, wheel.road_pose = hit.position, body.pose
     wheel.hub_height = dot(hit.normal, hub - hit.position)
@@ -155,6 +157,7 @@ def _take_road(car: Car, hit: Candidate, wheel: Wheel, tire: Tire, hub: Vec3) ->
 @inline
 def _forget_road(wheel: Wheel) -> None:
     wheel.road_found, wheel.road_actor, wheel.road_body = False, 0, 0
+    wheel.road_yields = False
     wheel.road_normal, wheel.road_level, wheel.road_velocity = ZERO, 0.0, ZERO
 
 

@@ -3,8 +3,8 @@
 from sim.jit import hot_kernel, inline, maximum
 from sim.maths.rotation import Mat3, along, axes_of, quat
 from sim.maths.scalar import clamp, curve_at, path_at, side
-from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, unit, vec3
-from sim.vehicle.frames import compliant_hub, complies, is_corrected, push_chassis, steered_hub
+from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, length, vec3
+from sim.vehicle.frames import compliant_hub, complies, is_corrected, load_chassis, steered_hub
 from sim.vehicle.parameters.wheel import Suspension, WheelParams
 from sim.vehicle.stages.springs import (
     MOST_LEVERAGE,
@@ -40,11 +40,14 @@ def compress_suspension(car: Car) -> None:
             wheel.load = corrected_load(car, axes, wheel, suspension, grounded)
         elif wheel.on_ground:
             wheel.load = physx_load(car, wheel, suspension, outer_impulse, outer_angular_impulse)
+    force, moment = ZERO, ZERO
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
-        wheel.spring_force = wheel.road_normal * wheel.load
-        wheel.road_impulse += wheel.spring_force * car.dt
-        push_chassis(car, wheel.spring_force, wheel.spring_arm)
+        push = wheel.spring_force = wheel.road_normal * wheel.load
+        force, moment = force + push, moment + cross(wheel.spring_arm, push)
+        if wheel.road_yields:
+            wheel.road_impulse += push * car.dt
+    load_chassis(car, force, moment)
     if not is_corrected(car):
         twist_chassis(car)
 
@@ -53,7 +56,9 @@ def compress_suspension(car: Car) -> None:
 def _aim(wheel: Wheel, axes: Mat3, hub: Hub) -> None:
     axle = axes @ hub.axle
     wheel.axle, wheel.upright = axle, axes @ hub.upright
-    wheel.heading = unit(cross(axle, wheel.road_normal))
+    across = cross(axle, wheel.road_normal)
+    wheel.tilt, wheel.squareness = dot(wheel.road_normal, axle), length(across)
+    wheel.heading = across * (1.0 / wheel.squareness) if wheel.squareness > 0.0 else ZERO
 
 
 @inline
@@ -87,8 +92,7 @@ def _clearance(car: Car, wheel: Wheel, params: WheelParams, top: Vec3) -> float:
         return height - wheel.hub_height
     if car.params.suspension_model.jounce == "ray":
         return height - params.radius * abs(dot(normal, wheel.down))
-    rim = dot(normal, cross(wheel.heading, wheel.axle))
-    return height - params.radius * rim - params.half_width * abs(dot(normal, wheel.axle))
+    return height - params.radius * wheel.squareness - params.half_width * abs(wheel.tilt)
 
 
 @inline
@@ -129,7 +133,7 @@ def _set_jounce(
 def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
     """Read the four compliance graphs."""
     suspension, corrected = params.suspension, is_corrected(car)
-    share, attachment = wheel.jounce / suspension.travel, vec3(suspension.attachment)
+    share = wheel.jounce * (1.0 / suspension.travel)
     from_contact = car.params.suspension_model.force_origin == "contact"
     arm = _contact_arm(car, wheel, params) if from_contact or corrected else ZERO
     contact = along(axes, arm)
@@ -141,7 +145,8 @@ def _comply(car: Car, axes: Mat3, wheel: Wheel, params: WheelParams) -> None:
         wheel.spring_arm = wheel.tire_arm = arm
         return
 
-    origin, turn = contact if from_contact else attachment, quat(suspension.attachment_rotation)
+    origin = contact if from_contact else vec3(suspension.attachment)
+    turn = quat(suspension.attachment_rotation)
     spring_point = origin + turn @ path_at(suspension.force_point, share)
     if corrected:  # Higher up the strut, the spring would prop up a car that ought to tip.
         foot = contact if from_contact else along(axes, wheel.patch_arm)
@@ -156,7 +161,7 @@ def _contact_arm(car: Car, wheel: Wheel, params: WheelParams) -> Vec3:
     """Return where the shape that was set down touches the road, from the centre of mass."""
     if not wheel.on_ground or car.params.suspension_model.jounce == "ray":
         return wheel.patch_arm
-    axle, tilt = wheel.axle, dot(wheel.road_normal, wheel.axle)
+    axle, tilt = wheel.axle, wheel.tilt
     radial = cross(wheel.heading, axle)
     shoulder = clamp(tilt * (1.0 / _FULL_LEAN), -1.0, 1.0) * params.half_width
     return wheel.patch_arm - (wheel.down + radial) * params.radius - axle * shoulder

@@ -8,11 +8,11 @@ only while forces change, so it is repeated until they stand, which at speed the
 """
 
 from sim.jit import Record, Span, inline, maximum, sqrt
-from sim.maths.rotation import Mat3, along, axes_of
+from sim.maths.rotation import along, axes_of
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, cross, dot, times, vec3
 from sim.state.solver import Motion
-from sim.vehicle.stages.reactions import gives_way, road_mobility
+from sim.vehicle.stages.reactions import road_mobility
 from sim.vehicle.state import Car, Wheel
 
 _SETTLED = 0.02  # Of a tire's force, or at the least of a thousandth of its grip.
@@ -47,10 +47,16 @@ def begin_tractions(car: Car, tractions: Span[Traction]) -> Motion:
     state, axes, time = car.state, axes_of(car.state.rotation), 0.0
     for i in range(len(car.wheels)):
         time += car.dt if car.wheels[i].grip > 0.0 else 0.0
+    body = car.world.bodies[state.body]
+    mass, inertia = body.inverse_mass * time, body.inverse_inertia * time
     for i in range(len(car.wheels)):
         wheel, ahead, leftward = car.wheels[i], tractions[i].ahead, tractions[i].leftward
-        _begin_pull(car, axes, time, wheel, ahead, wheel.ahead)
-        _begin_pull(car, axes, time, wheel, leftward, wheel.leftward)
+        for pull, direction in (ahead, wheel.ahead), (leftward, wheel.leftward):
+            lever = pull.lever = along(axes, cross(wheel.tire_arm, direction))
+            pull.own = pull.give = mass + dot(lever, times(lever, inertia))
+        if wheel.road_yields:
+            ahead.give += road_mobility(car, wheel, wheel.ahead) * car.dt
+            leftward.give += road_mobility(car, wheel, wheel.leftward) * car.dt
         turn = dot(state.angular_velocity, wheel.road_normal) * car.dt
         travel = state.velocity - wheel.road_velocity
         ahead.turning = turn * dot(travel, wheel.leftward)
@@ -61,17 +67,6 @@ def begin_tractions(car: Car, tractions: Span[Traction]) -> Motion:
         wheel.lateral_force = dot(last, wheel.leftward)
     rate = 1.0 / car.dt
     return Motion(state.impulse * rate, along(axes, state.angular_impulse) * rate)
-
-
-@inline
-def _begin_pull(
-    car: Car, axes: Mat3, time: float, wheel: Wheel, pull: _Pull, direction: Vec3
-) -> None:
-    body, lever = car.world.bodies[car.state.body], along(axes, cross(wheel.tire_arm, direction))
-    own = (body.inverse_mass + dot(lever, times(lever, body.inverse_inertia))) * time
-    pull.lever, pull.own, pull.give = lever, own, own
-    if gives_way(car, wheel):
-        pull.give += road_mobility(car, wheel, direction) * car.dt
 
 
 @inline

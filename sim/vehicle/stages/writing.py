@@ -11,7 +11,7 @@ from sim.state.solver import BodyRow
 from sim.state.world import World
 from sim.vehicle.frames import axle_rotation, car_at, compliant_hub, is_corrected, steepest_cosine
 from sim.vehicle.stages.creep import rolls_slowly
-from sim.vehicle.stages.reactions import gives_way, push_road, road_lever
+from sim.vehicle.stages.reactions import push_road, road_lever
 from sim.vehicle.stages.reading import GRAIN
 from sim.vehicle.state import Car, Fleet, LooseEnds, Wheel
 
@@ -33,7 +33,7 @@ def write_actors(world: World, fleet: Fleet) -> None:
         if fleet.loose_ends[i].has_rows:
             car = car_at(world, fleet, i, world.dt)
             for k in range(len(car.wheels)):
-                if _pushes_road(car, car.wheels[k]):
+                if _pushes_road(car.wheels[k]):
                     push_road(car, car.wheels[k], car.params.wheels[k])
             for first in range(0, len(car.wheels), _WHEELS_PER_BLOCK):
                 _add_rows(car, first, min(first + _WHEELS_PER_BLOCK, len(car.wheels)))
@@ -61,14 +61,14 @@ def sum_up(car: Car, ends: LooseEnds) -> None:
     for i in range(len(car.wheels)):
         wheel = car.wheels[i]
         sticks = wheel.sticks_lengthwise or wheel.sticks_sideways
-        ends.has_rows |= sticks or wheel.separation < 0.0 or _pushes_road(car, wheel)
-        ends.watches_road |= wheel.hold != 0.0 or wheel.looseness != 0.0 or gives_way(car, wheel)
+        ends.has_rows |= sticks or wheel.separation < 0.0 or _pushes_road(wheel)
+        ends.watches_road |= wheel.hold != 0.0 or wheel.looseness != 0.0 or wheel.road_yields
         ends.watches_road |= is_corrected(car) and rolls_slowly(car, i)
 
 
 @inline
-def _pushes_road(car: Car, wheel: Wheel) -> bool:
-    return gives_way(car, wheel) and wheel.road_impulse != ZERO
+def _pushes_road(wheel: Wheel) -> bool:
+    return wheel.road_yields and wheel.road_impulse != ZERO
 
 
 @inline
@@ -157,7 +157,7 @@ def _add_rows(car: Car, first: int, end: int) -> None:
 def _add_row(car: Car, wheel: Wheel, direction: Vec3) -> BodyRow:
     row = car.world.body_rows[push(car.world.body_rows)]
     row.body, row.direction, row.lever = car.state.body, direction, cross(wheel.tire_arm, direction)
-    if gives_way(car, wheel) or car.world.bodies[wheel.road_body].motion == "kinematic":
+    if wheel.road_yields or car.world.bodies[wheel.road_body].motion == "kinematic":
         row.other, row.other_lever = wheel.road_body, road_lever(car, wheel, direction)
     else:
         row.speed = dot(wheel.road_velocity, direction)

@@ -14,12 +14,12 @@ from sandbox import InputError, import_physx, load_vehicle, migrate
 from sandbox.documents.axes import Axes
 from sandbox.documents.files import MAX_TEXT_BYTES, VEHICLES
 from sandbox.documents.inputs_csv import read_inputs
+from sandbox.documents.json_text import MAX_JSON_BYTES
 from sandbox.documents.log_csv import MAX_LOG_BYTES, read_log
 from sandbox.documents.mesh_files import read_mesh_parts
 from sandbox.documents.mesh_parts import MAX_MESH_BYTES
 from sandbox.documents.parts.dyno import MAX_CURVE_BYTES, Choice, Sheet
 from sandbox.documents.parts.tir_file import MAX_TIR_BYTES, read_tir
-from sandbox.documents.physx.reading import MAX_BYTES
 from sandbox.documents.preferences import Preferences
 from sandbox.documents.project import open_project
 from sandbox.documents.recovery import Keepsake
@@ -212,7 +212,8 @@ READERS = {
         ],
     ),
     "physx": Reader(
-        ".json", HATCHBACK[0].read_text(), lambda path: import_physx(path, HATCHBACK[1]), MAX_BYTES,
+        ".json", HATCHBACK[0].read_text(), lambda path: import_physx(path, HATCHBACK[1]),
+        MAX_JSON_BYTES,
         [
             ("1200.0", "NaN", "RigidBodyParams.Mass: nan is not a number"),
             ('"Mass"', '"Masss"', "is 'Masss' meant"),
@@ -231,7 +232,7 @@ READERS = {
         ],
     ),
     "old json": Reader(
-        ".json", json.dumps(old_car(), indent=1), migrated_of, MAX_BYTES,
+        ".json", json.dumps(old_car(), indent=1), migrated_of, MAX_JSON_BYTES,
         [
             ("35000", "NaN", "mSpringStrength: nan is outside"),
             ("mRadius", "mRadus", "did you mean 'mRadius'"),
