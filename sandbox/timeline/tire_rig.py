@@ -12,7 +12,7 @@ from sim.vehicle import VehicleParams, running_order
 from sim.vehicle.frames import left_of
 from sim.vehicle.parameters.sequence import names_in
 from sim.vehicle.plans import plan_of
-from sim.vehicle.sequence import run_sequences
+from sim.vehicle.sequence import run_components
 from sim.vehicle.state import Fleet
 
 Floats: TypeAlias = npt.NDArray[np.float64]
@@ -77,7 +77,7 @@ class TireRig:
         wheels, half = self._wheels, len(_SWEEP)
         wheels["load"], wheels["road_friction"] = loads, frictions
         self._fleet.memories.array[:] = 0
-        run_sequences(self._world, self._fleet)
+        run_components(self._world, self._fleet)
         return TireCurves(
             np.abs(wheels["longitudinal_slip"][:half]),
             np.abs(wheels["longitudinal_force"][:half]),

@@ -68,12 +68,12 @@ def update_contacts(world: World) -> None:
 
 @inline
 def _order_words(world: World) -> None:
-    """Order the words by where their bodies last were, so that a thread meets those in its cache."""
-    places = scratch(int, _HOMES + 1)
+    """Order the words by where their bodies were, so that a thread meets those in its cache."""
+    places, place = scratch(int, _HOMES), 0
     for word in range(len(world.outcomes)):
-        places[world.outcomes[word].home % _HOMES + 1] += 1
+        places[world.outcomes[word].home % _HOMES] += 1
     for home in range(_HOMES):
-        places[home + 1] += places[home]
+        place, places[home] = place + places[home], place
     for word in range(len(world.outcomes)):
         home = world.outcomes[word].home % _HOMES
         world.word_order[places[home]] = word

@@ -14,8 +14,8 @@ from sim.jit import (
     kernel,
     part_of,
     prefetch,
+    raw_scratch,
     resize,
-    scratch,
     share_out,
     subroutine,
 )
@@ -42,40 +42,47 @@ def run_sequences(world: World, fleet: Fleet) -> None:
     share_out(world.crew, _take_through, (world, fleet), range(len(fleet.vehicles)), fleet.grain)
 
 
+@kernel
+def run_components(world: World, fleet: Fleet) -> None:
+    """Run them on the working copies as they stand, for a rig that has no actors."""
+    for i in range(len(fleet.vehicles)):
+        _follow_instructions(car_at(world, fleet, i, world.dt), fleet)
+
+
 @subroutine
 def _take_through(world: World, fleet: Fleet, rows: range) -> None:
-    loops = scratch(_Loop, _LEVELS)
-    loops[0] = _Loop(0, 1, world.dt)
     for i in rows:
         car = car_at(world, fleet, i, world.dt)
-        fetched = car.state.first_wheel + len(car.wheels)
-        last_fetched = min(fetched + len(car.wheels), len(fleet.wheels))
         prefetch(part_of(fleet.vehicles, min(i + 1, len(fleet.vehicles) - 1), 1))
         begin_step(car)
-        slow, at, depth = abs(car.state.speed) <= car.params.slow_speed, 0, 0
-        while at < car.model.instruction_count and not car.state.asleep:
-            instruction, (start, rounds_left, dt) = car.model.instructions[at], loops[depth]
-            if instruction.kind == "call":
-                _call(
-                    instruction,
-                    Car(world, car.model, car.params, car.state, car.wheels, dt),
-                    fleet.memories,
-                )
-                if depth and at & 1 and fetched < last_fetched:  # Any faster, and it would wait.
-                    prefetch(part_of(fleet.wheels, fetched, 1))
-                    fetched += 1
-            elif instruction.kind == "begin":
-                rounds, depth = (
-                    instruction.slow_substeps if slow else instruction.substeps,
-                    depth + 1,
-                )
-                loops[depth] = _Loop(at, rounds, dt / rounds)
-            elif rounds_left > 1:
-                loops[depth], at = _Loop(start, rounds_left - 1, dt), start
-            else:
-                depth -= 1
-            at += 1
+        if not car.state.asleep:
+            _follow_instructions(car, fleet)
         sum_up(car, fleet.loose_ends[i])
+
+
+@inline
+def _follow_instructions(car: Car, fleet: Fleet) -> None:
+    loops = raw_scratch(_Loop, _LEVELS)
+    loops[0] = _Loop(0, 1, car.dt)
+    slow, at, depth = abs(car.state.speed) <= car.params.slow_speed, 0, 0
+    fetched = car.state.first_wheel + len(car.wheels)
+    last_fetched = min(fetched + len(car.wheels), len(fleet.wheels))
+    while at < car.model.instruction_count:
+        instruction, (start, rounds_left, dt) = car.model.instructions[at], loops[depth]
+        if instruction.kind == "call":
+            within = Car(car.world, car.model, car.params, car.state, car.wheels, dt)
+            _call(instruction, within, fleet.memories)
+            if depth and at & 1 and fetched < last_fetched:  # Any faster, and it would wait.
+                prefetch(part_of(fleet.wheels, fetched, 1))
+                fetched += 1
+        elif instruction.kind == "begin":
+            rounds, depth = instruction.slow_substeps if slow else instruction.substeps, depth + 1
+            loops[depth] = _Loop(at, rounds, dt / rounds)
+        elif rounds_left > 1:
+            loops[depth], at = _Loop(start, rounds_left - 1, dt), start
+        else:
+            depth -= 1
+        at += 1
 
 
 @inline

@@ -25,7 +25,11 @@ def test_the_picture_matches_its_reference(name, tmp_path):
     ), found
 
 
-@pytest.mark.parametrize("overlay", [it for it in OVERLAYS if it.starts_on], ids=lambda it: it.name)
+# Neither of these scenes has a driver, so the next test alone covers that one's line.
+IN_THESE_SCENES = [it for it in OVERLAYS if it.starts_on and it.name != "Driving lines"]
+
+
+@pytest.mark.parametrize("overlay", IN_THESE_SCENES, ids=lambda it: it.name)
 def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overlay):
     name = "cornering" if overlay.draw_wheels else "machines"
     with hands_on(source_of(*PICTURES[name]), SIZE) as hands:

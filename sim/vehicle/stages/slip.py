@@ -71,7 +71,7 @@ def _orient(car: Car, wheel: Wheel, params: WheelParams) -> None:
 
 @inline
 def _measure_angles(car: Car, wheel: Wheel) -> None:
-    tilt, squareness = wheel.tilt, dot(wheel.road_normal, wheel.upright)
+    tilt, squareness = dot(wheel.road_normal, wheel.axle), dot(wheel.road_normal, wheel.upright)
     wheel.lean = atan(tilt / maximum(abs(squareness), 1e-100)) if _meets_road(car, wheel) else 0.0
     wheel.slip_angle = wheel.drift_angle = atan(wheel.drift)
 
