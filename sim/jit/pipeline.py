@@ -16,7 +16,7 @@ from sim.jit.clock import clock_address, read_clock
 from sim.jit.kernels import Kernel, all_kernels, kernel
 from sim.jit.records import Record
 from sim.jit.spans import Span, SpanType, retyped
-from sim.jit.tables import Table, TableFullError, grow_full_tables
+from sim.jit.tables import Table, TableFullError, grow_full, tables_in
 
 _records_by_address: weakref.WeakValueDictionary[int, Record] = weakref.WeakValueDictionary()
 
@@ -123,6 +123,7 @@ class Pipeline:
                 call.state = self._keep(stage.state)
             else:
                 call.code = link(stage, type(root))
+        self._tables = [table for it in self._records for table in tables_in(it)]
         self._run: Callable[[_Program, int], None] = cast("Kernel", _run).unchecked
 
     def _keep(self, record: Record) -> int:
@@ -154,6 +155,6 @@ class Pipeline:
             try:
                 return self._run(self._program, rounds)
             except BaseException as error:
-                if not (isinstance(error, TableFullError) and grow_full_tables(*self._records)):
+                if not (isinstance(error, TableFullError) and grow_full(self._tables)):
                     self._program.rounds_done = self._program.next_call = 0
                     raise

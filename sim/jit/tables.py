@@ -5,7 +5,7 @@ A kernel that needs more rows than there is room for raises ``TableFullError`` t
 a kernel reserves before it changes anything that it could not safely change twice.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -121,9 +121,9 @@ def tables_in(record: Record) -> Iterator[Table[Any]]:
             yield from [part] if isinstance(part, Table) else tables_in(part)
 
 
-def grow_full_tables(*records: Record) -> bool:
+def grow_full(tables: Iterable[Table[Any]]) -> bool:
     """Give every table the room that a kernel asked for, and tell whether any had asked."""
-    full = [table for record in records for table in tables_in(record) if table.wanted]
+    full = [table for table in tables if table.wanted]
     for table in full:
         table.make_room(table.wanted)
         table.wanted = 0
@@ -136,7 +136,8 @@ def call_with_room(function: Callable[..., Result], *args: Any) -> Result:
         try:
             return function(*args)
         except TableFullError:
-            if not grow_full_tables(*(arg for arg in args if isinstance(arg, Record))):
+            records = [arg for arg in args if isinstance(arg, Record)]
+            if not grow_full(table for record in records for table in tables_in(record)):
                 raise
 
 

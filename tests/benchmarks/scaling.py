@@ -17,7 +17,6 @@ from tests.benchmarks.figures import Figure
 from tests.benchmarks.setups import DT, UNIT_BOX
 
 STEPS = {"pile": 400, "traffic": 300}
-TURN = 20  # Steps. Scenes take turns, so that all meet the same noise.
 
 
 def scene_of(name, larger=False, threads=1):
@@ -38,11 +37,6 @@ def take_steps(scene, count):
         scene.step(DT)
 
 
-def in_turns(scenes, steps, clock=time.perf_counter):
-    turns = range(steps // TURN)
-    return np.sum([[seconds(take_steps, it, TURN, clock=clock) for it in scenes] for _ in turns], 0)
-
-
 @contextlib.contextmanager
 def busy_machine():
     hogs = [
@@ -58,18 +52,16 @@ def busy_machine():
 
 def gain_of_two_threads(name):
     scenes = scene_of(name), scene_of(name, threads=2)
-    alone, together = in_turns(scenes, STEPS[name])
+    alone, together = (seconds(take_steps, it, STEPS[name]) for it in scenes)
     assert scenes[0].state_hash() == scenes[1].state_hash()
     return alone / together
 
 
 def gain_of_two_scenes():
-    scenes, in_turn, at_once = (scene_of("traffic"), scene_of("traffic")), 0.0, 0.0
+    scenes, steps = (scene_of("traffic"), scene_of("traffic")), STEPS["traffic"] // 2
+    in_turn = sum(seconds(take_steps, it, steps) for it in scenes)
     with ThreadPoolExecutor(2) as pool:
-        for _ in range(5):
-            in_turn += in_turns(scenes, TURN).sum()
-            at_once += seconds(lambda: list(pool.map(take_steps, scenes, (TURN, TURN))))
-    return in_turn / at_once
+        return in_turn / seconds(lambda: list(pool.map(take_steps, scenes, (steps, steps))))
 
 
 def threads(rounds):
