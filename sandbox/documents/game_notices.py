@@ -6,12 +6,12 @@ from typing import Any
 
 from sandbox.documents.scene_file import Entrant
 from sandbox.documents.vehicle_file import VehicleDocument
-from sim import Settings
+from sim import Settings, length
 
 
 def notices_on(entrant: Entrant, settings: Settings) -> Iterator[str]:
     """Yield all those for a vehicle in a scene."""
-    vehicle, gravity = entrant.document, math.hypot(*settings.gravity)
+    vehicle, gravity = entrant.document, length(settings.gravity)
     yield from on_stored_files(vehicle)
     cues: Sequence[Any] = entrant.script
     if any({cue.thrust_0, cue.thrust_1} - {None, 1.0} for cue in cues):
