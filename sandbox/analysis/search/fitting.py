@@ -6,16 +6,18 @@ and fresh starts from a sample. No batch depends on the number of workers.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, cycle
 from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
 from sandbox.analysis.search.designs import hypercube, values_at
 from sandbox.analysis.search.ranges import Range, Values
 from sandbox.documents.axes import Numbers
 
 Misses = Callable[[Sequence[Values]], list[Numbers | None]]  # None for a run that failed.
+Stretches = npt.NDArray[np.intp]  # That of each moment. The misses are moment by moment.
 
 # Shifts and the step make results jump, so a descent that stalls tries differences of other sizes.
 _PROBES = 0.02, 0.004, 0.0008, 0.12
@@ -24,6 +26,7 @@ _GAIN = 0.99  # A step must bring the sum below this share of what it was.
 _SAMPLES, _RESTARTS = 12, 2  # The first is for each range.
 _SAME_PLACE = 0.02
 _FAINT = 1e-3  # A miss that changes by less is taken not to have.
+_SPOILT = 0.2  # The root mean square of a stretch's misses, beyond which it has less say.
 _ALIKE = 0.999  # The cosine between two effects that cannot be told apart.
 
 
@@ -40,10 +43,19 @@ class Fit(NamedTuple):
 class _Point(NamedTuple):
     place: Numbers
     misses: Numbers | None
+    cost: float = np.inf
+    weights: Numbers = np.ones(1)  # By which a step from here scales the misses.
 
-    @property
-    def cost(self) -> float:
-        return np.inf if self.misses is None else float(self.misses @ self.misses)
+
+def _point(place: Numbers, misses: Numbers | None, stretches: Stretches | None) -> _Point:
+    """Count a stretch that fits badly by its logarithm, as one knock spoils the rest of it."""
+    if misses is None:
+        return _Point(place, None)
+    if stretches is None:
+        return _Point(place, misses, float(misses @ misses))
+    each = np.repeat(stretches, len(misses) // len(stretches))
+    spoilt = (np.bincount(each, misses**2)[each] / np.bincount(each)[each]) / _SPOILT**2
+    return _Point(place, misses, float(np.log1p(spoilt).sum()), 1.0 / np.sqrt(1.0 + spoilt))
 
 
 class _OutOfRunsError(Exception):
@@ -54,10 +66,16 @@ class Search:
     """It stops when no miss is over ``enough``, when it gets no nearer, or at ``most_runs``."""
 
     def __init__(
-        self, ranges: Sequence[Range], misses: Misses, enough: float, most_runs: int, seed: int = 0
+        self,
+        ranges: Sequence[Range],
+        misses: Misses,
+        enough: float,
+        most_runs: int,
+        seed: int = 0,
+        stretches: Stretches | None = None,
     ) -> None:
         self._ranges, self._misses, self._enough = ranges, misses, enough
-        self._most_runs, self._seed = most_runs, seed
+        self._most_runs, self._seed, self._stretches = most_runs, seed, stretches
         self._tried: set[Values] = set()
         self._start = np.array([_share_at_start(it) for it in ranges])
         self._best = _Point(self._start, None)
@@ -94,7 +112,9 @@ class Search:
         if len(self._tried.union(batch)) > self._most_runs:
             raise _OutOfRunsError
         self._tried.update(batch)
-        points = [_Point(*it) for it in zip(places, self._misses(batch), strict=True)]
+        points = [
+            _point(*it, self._stretches) for it in zip(places, self._misses(batch), strict=True)
+        ]
         if (least := min(points, key=_cost)).cost < gain * self._best.cost:
             self._best = least
         return points
@@ -115,7 +135,11 @@ class Search:
         known = None if point is self._best else self._best.place
         while stalls < len(_PROBES) and point.misses is not None and not self._is_done:
             slopes, probes = self._slopes_at(point, _PROBES[size % len(_PROBES)], gain)
-            steps = [_step(point.place, point.misses, slopes, it) for it in _DAMPINGS]
+            plain = point.misses, slopes
+            weighed = point.misses * point.weights, slopes * point.weights[:, None]
+            # Every other step is a plain one, which leaves a hollow that the weights have made.
+            systems = zip(cycle((weighed, plain)), _DAMPINGS)
+            steps = [_step(point.place, *system, damping) for system, damping in systems]
             tried = self._try([point.place + it for it in steps], gain)
             before, point = point, min(point, *tried, *probes, key=_cost)
             if known is not None and abs(point.place - known).max() < _SAME_PLACE:

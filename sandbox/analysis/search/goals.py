@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from sandbox.analysis.search.experiments import Manoeuvres
-from sandbox.analysis.search.fitting import Fit
+from sandbox.analysis.search.fitting import Fit, Stretches
 from sandbox.analysis.search.job import Experiment, Result
 from sandbox.analysis.search.targets import NEAR_ENOUGH, Target
 from sandbox.analysis.search.trace import Trace
@@ -32,6 +32,7 @@ class Score(NamedTuple):
 class Goal(Protocol):
     """A search makes the sum of the squares of its misses least."""
 
+    stretches: Stretches | None
     enough: float  # The search is over once no miss is greater.
     experiment: Experiment
 
@@ -47,6 +48,8 @@ class Goal(Protocol):
 
 class MeetTargets:
     """Each target counts by its own tolerance."""
+
+    stretches: Stretches | None = None
 
     def __init__(self, targets: Sequence[Target]) -> None:
         self._targets, self.enough = targets, NEAR_ENOUGH
@@ -82,6 +85,7 @@ class FitTrace:
     def __init__(self, trace: Trace) -> None:
         self._trace, self.enough = trace, _EXACT
         self.experiment: Experiment = trace
+        self.stretches: Stretches | None = trace.stretches
 
     def misses(self, result: Result) -> Numbers | None:
         if not result.numbers:

@@ -58,11 +58,13 @@ class Trace:
         self._player, self._wheel_count = cast.vehicles[0].id, len(own.wheels)
         self._is_mirrored = _apart(mirrored(vehicle), own) < 0.5 * _apart(vehicle, own)
         self.channels = [it for it in _COMPARED if it in logged.channels]
-        self._cues = list(self._cues_of(logged, cast, max(round(stretch * document.rate), 2)))
+        length = max(round(stretch * document.rate), 2)
+        self._cues = list(self._cues_of(logged, cast, length))
         jumps = [at - steps[1] for at, it in logged.edits if self._is_respawn(it)]
         rows = np.union1d(np.setdiff1d(range(len(steps) - 1), jumps), [0])  # Never none.
         places = np.linspace(len(rows) - 1, 0, min(_MOMENTS, len(rows)))
         self._rows = rows[places.round().astype(int)[::-1]]
+        self.stretches = self._rows // length  # That of each moment compared.
         frames = [logged.frame_at(steps[row + 1]) for row in self._rows]
         self._logged = self._columns(
             np.concatenate([it.vehicles[:1] for it in frames]),

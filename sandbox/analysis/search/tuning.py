@@ -113,7 +113,7 @@ def tuned(
                 on_better("so far " + ", ".join(f"{it.name} {it.after:.4g}" for it in scores))
         return found
 
-    fit = Search(job.ranges, misses, goal.enough, most_runs, seed).fit()
+    fit = Search(job.ranges, misses, goal.enough, most_runs, seed, goal.stretches).fit()
     if fit.values is None:
         return next(iter(failures.values()))
     before, after = run([UNCHANGED, fit.values])

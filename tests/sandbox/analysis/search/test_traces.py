@@ -43,7 +43,7 @@ def fitted(path, car, names, factors):
     car = varied(car, ranges, tuple(np.multiply([it.start for it in ranges], factors).tolist()))
     goal = FitTrace(trace_in(path, car))
     job = Job(car, ranges_from(car, names), goal.experiment)
-    return tuned(job, goal, lambda batch: [job.run(it) for it in batch], 70, 0)
+    return tuned(job, goal, lambda batch: [job.run(it) for it in batch], 200, 0)
 
 
 def three_of(car):
