@@ -1,5 +1,6 @@
 """Finds the pairs of shapes that may touch in this step. Only shapes that moved cost any time."""
 
+from sim.state.fetching import fetch_leaf
 from sim.collision.filtering import may_meet
 from sim.collision.gauges import foresee
 from sim.collision.pairs import add_pair, next_pair, other_shape, remove_pair
@@ -47,6 +48,7 @@ def follow_bodies(world: World) -> None:
 @subroutine
 def _follow(world: World, slots: range) -> None:
     for slot in slots:
+        fetch_leaf(world, slot)
         body, fits = world.bodies[world.awake[slot]], True
         row = body.first_shape
         while row:
@@ -64,6 +66,7 @@ def _margin(world: World, shape: Collider) -> float:
 @subroutine
 def _look_ahead(world: World, slots: range) -> None:
     for slot in slots:
+        fetch_leaf(world, slot)
         body, fits = world.bodies[world.awake[slot]], not world.pairs_lacking
         row, travel = body.first_shape, body.velocity * world.dt
         while row:

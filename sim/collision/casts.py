@@ -5,10 +5,10 @@ from typing import NamedTuple
 from sim.geometry.bounds import bounds_of, seen_from
 from sim.geometry.convex import Convex, corner_of, whole
 from sim.geometry.flats import sweep_quickly
-from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangle
+from sim.geometry.rays import MISS, Ray, beam_of, cast_at_solid, cast_at_triangle, ray_within
 from sim.geometry.searching import Search, begin_search, next_below, next_met, nodes_of, restarted
 from sim.jit import inline, raw_scratch, subroutine
-from sim.maths.rotation import conjugate, relative, to_local
+from sim.maths.rotation import NO_TURN, conjugate, relative, to_local
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, dot, unit
 from sim.state.bodies import Bounds, Collider, Solid
 from sim.state.world import World
@@ -89,7 +89,7 @@ def _mesh_reaches_plane(world: World, mesh: Collider, plane: Collider) -> bool:
 @subroutine
 def _ray_at_mesh(world: World, ray: Ray, reach: float, mesh: Collider) -> Impact:
     library, nodes = world.library, nodes_of(world.library, mesh.solid)
-    local = Ray(to_local(mesh.pose, ray.origin), conjugate(mesh.pose.rotation) @ ray.direction)
+    local, is_turned = ray_within(mesh.pose, ray), mesh.pose.rotation != NO_TURN
     beam, nearest, normal = beam_of(Bounds(local.origin, local.origin), local.direction), -1, ZERO
     search = begin_search(raw_scratch(Search, 1)[0], beam)
     face = next_met(search, nodes, reach)
@@ -106,9 +106,8 @@ def _ray_at_mesh(world: World, ray: Ray, reach: float, mesh: Collider) -> Impact
         face = next_met(search, nodes, reach)
     if nearest < 0:
         return Impact(MISS, ZERO, ZERO, -1)
-    return Impact(
-        reach, ray.origin + ray.direction * reach, mesh.pose.rotation @ unit(normal), nearest
-    )
+    normal = mesh.pose.rotation @ unit(normal) if is_turned else unit(normal) + ZERO  # Never -0.
+    return Impact(reach, ray.origin + ray.direction * reach, normal, nearest)
 
 
 @subroutine

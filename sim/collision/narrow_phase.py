@@ -3,6 +3,7 @@
 The tests come first, on any number of threads. One thread then lists their results.
 """
 
+from sim.state.fetching import fetch_links, outgrows_cache
 from sim.collision.casts import overlaps
 from sim.collision.events import add_event, add_trigger_event, tell_parting
 from sim.collision.filtering import next_joint, other_body
@@ -54,6 +55,7 @@ def update_contacts(world: World) -> None:
         _list_loose_pairs(world)
     slot = 1
     while slot < len(world.awake):
+        fetch_links(world, slot)
         body, first_patch = world.awake[slot], len(world.touching)
         _follow_joints(world, body, slot)
         shape = world.bodies[body].first_shape
@@ -82,9 +84,14 @@ def _order_words(world: World) -> None:
 
 @subroutine
 def _test_loose_pairs(world: World, places: range) -> None:
+    order = world.word_order
+    next_due = _due_among(world, order[places.start]) if places.start < places.stop else 0
     for place in places:
-        word, slots, tests = world.word_order[place], 0, 0
-        first, due, outcome = word * PAIRS_PER_WORD, _due_among(world, word), world.outcomes[word]
+        word, due, slots, tests = order[place], next_due, 0, 0
+        if outgrows_cache(world) and place + 3 < len(order):
+            _fetch_words(world, order[place + 2], order[place + 3])
+        next_due = _due_among(world, order[place + 1]) if place + 1 < places.stop else 0
+        first, outcome = word * PAIRS_PER_WORD, world.outcomes[word]
         outcome.plain = outcome.notable = 0
         while due:
             bit, due = lowest_bit(due), due & (due - 1)
@@ -100,6 +107,17 @@ def _test_loose_pairs(world: World, places: range) -> None:
 
 
 @inline
+def _fetch_words(world: World, sooner: int, later: int) -> None:
+    """Ask for the pairs of one word, and for the gauges of another's."""
+    prefetch(part_of(world.pairs, later * PAIRS_PER_WORD, PAIRS_PER_WORD))
+    left = world.lively_pairs[sooner]
+    while left:
+        pair, left = world.pairs[sooner * PAIRS_PER_WORD + lowest_bit(left)], left & (left - 1)
+        for end in range(2):
+            prefetch(part_of(world.shapes, pair.shapes[end], 1), 2)
+
+
+@inline
 def _due_among(world: World, word: int) -> int:
     """Return the pairs of a word that need a test, and start to fetch what they keep."""
     left, due = world.lively_pairs[word], 0
@@ -111,9 +129,12 @@ def _due_among(world: World, word: int) -> int:
             pair, world.shapes[pair.shapes[0]], world.shapes[pair.shapes[1]]
         ):
             due |= 1 << bit
-            prefetch(part_of(world.manifolds, row, 1))
+            prefetch(part_of(world.manifolds, row, 1), min(2 + pair.point_count, 5))
             prefetch(part_of(world.patches, row, 1))
             prefetch(part_of(world.points, row * MAX_POINTS, MAX_POINTS))
+            for end in range(2 if outgrows_cache(world) else 0):
+                prefetch(part_of(world.bodies, pair.bodies[end], 1), 3)
+                prefetch(part_of(world.shapes, pair.shapes[end], 1), 5)
     return due
 
 
@@ -137,6 +158,7 @@ def _has_trigger(world: World, pair: Pair) -> bool:
 @subroutine
 def _test_fixed_pairs(world: World, slots: range) -> None:
     for slot in slots:
+        fetch_links(world, slot)
         shape = world.bodies[world.awake[slot]].first_shape
         while shape:
             row = world.shapes[shape].first_pair if world.shapes[shape].other_pairs else 0

@@ -31,11 +31,22 @@ def _reach(query: QueryState) -> float:
     return query.reach if query.hits == "all" else query.nearest.distance
 
 
-@subroutine
+@inline
 def _search(world: World, tree: Tree, query: QueryState, found: Table[Candidate]) -> None:
-    nodes, node = tree.nodes, tree.root
-    if not node:
+    """Try what the query may meet. For a ray, the bounds of a lone ground would only cost time."""
+    if not tree.root:
         return
+    lone = tree.nodes[tree.root].item
+    kind = world.shapes[lone].solid.kind
+    if lone and (kind == "box" or kind == "mesh") and is_point(query.solid) and not query.pre_filter:
+        _try_shape(world, query, lone, found)
+    else:
+        _descend(world, tree, query, found)
+
+
+@subroutine
+def _descend(world: World, tree: Tree, query: QueryState, found: Table[Candidate]) -> None:
+    nodes, node = tree.nodes, tree.root
     bounds = Bounds(query.pose.position, query.pose.position)
     if not is_point(query.solid):
         bounds = bounds_of(query.solid, query.pose)

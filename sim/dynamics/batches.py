@@ -1,7 +1,8 @@
 """Sorts the touching pairs into batches of eight that share no moving body."""
 
+from sim.state.fetching import outgrows_cache
 from sim.dynamics.regions import ground_of, node_above, region_size
-from sim.jit import WIDTH, inline, kernel, lowest_bit, resize, share_out, subroutine
+from sim.jit import WIDTH, inline, kernel, lowest_bit, part_of, prefetch, resize, share_out, subroutine
 from sim.state.contacts import MAX_POINTS
 from sim.state.solver import Link, SolverMemory
 from sim.state.world import World
@@ -9,6 +10,7 @@ from sim.state.world import World
 # A body with more contacts than there are colours has the rest solved one to a batch.
 COLOURS = 62
 _KEYS = (COLOURS + 1) * MAX_POINTS  # In each node.
+_AHEAD = 8  # Pairs, or batches.
 
 
 @kernel
@@ -53,6 +55,8 @@ def _describe(world: World, places: range) -> None:
     regions = world.solver.regions
     per_slot = 1.0 / region_size(world, regions)
     for i in places:
+        if outgrows_cache(world) and i + 2 * _AHEAD < len(world.touching):
+            _fetch_pairs(world, world.touching[i + _AHEAD], world.touching[i + 2 * _AHEAD])
         link, pair = world.solver.links[i], world.pairs[world.touching[i]]
         other = world.bodies[pair.bodies[1]]
         link.pair, link.point_count = world.touching[i], pair.point_count
@@ -63,6 +67,14 @@ def _describe(world: World, places: range) -> None:
         while link.node >> (link.level + 1):
             link.level += 1
         link.bounces = world.patches[link.pair].restitution > 0.0
+
+
+@inline
+def _fetch_pairs(world: World, sooner: int, later: int) -> None:
+    prefetch(part_of(world.pairs, later, 1))
+    prefetch(part_of(world.patches, later, 1))
+    for end in range(2):
+        prefetch(part_of(world.bodies, world.pairs[sooner].bodies[end], 1), 3)
 
 
 @inline
@@ -99,6 +111,10 @@ def _counts_to_places(solver: SolverMemory, nodes: int) -> int:
 def _fill(world: World, rows: range) -> None:
     solver = world.solver
     for row in rows:
+        if outgrows_cache(world) and row + _AHEAD < len(solver.batches):
+            prefetch(part_of(solver.batches, row + _AHEAD, 1), 3)
+            for lane in range((row + _AHEAD) * WIDTH, (row + _AHEAD + 1) * WIDTH):
+                prefetch(part_of(solver.links, max(solver.lanes[lane], 0), 1))
         batch, leading = solver.batches[row], solver.links[solver.lanes[row * WIDTH]]
         batch.point_count, batch.bounces = leading.point_count, False
         ground = ground_of(world, leading.node)

@@ -1,12 +1,13 @@
 """Hands the awake bodies to the solver, and moves them by its result."""
 
+from sim.state.fetching import fetch_body
 from sim.dynamics.regions import ground_of, region_count
 from sim.dynamics.schedule import schedule_of
 from sim.jit import clear, inline, kernel, maximum, resize, share_out, sqrt, subroutine
 from sim.maths.rotation import Transform, along, axes_of, tensor_along, turn_between, turned
 from sim.maths.vector import ZERO, Vec3, capped, cross, dot, times, vec3
 from sim.state.bodies import Body
-from sim.state.solver import Mobility, Motion
+from sim.state.solver import Mobility, Motion, SolverMemory
 from sim.state.world import World
 
 _ROUNDING = 1e-6  # Of a substep.
@@ -46,6 +47,7 @@ def load_bodies(world: World) -> None:
     resize(solver.motions, rows)
     resize(solver.travels, rows)
     resize(solver.falls, rows)
+    resize(solver.gains, rows)
     resize(solver.mobilities, rows)
     resize(solver.joint_rows, len(world.rules))
     share_out(world.crew, _load, (world,), range(len(world.awake)), _GRAIN)
@@ -60,6 +62,7 @@ def load_bodies(world: World) -> None:
 def _load(world: World, slots: range) -> None:
     solver, substep = world.solver, schedule_of(world.settings.solver, world.dt).substep
     for slot in slots:
+        fetch_body(world, slot)
         body = world.bodies[world.awake[slot]]
         clear(solver.travels, slot)
         if body.motion != "dynamic":
@@ -97,6 +100,26 @@ def _within_cap(acceleration: Vec3, velocity: Vec3, cap: float, dt: float) -> Ve
     return (capped(end, cap) - velocity) * (1.0 / dt) if dot(end, end) > cap * cap else acceleration
 
 
+@subroutine
+def fall(solver: SolverMemory, slots: range) -> None:
+    """Add what gravity and applied forces give in a substep."""
+    motions, falls = solver.motions, solver.falls
+    for slot in slots:
+        motion, gain = motions[slot], falls[slot]
+        motions[slot] = Motion(motion.linear + gain.linear, motion.angular + gain.angular)
+
+
+@subroutine
+def travel(solver: SolverMemory, substep: float, slots: range) -> None:
+    """Move for a substep."""
+    motions, travels = solver.motions, solver.travels
+    for slot in slots:
+        motion, moved = motions[slot], travels[slot]
+        travels[slot] = Motion(
+            moved.linear + motion.linear * substep, moved.angular + motion.angular * substep
+        )
+
+
 @kernel
 def move_bodies(world: World) -> None:
     """Take each body's new motion and pose from the solver, and advance the clock."""
@@ -110,6 +133,7 @@ def move_bodies(world: World) -> None:
 @subroutine
 def _move(world: World, step_ends: bool, slots: range) -> None:
     for slot in slots:
+        fetch_body(world, slot)
         body, travel = world.bodies[world.awake[slot]], world.solver.travels[slot]
         position, rotation = body.pose
         body.pose = Transform(position + travel.linear, turned(rotation, travel.angular))

@@ -4,6 +4,8 @@ from sim.dynamics.regions import batches_of
 from sim.dynamics.schedule import Schedule
 from sim.jit import (
     Lanes,
+    Packed,
+    Table,
     gather,
     inline,
     maximum,
@@ -88,11 +90,12 @@ def _apply_sliding(
 
 
 @subroutine
-def warm_start(solver: SolverMemory, nodes: range) -> None:
+def warm_start(solver: SolverMemory, motions: Table[Packed[Motion]], nodes: range) -> None:
     """Apply the impulses that the last substep ended with, which are nearly right for this one."""
     for i in batches_of(solver, nodes):
         batch = solver.batches[i]
-        a, b = motions_of(solver, batch)
+        a: Motion[Lanes] = gather(motions, batch.slots_a, 0)
+        b: Motion[Lanes] = gather(motions, batch.slots_b, 0)
         support = Lanes(0.0)
         for k in range(batch.point_count):
             row = batch.points[k]
@@ -102,7 +105,8 @@ def warm_start(solver: SolverMemory, nodes: range) -> None:
         a, b = _shove(batch, batch.normal * support, a, b)
         a, b = _apply_sliding(batch, batch.along.impulse, batch.across.impulse, a, b)
         a, b = _turn(batch.twist, batch.twist.impulse, a, b)
-        store_motions(solver, batch, a, b)
+        scatter(motions, batch.slots_a, 0, a)
+        scatter(motions, batch.slots_b, 0, b)
 
 
 @subroutine
@@ -113,28 +117,35 @@ def sweep_contacts(
 
     While ``pushing``, an overlap also drives them apart.
     """
-    moving, fixed = schedule.softness, schedule.fixed_softness
     for i in batches_of(solver, nodes):
-        batch = solver.batches[i]
-        a, b = motions_of(solver, batch)
-        rate, firmness = Lanes(0.0), Lanes(1.0)
-        if pushing:
-            rate = where(batch.against_fixed > 0.0, fixed.rate, moving.rate)
-            firmness = where(batch.against_fixed > 0.0, fixed.firmness, moving.firmness)
-        support, twist_support = Lanes(0.0), Lanes(0.0)
-        for k in range(batch.point_count):
-            # Relaxing goes the other way round, which cancels the lean that an order gives.
-            row = batch.points[k if pushing else batch.point_count - 1 - k]
-            apart = row.separation > 0.0
-            push = maximum(row.separation * rate, -max_push_speed)
-            bias = where(apart, row.separation * (1.0 / schedule.substep), push)
-            rigid = row.impulse - (speed_along(row, batch.normal, a, b) + bias) * row.mass
-            a, b = _set_support(batch, row, maximum(rigid * where(apart, 1.0, firmness), 0.0), a, b)
-            support += row.impulse
-            twist_support += row.impulse * row.twist_radius
-        a, b = _resist_sliding(batch, support * batch.friction, a, b)
-        a, b = _resist_twisting(batch.twist, twist_support * batch.friction, a, b)
-        store_motions(solver, batch, a, b)
+        sweep_batch(solver, solver.batches[i], schedule, max_push_speed, pushing)
+
+
+@inline
+def sweep_batch(
+    solver: SolverMemory, batch: Batch, schedule: Schedule, max_push_speed: float, pushing: bool
+) -> None:
+    """Do that for eight patches."""
+    moving, fixed = schedule.softness, schedule.fixed_softness
+    a, b = motions_of(solver, batch)
+    rate, firmness = Lanes(0.0), Lanes(1.0)
+    if pushing:
+        rate = where(batch.against_fixed > 0.0, fixed.rate, moving.rate)
+        firmness = where(batch.against_fixed > 0.0, fixed.firmness, moving.firmness)
+    support, twist_support = Lanes(0.0), Lanes(0.0)
+    for k in range(batch.point_count):
+        # Relaxing goes the other way round, which cancels the lean that an order gives.
+        row = batch.points[k if pushing else batch.point_count - 1 - k]
+        apart = row.separation > 0.0
+        push = maximum(row.separation * rate, -max_push_speed)
+        bias = where(apart, row.separation * (1.0 / schedule.substep), push)
+        rigid = row.impulse - (speed_along(row, batch.normal, a, b) + bias) * row.mass
+        a, b = _set_support(batch, row, maximum(rigid * where(apart, 1.0, firmness), 0.0), a, b)
+        support += row.impulse
+        twist_support += row.impulse * row.twist_radius
+    a, b = _resist_sliding(batch, support * batch.friction, a, b)
+    a, b = _resist_twisting(batch.twist, twist_support * batch.friction, a, b)
+    store_motions(solver, batch, a, b)
 
 
 @inline
@@ -204,9 +215,14 @@ def _carry_row_on(row: Row, earlier: Lanes, momentum: float) -> tuple[Lanes, Lan
 def follow_travel(solver: SolverMemory, nodes: range) -> None:
     """Update each separation, to first order, from how far the bodies have moved and turned."""
     for i in batches_of(solver, nodes):
-        batch = solver.batches[i]
-        a: Motion[Lanes] = gather(solver.travels, batch.slots_a, 0)
-        b: Motion[Lanes] = gather(solver.travels, batch.slots_b, 0)
-        for k in range(batch.point_count):
-            row = batch.points[k]
-            row.separation = row.first_separation + speed_along(row, batch.normal, a, b)
+        follow_batch(solver, solver.batches[i])
+
+
+@inline
+def follow_batch(solver: SolverMemory, batch: Batch) -> None:
+    """Do that for eight patches."""
+    a: Motion[Lanes] = gather(solver.travels, batch.slots_a, 0)
+    b: Motion[Lanes] = gather(solver.travels, batch.slots_b, 0)
+    for k in range(batch.point_count):
+        row = batch.points[k]
+        row.separation = row.first_separation + speed_along(row, batch.normal, a, b)

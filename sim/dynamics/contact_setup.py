@@ -39,8 +39,7 @@ def prepare_contacts(world: World) -> None:
 def _prepare(world: World, rows: range) -> None:
     substep = schedule_of(world.settings.solver, world.dt).substep
     for i in rows:
-        if i + 1 < len(world.solver.batches):
-            _prefetch(world, world.solver.batches[i + 1])
+        _fetch_after(world, i)
         batch = world.solver.batches[i]
         patch: Patch[Lanes] = gather(world.patches, batch.pairs, 0)
         a: Mobility[Lanes] = gather(world.solver.mobilities, batch.slots_a, 0)
@@ -65,7 +64,9 @@ def store_contacts(world: World) -> None:
 
 
 @inline
-def _prefetch(world: World, batch: Batch) -> None:
+def _fetch_after(world: World, row: int) -> None:
+    prefetch(part_of(world.solver.batches, min(row + 3, len(world.solver.batches) - 1), 1), 3)
+    batch = world.solver.batches[min(row + 1, len(world.solver.batches) - 1)]
     for lane in range(WIDTH):
         prefetch(part_of(world.patches, batch.pairs[lane], 1))
         prefetch(part_of(world.grips, batch.pairs[lane], 1))

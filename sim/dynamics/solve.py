@@ -15,7 +15,8 @@ from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.regions import over_nodes, region_size
 from sim.dynamics.schedule import Schedule, schedule_of
 from sim.jit import kernel, resize, share_out, subroutine
-from sim.state.solver import Motion, SolverMemory
+from sim.dynamics.by_regions import solve_by_regions, suits_regions
+from sim.dynamics.bodies import fall, travel
 from sim.state.world import World
 
 _SETTLING_SWEEPS = 2  # The last ones have no momentum, which would leave light bodies shaking.
@@ -31,15 +32,18 @@ def solve(world: World) -> None:
     build_joint_rows(world)
     measure_balls(solver)
     bounces = any_bounces(solver)
+    if suits_regions(world, schedule) and not bounces:
+        solve_by_regions(world, schedule)
+        return
     slots, region = range(len(world.awake)), region_size(world, solver.regions)
     for _ in range(schedule.substeps):
-        share_out(world.crew, _fall, (solver,), slots, region)
-        over_nodes(world, warm_start, (solver,))
+        share_out(world.crew, fall, (solver,), slots, region)
+        over_nodes(world, warm_start, (solver, solver.motions))
         warm_start_balls(solver, schedule.substep)
         warm_start_joints(world, schedule.substep)
         restart_body_rows(world, schedule.substep)
         _sweep(world, schedule, schedule.pushes, True, bounces)
-        share_out(world.crew, _travel, (solver, schedule.substep), slots, region)
+        share_out(world.crew, travel, (solver, schedule.substep), slots, region)
         over_nodes(world, follow_travel, (solver,))
         build_joint_rows(world)
         measure_balls(solver)
@@ -63,21 +67,3 @@ def _sweep(world: World, schedule: Schedule, count: int, pushing: bool, bounces:
         sweep_joints(world, schedule, pushing)
         sweep_body_rows(world, schedule.substep, pushing)
         over_nodes(world, sweep_contacts, (solver, schedule, max_push_speed, pushing))
-
-
-@subroutine
-def _fall(solver: SolverMemory, slots: range) -> None:
-    motions, falls = solver.motions, solver.falls
-    for slot in slots:
-        motion, fall = motions[slot], falls[slot]
-        motions[slot] = Motion(motion.linear + fall.linear, motion.angular + fall.angular)
-
-
-@subroutine
-def _travel(solver: SolverMemory, substep: float, slots: range) -> None:
-    motions, travels = solver.motions, solver.travels
-    for slot in slots:
-        motion, travel = motions[slot], travels[slot]
-        travels[slot] = Motion(
-            travel.linear + motion.linear * substep, travel.angular + motion.angular * substep
-        )

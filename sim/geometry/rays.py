@@ -34,14 +34,20 @@ class Ray(NamedTuple):
 
 
 @inline
+def ray_within(pose: Transform, ray: Ray) -> Ray:
+    """Return a ray in the frame of a pose. Most ground is not turned, which saves the work."""
+    if pose.rotation == NO_TURN:
+        return Ray(ray.origin - pose.position, ray.direction)
+    return Ray(to_local(pose, ray.origin), conjugate(pose.rotation) @ ray.direction)
+
+
+@inline
 def cast_at_solid(ray: Ray, solid: Solid, pose: Transform) -> tuple[float, Vec3]:
     """Return the distance to a plane, a box or a rounded solid, or MISS, and its normal there.
 
     A ray that starts inside has a distance of 0, and a normal that opposes it.
     """
-    local, is_turned = Ray(ray.origin - pose.position, ray.direction), pose.rotation != NO_TURN
-    if is_turned:
-        local = Ray(to_local(pose, ray.origin), conjugate(pose.rotation) @ ray.direction)
+    local, is_turned = ray_within(pose, ray), pose.rotation != NO_TURN
     if solid.kind == "plane":
         distance, normal = _cast_at_plane(local), Y_AXIS
     elif solid.kind == "box":
@@ -103,7 +109,7 @@ def cast_at_triangle(ray: Ray, a: Vec3, b: Vec3, c: Vec3) -> tuple[float, Vec3]:
         dot(cross(c, a), ray.direction),
         dot(cross(a, b), ray.direction),
     )
-    if u + v + w == 0.0 or (min(u, v, w) < 0.0 and max(u, v, w) > 0.0):
+    if u + v + w == 0.0 or ((minimum(minimum(u, v), w) < 0.0) & (maximum(maximum(u, v), w) > 0.0)):
         return MISS, ZERO
     distance = dot(a * u + b * v + c * w, ray.direction) / (u + v + w)
     return (distance if distance >= 0.0 else MISS), cross(b - a, c - a) * -side(u + v + w)

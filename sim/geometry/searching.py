@@ -98,14 +98,21 @@ def next_met(search: Search, nodes: Span[BvhNode], reach: float) -> int:
         child, distance = search.pending[search.count]
         if distance > reach:
             continue
+        while child >= 0:
+            node, first, last = nodes[child], Lanes(0.0), Lanes(reach)
+            for axis in range(3):
+                slab = search.slabs[axis]
+                first = maximum((node.planes[slab.near] - slab.front) * slab.early, first)
+                last = minimum((node.planes[slab.far] - slab.back) * slab.late, last)
+            lanes = bits_of(first > last) ^ 255
+            if not lanes or lanes & (lanes - 1):
+                _queue(search, node, lanes, first)
+                break
+            child = node.children[lowest_bit(lanes)]  # A lone one need not queue.
+            if not child:
+                break
         if child < 0:
             return ~child
-        node, first, last = nodes[child], Lanes(0.0), Lanes(reach)
-        for axis in range(3):
-            slab = search.slabs[axis]
-            first = maximum((node.planes[slab.near] - slab.front) * slab.early, first)
-            last = minimum((node.planes[slab.far] - slab.back) * slab.late, last)
-        _queue(search, node, bits_of(first > last) ^ 255, first)
     return -1
 
 

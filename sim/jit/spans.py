@@ -94,8 +94,8 @@ def raw_scratch(item: type[Item], length: int) -> Span[Item]:
     return items
 
 
-def prefetch(items: Span[Any]) -> None:
-    """Have the processor start to fetch items that are needed soon. It changes nothing."""
+def prefetch(items: Span[Any], lines: int = 0) -> None:
+    """Have the processor start to fetch items, or their first cache lines. It changes nothing."""
 
 
 class SpanType(LaidOutType):
@@ -213,7 +213,9 @@ type_callable(clear)(lambda _: lambda span, i: _item_type(span, i) and types.non
 type_callable(part_of)(lambda _: lambda span, i, n: _item_type(span, i) and SpanType(span.layout))
 type_callable(scratch)(lambda _: _scratch_type)
 type_callable(raw_scratch)(lambda _: _scratch_type)
-type_callable(prefetch)(lambda _: lambda span: types.none if isinstance(span, SpanType) else None)
+type_callable(prefetch)(
+    lambda _: lambda span, lines=None: types.none if isinstance(span, SpanType) else None
+)
 
 
 @lower_builtin(len, SpanType)
@@ -271,13 +273,18 @@ def _scratch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 @lower_builtin(prefetch, SpanType)
+@lower_builtin(prefetch, SpanType, types.Integer)
 def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind, first = signature.args[0], builder.extract_value(args[0], 0)
     size = builder.mul(kind.length(builder, args[0]), cgutils.intp_t(kind.layout.size))
+    if len(args) > 1:
+        size = builder.mul(args[1], cgutils.intp_t(CACHE_LINE))
     manner = [cgutils.int32_t(it) for it in (0, 2, 1)]  # To read, into the second cache, as data.
     shape = ir.FunctionType(ir.VoidType(), [first.type, *(it.type for it in manner)])
     fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
     start, line = cgutils.intp_t(0), cgutils.intp_t(CACHE_LINE)
     with cgutils.for_range_slice(builder, start, size, line) as (offset, _):
         builder.call(fetch, [builder.gep(first, [offset]), *manner])
+    if len(args) == 1 and kind.layout.size % CACHE_LINE:  # Its end may lie in one more line.
+        builder.call(fetch, [builder.gep(first, [builder.sub(size, size.type(1))]), *manner])
     return context.get_dummy_value()

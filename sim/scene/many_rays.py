@@ -51,7 +51,8 @@ class RayHit(Record):
 class Rays(Record):
     """Rays that share all else with the first query of an ``Asking``, and their answers."""
 
-    rays: Table[Ray]
+    origins: Table[Vec3]
+    directions: Table[Vec3]
     hits: Table[RayHit]
     cells: Table[Int32]  # By ray.
     places: Table[Int32]  # By cell.
@@ -61,7 +62,7 @@ class Rays(Record):
 @kernel
 def answer_rays(world: World, asking: Asking, rays: Rays) -> None:
     """Give each ray a row of ``hits``."""
-    count, asked, bits = len(rays.rays), asking.asked[0], 0
+    count, asked, bits = len(rays.origins), asking.asked[0], 0
     while bits < _MOST_BITS and 8 << 3 * bits <= count:
         bits += 1
     resize(rays.hits, count)
@@ -84,14 +85,14 @@ def _bounds_of_all(world: World) -> Bounds:
 def _sort(rays: Rays, bounds: Bounds, reach: float, bits: int) -> None:
     for cell in range(len(rays.places)):
         rays.places[cell] = 0
-    for i in range(len(rays.rays)):
-        ray = rays.rays[i] = Ray(rays.rays[i].origin, unit(rays.rays[i].direction))
-        rays.cells[i] = _cell_of(ray, bounds, reach, bits)
+    for i in range(len(rays.origins)):
+        rays.directions[i] = unit(rays.directions[i])
+        rays.cells[i] = _cell_of(Ray(rays.origins[i], rays.directions[i]), bounds, reach, bits)
         rays.places[rays.cells[i]] += 1
     place = 0
     for cell in range(len(rays.places)):
         place, rays.places[cell] = place + rays.places[cell], place
-    for i in range(len(rays.rays)):
+    for i in range(len(rays.origins)):
         rays.order[rays.places[rays.cells[i]]] = i
         rays.places[rays.cells[i]] += 1
 
@@ -119,11 +120,12 @@ def _cast(world: World, asking: Asking, rays: Rays, places: range) -> None:
     take_up(asking, 0, query)
     for place in places:
         later = rays.order[min(place + _AHEAD, len(rays.order) - 1)]
-        prefetch(part_of(rays.rays, later, 1))
+        prefetch(part_of(rays.origins, later, 1))
+        prefetch(part_of(rays.directions, later, 1))
         prefetch(part_of(rays.hits, later, 1))
         i, nearest = rays.order[place], query.nearest
-        query.pose = Transform(rays.rays[i].origin, query.pose.rotation)
-        query.direction, query.candidate.query = rays.rays[i].direction, i
+        query.pose = Transform(rays.origins[i], query.pose.rotation)
+        query.direction, query.candidate.query = rays.directions[i], i
         run_query(world, query, asking.found)
         hit = rays.hits[i]
         if nearest.actor:

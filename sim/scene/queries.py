@@ -179,10 +179,10 @@ def run_rays(
     if not (len(starts) and len(ways)):
         return np.zeros(0, HIT_ROW)
     rays, count = Rays(), max(len(starts), len(ways))
-    for table in rays.rays, rays.hits, rays.cells, rays.order:
+    for table in rays.origins, rays.directions, rays.hits, rays.cells, rays.order:
         table.make_room(count)
-    rays.rays.count = count
-    rays.rays.array[:, 0], rays.rays.array[:, 1] = starts, ways
+    rays.origins.count = rays.directions.count = count
+    rays.origins.array[:], rays.directions.array[:] = starts, ways
     with core.helpers:
         call_with_room(answer_rays, core.world, core.asking, rays)
     return rays.hits.array.view(HIT_ROW)

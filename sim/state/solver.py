@@ -180,6 +180,7 @@ class SolverMemory(Record):
     motions: Table[Packed[Motion]]
     travels: Table[Packed[Motion]]  # How far each body has moved and turned in this step.
     falls: Table[Packed[Motion]]  # What gravity and applied forces add in a substep.
+    gains: Table[Packed[Motion]]  # That, and the warm start of the contacts between regions.
     mobilities: Table[Packed[Mobility]]
     placings: Table[Placing]
     body_turns: Table[Int32]  # The first turn that a further ball joint could take.
