@@ -1,6 +1,5 @@
 """Finds the pairs of shapes that may touch in this step. Only shapes that moved cost any time."""
 
-from sim.state.fetching import fetch_leaf
 from sim.collision.filtering import may_meet
 from sim.collision.gauges import foresee
 from sim.collision.pairs import add_pair, next_pair, other_shape, remove_pair
@@ -10,6 +9,7 @@ from sim.geometry.tree import first_leaf, next_leaf
 from sim.jit import inline, kernel, push, reserve, resize, share_out, subroutine
 from sim.maths.vector import ZERO
 from sim.state.bodies import Bounds, Collider, Tree
+from sim.state.fetching import fetch_leaf
 from sim.state.world import World
 
 _GRAIN = 128

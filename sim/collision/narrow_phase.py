@@ -3,7 +3,6 @@
 The tests come first, on any number of threads. One thread then lists their results.
 """
 
-from sim.state.fetching import fetch_links, outgrows_cache
 from sim.collision.casts import overlaps
 from sim.collision.events import add_event, add_trigger_event, tell_parting
 from sim.collision.filtering import next_joint, other_body
@@ -26,6 +25,7 @@ from sim.jit import (
     subroutine,
 )
 from sim.state.contacts import MAX_POINTS, PAIRS_PER_WORD, Pair
+from sim.state.fetching import fetch_links, outgrows_cache
 from sim.state.world import World
 
 _HOMES = 32

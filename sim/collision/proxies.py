@@ -4,6 +4,7 @@ A leaf is padded, and stretched along the body's path, so that most steps leave 
 """
 
 from sim.collision.gauges import clock_up, foresee
+from sim.collision.pairs import next_pair
 from sim.geometry.bounds import area, bounds_of, contains, padded, swept
 from sim.geometry.tree import add_leaf, move_leaf
 from sim.jit import inline, minimum, push, subroutine
@@ -12,6 +13,7 @@ from sim.state.bodies import Body, Bounds, Collider, Tree
 from sim.state.world import World
 
 STEPS_AHEAD = 8.0
+_ALONE = 3.0  # A shape that is near no other dynamic one looks this many times as far.
 PADDING = 2.5  # In tolerances.
 _MOST_SLACK = 4.0  # A leaf with this many times the area that it needs is fitted anew.
 
@@ -44,6 +46,14 @@ def fits_leaf(world: World, shape: Collider, margin: float, travel: Vec3) -> boo
     return contains(present, swept(bounds, travel)) and not slack
 
 
+@inline
+def _is_alone(world: World, row: int) -> bool:
+    pair = world.shapes[row].first_pair
+    while pair and not world.pairs[pair].loose:
+        pair = next_pair(world.pairs[pair], row)
+    return not pair
+
+
 @subroutine
 def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
     """Make that so."""
@@ -51,7 +61,10 @@ def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
     if not fits_leaf(world, shape, margin, travel):
         world.moved[push(world.moved)] = row
         if shape.leaf:
-            roomy = _roomy(world, padded(shape.bounds, margin), travel)
+            bounds = padded(shape.bounds, margin)
+            roomy, roomier = _roomy(world, bounds, travel), _roomy(world, bounds, travel * _ALONE)
+            if area(roomier) < _ALONE * area(roomy) and _is_alone(world, row):
+                roomy = roomier
             move_leaf(tree_of(world, world.bodies[shape.body]), shape.leaf, roomy)
 
 

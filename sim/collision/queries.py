@@ -38,7 +38,12 @@ def _search(world: World, tree: Tree, query: QueryState, found: Table[Candidate]
         return
     lone = tree.nodes[tree.root].item
     kind = world.shapes[lone].solid.kind
-    if lone and (kind == "box" or kind == "mesh") and is_point(query.solid) and not query.pre_filter:
+    if (
+        lone
+        and (kind == "box" or kind == "mesh")
+        and is_point(query.solid)
+        and not query.pre_filter
+    ):
         _try_shape(world, query, lone, found)
     else:
         _descend(world, tree, query, found)

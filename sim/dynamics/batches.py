@@ -1,9 +1,19 @@
 """Sorts the touching pairs into batches of eight that share no moving body."""
 
-from sim.state.fetching import outgrows_cache
 from sim.dynamics.regions import ground_of, node_above, region_size
-from sim.jit import WIDTH, inline, kernel, lowest_bit, part_of, prefetch, resize, share_out, subroutine
+from sim.jit import (
+    WIDTH,
+    inline,
+    kernel,
+    lowest_bit,
+    part_of,
+    prefetch,
+    resize,
+    share_out,
+    subroutine,
+)
 from sim.state.contacts import MAX_POINTS
+from sim.state.fetching import outgrows_cache
 from sim.state.solver import Link, SolverMemory
 from sim.state.world import World
 

@@ -1,12 +1,12 @@
 """Hands the awake bodies to the solver, and moves them by its result."""
 
-from sim.state.fetching import fetch_body
 from sim.dynamics.regions import ground_of, region_count
 from sim.dynamics.schedule import schedule_of
 from sim.jit import clear, inline, kernel, maximum, resize, share_out, sqrt, subroutine
 from sim.maths.rotation import Transform, along, axes_of, tensor_along, turn_between, turned
 from sim.maths.vector import ZERO, Vec3, capped, cross, dot, times, vec3
 from sim.state.bodies import Body
+from sim.state.fetching import fetch_body
 from sim.state.solver import Mobility, Motion, SolverMemory
 from sim.state.world import World
 

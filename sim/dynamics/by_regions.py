@@ -80,7 +80,9 @@ def _push(world: World, schedule: Schedule, nodes: range) -> None:
     solver, rows = world.solver, batches_of(world.solver, nodes)
     for i in rows:
         fetch_friction(solver, i + rows.stop - rows.start)  # The next region's, in good time.
-        sweep_batch(solver, solver.batches[i], schedule, world.settings.contacts.max_push_speed, True)
+        sweep_batch(
+            solver, solver.batches[i], schedule, world.settings.contacts.max_push_speed, True
+        )
 
 
 @subroutine

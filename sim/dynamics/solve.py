@@ -1,7 +1,9 @@
 """The solver's loop. ``schedule.py`` makes it either TGS or PGS."""
 
 from sim.dynamics.ball_sweeps import measure_balls, sweep_balls, warm_start_balls
+from sim.dynamics.bodies import fall, travel
 from sim.dynamics.body_rows import prepare_body_rows, restart_body_rows, sweep_body_rows
+from sim.dynamics.by_regions import solve_by_regions, suits_regions
 from sim.dynamics.contact_rows import (
     carry_on,
     follow_travel,
@@ -15,8 +17,6 @@ from sim.dynamics.joint_sweeps import sweep_joints, warm_start_joints
 from sim.dynamics.regions import over_nodes, region_size
 from sim.dynamics.schedule import Schedule, schedule_of
 from sim.jit import kernel, resize, share_out, subroutine
-from sim.dynamics.by_regions import solve_by_regions, suits_regions
-from sim.dynamics.bodies import fall, travel
 from sim.state.world import World
 
 _SETTLING_SWEEPS = 2  # The last ones have no momentum, which would leave light bodies shaking.

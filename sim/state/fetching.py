@@ -6,6 +6,7 @@ from sim.state.world import World
 
 _CACHED_BODIES = 4096  # Fewer stay in the cache, where asking only costs time.
 _CACHED_BATCHES = 1024
+_FRICTION_LINES = 30  # Of a batch, before its points.
 _AHEAD = 4  # Slots, for each link of the way from a slot to its leaf.
 
 
@@ -32,7 +33,9 @@ def fetch_links(world: World, slot: int) -> None:
     """Ask for what leads from a later slot to its pairs and joints."""
     if outgrows_cache(world):
         prefetch(part_of(world.bodies, _awake_after(world, slot, 4), 1), 3)
-        prefetch(part_of(world.shapes, world.bodies[_awake_after(world, slot, 2)].first_shape, 1), 1)
+        prefetch(
+            part_of(world.shapes, world.bodies[_awake_after(world, slot, 2)].first_shape, 1), 1
+        )
 
 
 @inline
@@ -50,7 +53,7 @@ def fetch_leaf(world: World, slot: int) -> None:
 def fetch_friction(solver: SolverMemory, row: int) -> None:
     """Ask for all of a batch but its points."""
     if len(solver.batches) > max(row, _CACHED_BATCHES):
-        prefetch(part_of(solver.batches, row, 1), 30)
+        prefetch(part_of(solver.batches, row, 1), _FRICTION_LINES)
 
 
 @inline

@@ -71,6 +71,31 @@ def test_a_snapshot_of_a_crowd_goes_on_alike_with_other_threads():
     assert (first.state_hash(), second.threads) == (second.state_hash(), 3)
 
 
+def paving(threads, jointed):
+    """Three layers of bricks, each lying on four, which outgrow the cache and have no joints."""
+    scene = sim.Scene(threads=threads)
+    scene.add_static(sim.Plane())
+    brick = sim.ActorSpec((sim.Shape(sim.Box((0.45, 0.25, 0.45))),))
+    for layer in range(3):
+        places = np.mgrid[: 39 - layer, :1, : 39 - layer].reshape(3, -1).T
+        scene.add_many(brick, places + np.array([0.5 * layer, 0.26 + 0.51 * layer, 0.5 * layer]))
+    loner = scene.add_dynamic(sim.Sphere(0.5), position=(-9, 0.5, 0))
+    if jointed:  # One joint sends the whole scene through the solver's general loop.
+        scene.add_joint(sim.Spherical(), None, loner, loner.position)
+    scene.step(DT, 20)
+    return scene
+
+
+def test_a_crowd_of_contacts_alone_rests_as_any_other_with_the_same_bits_on_any_threads():
+    alone, shared, general = paving(1, False), paving(3, False), paving(1, True)
+    assert alone.state_hash() == shared.state_hash()
+    bricks, others = alone.read_actors()[1:-1], general.read_actors()[1:-1]
+    assert bricks["awake"].all() and not np.array_equal(bricks["position"], others["position"])
+    assert bricks["position"] == pytest.approx(others["position"], abs=1e-3)
+    assert abs(bricks["position"][:, 1] % 0.5 - 0.25).max() < 0.005
+    assert abs(bricks["velocity"]).max() < 0.02
+
+
 def test_threads_share_an_array_of_rays():
     scene, origins = crowd(1)[0], np.random.default_rng(1).uniform((-15, 5, -15), 15, (5000, 3))
     alone = scene.raycast_many(origins, (0.1, -1, 0))
