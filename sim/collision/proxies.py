@@ -13,7 +13,7 @@ from sim.state.bodies import Body, Bounds, Collider, Tree
 from sim.state.world import World
 
 STEPS_AHEAD = 8.0
-_ALONE = 3.0  # A shape that is near no other dynamic one looks this many times as far.
+_ALONE = 3.0  # Times as far, for a shape that touches nothing and is near no dynamic one.
 PADDING = 2.5  # In tolerances.
 _MOST_SLACK = 4.0  # A leaf with this many times the area that it needs is fitted anew.
 
@@ -49,7 +49,7 @@ def fits_leaf(world: World, shape: Collider, margin: float, travel: Vec3) -> boo
 @inline
 def _is_alone(world: World, row: int) -> bool:
     pair = world.shapes[row].first_pair
-    while pair and not world.pairs[pair].loose:
+    while pair and not (world.pairs[pair].loose or world.pairs[pair].point_count):
         pair = next_pair(world.pairs[pair], row)
     return not pair
 
