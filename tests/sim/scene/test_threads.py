@@ -89,11 +89,12 @@ def paving(threads, jointed):
 def test_a_crowd_of_contacts_alone_rests_as_any_other_with_the_same_bits_on_any_threads():
     alone, shared, general = paving(1, False), paving(3, False), paving(1, True)
     assert alone.state_hash() == shared.state_hash()
-    bricks, others = alone.read_actors()[1:-1], general.read_actors()[1:-1]
-    assert bricks["awake"].all() and not np.array_equal(bricks["position"], others["position"])
-    assert bricks["position"] == pytest.approx(others["position"], abs=1e-3)
-    assert abs(bricks["position"][:, 1] % 0.5 - 0.25).max() < 0.005
-    assert abs(bricks["velocity"]).max() < 0.02
+    both = alone.read_actors()[1:-1], general.read_actors()[1:-1]
+    assert not np.array_equal(both[0]["position"], both[1]["position"])
+    for bricks in both:
+        error = abs((bricks["position"] + (0.25, 0, 0.25)) % 0.5 - 0.25)  # From where it was laid.
+        assert bricks["awake"].all() and abs(bricks["velocity"]).max() < 0.005
+        assert error[:, 1].max() < 0.001 and error.max() < 0.003
 
 
 def test_threads_share_an_array_of_rays():
