@@ -28,7 +28,7 @@ from sim.state.contacts import MAX_POINTS, PAIRS_PER_WORD, Pair
 from sim.state.fetching import fetch_links, outgrows_cache
 from sim.state.world import World
 
-_HOMES = 32
+_HOMES = 32  # The runs of slots by which words of pairs are ordered.
 
 
 @kernel

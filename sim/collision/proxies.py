@@ -56,7 +56,7 @@ def _is_alone(world: World, row: int) -> bool:
 
 @subroutine
 def fit_leaf(world: World, row: int, margin: float, travel: Vec3) -> None:
-    """Make that so."""
+    """Give a shape a new leaf unless ``fits_leaf``, and have its pairs renewed."""
     shape = world.shapes[row]
     if not fits_leaf(world, shape, margin, travel):
         world.moved[push(world.moved)] = row

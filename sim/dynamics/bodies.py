@@ -42,7 +42,8 @@ def _overtime(world: World, body: Body) -> float:
 @kernel
 def load_bodies(world: World) -> None:
     """Fill the solver's slots with each body's damped and capped motion."""
-    solver, solver.regions = world.solver, region_count(world)
+    solver = world.solver
+    solver.regions = region_count(world)
     rows = ground_of(world, 2 * solver.regions)
     resize(solver.motions, rows)
     resize(solver.travels, rows)

@@ -5,8 +5,9 @@ the same rows in its cache. One that runs out takes from the others' queues. The
 thus waits only for chunks that have been begun, never for a helper that has not been given a core.
 """
 
+import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal
 
 from sim.jit.atomics import add_shared, pause, read_shared, write_shared, yield_address, yield_core
@@ -125,23 +126,43 @@ class Helpers:
         self.threads = 1  # With the kernel's own.
         self._crew, self._shared = crew, crew.shared.array
         self._pool: ThreadPoolExecutor | None = None
+        self._calls: dict[int, Future[None]] = {}  # The latest, by queue.
+        self._process = 0  # That of the pool.
 
     def hire(self, threads: int) -> None:
         """Change the number of threads."""
         if self._pool:
+            self.end()
             self._pool.shutdown()
-        self.threads, self._pool, self._crew.threads = threads, None, 1
+            self._shared[_HELPING] = 0  # Those that a fork has left behind never signed off.
+        self.threads, self._pool, self._calls, self._crew.threads = threads, None, {}, 1
         if threads > 1 and JIT_ENABLED:
             self._crew.threads, self._crew.yielding = threads, yield_address()
             self._pool = ThreadPoolExecutor(threads - 1, "jounce-helper")
+            self._process = os.getpid()
             _help(self._crew, 0)  # This loads it.
 
     def begin(self) -> None:
         """Call the threads, unless they are still at work."""
+        if self._pool and self._process != os.getpid():
+            self.hire(self.threads)
         if self._pool:
             self._shared[_WANTED] = 1
-            for queue in range(1, self.threads if self._shared[_HELPING] < self.threads - 1 else 1):
-                self._pool.submit(_help, self._crew, queue)
+            if self._shared[_HELPING] < self.threads - 1:
+                self._call(self._pool)
+
+    def _call(self, pool: ThreadPoolExecutor) -> None:
+        try:
+            for queue in range(1, self.threads):
+                last = self._calls.get(queue)
+                if last is None or last.running() or last.done():  # Otherwise it still waits.
+                    self._calls[queue] = pool.submit(_help, self._crew, queue)
+        except RuntimeError:  # Python is closing, or can start no thread. Loops end without them.
+            self.end()
+            self._pool = None
+        except BaseException:  # After Ctrl+C, they would spin on and keep the process from ending.
+            self.end()
+            raise
 
     def end(self) -> None:
         """Let them go to sleep."""

@@ -41,6 +41,7 @@ HIT_ROW = row_dtype(Candidate)
 _NO_HITS = np.zeros(0, HIT_ROW)
 _HITS = {"closest": 0, "any": 1, "all": 2}  # As kernels store the words.
 _ENDLESS = 2**62
+_LEAST_SQUARE = 2.0**-1022  # Of a direction. Any less has lost the digits that give its length.
 _Id: TypeAlias = Annotated[int, quantity("", "", 0, 2**62)]
 
 
@@ -77,7 +78,7 @@ class Query(_Aimed, frozen=True, kw_only=True):
             force_setattr(self, "ignore", _ids_of(self.ignore, None))
         if self.rotation is not UNROTATED:
             require_unit_length("rotation", self.rotation)
-        if not dot(self.direction, self.direction):
+        if dot(self.direction, self.direction) < _LEAST_SQUARE:
             raise ValueError("direction cannot be zero")
         if isinstance(self.geometry, SURFACES):
             raise ValueError("a query's geometry must be a convex solid")
@@ -173,7 +174,7 @@ def run_rays(
     starts, ways = _vectors("origins", origins), _vectors("directions", directions)
     if len(starts) != len(ways) and 1 not in (len(starts), len(ways)):
         raise ParameterError("directions", f"there are {len(ways)} for {len(starts)} origins")
-    if (zero := np.flatnonzero(np.einsum("ij,ij->i", ways, ways) == 0.0)).size:
+    if (zero := np.flatnonzero(np.einsum("ij,ij->i", ways, ways) < _LEAST_SQUARE)).size:
         raise ParameterError(f"directions.{zero[0]}", "it cannot be zero")
     _write(core.asking, [query])
     if not (len(starts) and len(ways)):

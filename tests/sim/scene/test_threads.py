@@ -105,6 +105,15 @@ def test_threads_share_an_array_of_rays():
         assert scene.raycast(origins[row], (0.1, -1, 0)).distance == alone["distance"][row]
 
 
+def test_a_direction_too_short_to_measure_is_refused():
+    scene = sim.Scene()
+    scene.add_static(sim.Sphere(0.4))
+    assert scene.raycast_many((0, 5, 0), (0, -1e-150, 0))["distance"] == pytest.approx([4.6])
+    for cast in scene.raycast, scene.raycast_many:
+        with pytest.raises(sim.ParameterError, match="cannot be zero"):
+            cast((0, 5, 0), (0, -3e-162, 0))
+
+
 @pytest.mark.parametrize("count", [0, 33, 1.5, "2", None])
 def test_an_impossible_count_is_refused(count):
     with pytest.raises(sim.ParameterError, match="threads"):
