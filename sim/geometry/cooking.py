@@ -29,6 +29,17 @@ Surface = TypeVar("Surface", TriangleMesh, Heightfield)
 Floats = npt.NDArray[np.float64]
 
 
+def as_rows(name: str, values: npt.ArrayLike, most: int) -> npt.NDArray[Any]:
+    """Return one row, or up to ``most`` of them, as an array that is yet to be checked."""
+    try:
+        rows = np.atleast_2d(values)
+    except ValueError:
+        raise ParameterError(name, "expected rows of equally many numbers") from None
+    if len(rows) > most:
+        raise ParameterError(name, f"there are {len(rows):,} rows; one call takes up to {most:,}")
+    return rows
+
+
 def checked_array(
     name: str, values: npt.ArrayLike, width: int | None, largest: float = LARGEST
 ) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from sim.collision.proxies import tree_of
-from sim.geometry.cooking import checked_array
+from sim.geometry.cooking import Floats, as_rows, checked_array
 from sim.jit import Int32, Record, Table, call_with_room, inline, kernel, push, reserve, resize
 from sim.maths.rotation import IDENTITY, Quat, Transform, normalised
 from sim.maths.vector import ZERO, Vec3
@@ -18,6 +18,7 @@ from sim.scene.kernels import attach
 from sim.scene.specs import ActorSpec, mass_of
 from sim.state.world import World
 
+MOST_COPIES = 10**6
 # By the name of an array: the field of a spec that its rows give.
 COLUMNS = {
     "positions": "position",
@@ -44,15 +45,15 @@ class _Copying(Record):
 
 def varied(spec: ActorSpec, arrays: Mapping[str, Any]) -> list[ActorSpec]:
     """Return a checked spec for each row of some arrays, which are named as in ``COLUMNS``."""
-    columns = {
-        name: checked_array(name, values, len(getattr(spec, COLUMNS[name]))).T.tolist()
-        for name, values in arrays.items()
-        if values is not None or name == "positions"
-    }
-    count, names = len(columns["positions"][0]), [COLUMNS[name] for name in columns]
-    for name, parts in columns.items():
-        if len(parts[0]) != count:
-            raise ParameterError(name, f"there are {len(parts[0])} for {count} positions")
+    count = len(_rows("positions", arrays["positions"], 3))
+    columns = {}
+    for name, values in arrays.items():
+        if values is not None:
+            rows = _rows(name, values, len(getattr(spec, COLUMNS[name])))
+            if len(rows) not in (1, count):
+                raise ParameterError(name, f"there are {len(rows)} for {count} positions")
+            columns[name] = np.broadcast_to(rows, (count, rows.shape[1])).T.tolist()
+    names = [COLUMNS[name] for name in columns]
     fields, specs = asdict(spec), []
     try:
         for row in zip(*(zip(*parts, strict=True) for parts in columns.values()), strict=True):
@@ -61,6 +62,10 @@ def varied(spec: ActorSpec, arrays: Mapping[str, Any]) -> list[ActorSpec]:
     except ValueError as error:
         raise ParameterError("", f"row {len(specs)}: {error}") from None
     return specs
+
+
+def _rows(name: str, values: Any, width: int) -> Floats:
+    return checked_array(name, as_rows(name, values, MOST_COPIES), width)
 
 
 def add_copies(core: Core, specs: list[ActorSpec]) -> range:

@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 from msgspec.structs import force_setattr
 
-from sim.geometry.cooking import checked_array
+from sim.geometry.cooking import as_rows, checked_array
 from sim.geometry.custom import registered
 from sim.geometry.shapes import ALL_GROUPS, SURFACES, Geometry, Heightfield, Mask, TriangleMesh
 from sim.jit import call_with_room
@@ -41,6 +41,7 @@ HIT_ROW = row_dtype(Candidate)
 _NO_HITS = np.zeros(0, HIT_ROW)
 _HITS = {"closest": 0, "any": 1, "all": 2}  # As kernels store the words.
 _ENDLESS = 2**62
+MOST_RAYS = 10**7
 _LEAST_SQUARE = 2.0**-1022  # Of a direction. Any less has lost the digits that give its length.
 _Id: TypeAlias = Annotated[int, quantity("", "", 0, 2**62)]
 
@@ -191,10 +192,7 @@ def run_rays(
 
 def _vectors(name: str, values: npt.ArrayLike) -> npt.NDArray[np.float64]:
     """Return one vector, or any number of them, as checked rows."""
-    try:
-        rows = np.atleast_2d(values)
-    except ValueError:
-        raise ParameterError(name, "expected rows of 3 numbers") from None
+    rows = as_rows(name, values, MOST_RAYS)
     return np.zeros((0, 3)) if rows.shape == (0, 3) else checked_array(name, rows, 3)
 
 

@@ -123,6 +123,8 @@ class Scene:
         spins: npt.ArrayLike | None = None,
     ) -> list[Actor]:
         """Create a copy of an actor for each row of the arrays, or if one is refused, none."""
+        if not isinstance(spec, ActorSpec):
+            raise ParameterError("spec", f"expected an ActorSpec, not a {type(spec).__name__}")
         arrays = {"rotations": rotations, "velocities": velocities, "spins": spins}
         specs = varied(validated(spec, ActorSpec), {"positions": positions, **arrays})
         return [Actor(self._gate, actor) for actor in self._gate.add_all(specs)]

@@ -60,3 +60,19 @@ def test_a_bad_row_adds_nothing(arrays, message):
     with pytest.raises(sim.ParameterError, match=message):
         scene.add_many(DUMBBELL, **{"positions": np.zeros((2, 3))} | arrays)
     assert scene.state_hash() == before
+
+
+def test_one_velocity_serves_all_rows():
+    spec = sim.ActorSpec((sim.Shape(sim.Sphere(0.4)),))
+    balls = sim.Scene().add_many(spec, [(0, 0, 0), (2, 0, 0)], velocities=(1, 2, 3))
+    assert [it.velocity for it in balls] == [(1, 2, 3)] * 2
+
+
+def test_a_bare_geometry_and_too_many_rows_are_refused():
+    scene, endless = sim.Scene(), np.broadcast_to(1.0, (10**9, 3))
+    with pytest.raises(sim.ParameterError, match="expected an ActorSpec, not a Sphere"):
+        scene.add_many(sim.Sphere(1), [(0, 0, 0)])
+    with pytest.raises(sim.ParameterError, match="up to 1,000,000"):
+        scene.add_many(sim.ActorSpec((sim.Shape(sim.Sphere(1)),)), endless)
+    with pytest.raises(sim.ParameterError, match="up to 10,000,000"):
+        scene.raycast_many(endless, (0, -1, 0))
