@@ -6,8 +6,9 @@ from typing import Literal, get_args, get_origin
 import msgspec
 
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.systems import SYSTEMS
 from sandbox.documents.vehicle_file import VehicleDocument
-from sandbox.timeline.frame import TABLES
+from sandbox.timeline.frame import tables_with
 from sandbox.timeline.series import SCENE_CHANNELS
 from sim.jit.layout import is_subclass
 from sim.parameters.channels import channels_of
@@ -83,7 +84,7 @@ def reference_text():
     done = set()
     lines = [INTRODUCTION, "## Scene files", *describe(SceneDocument, done)]
     lines += ["\n## Vehicle files", *describe(VehicleDocument, done), "\n## Components"]
-    tables = {"the scene": SCENE_CHANNELS, **TABLES, "a driver": PROGRESS_CHANNELS}
+    tables = {"the scene": SCENE_CHANNELS, **tables_with(SYSTEMS), "a driver": PROGRESS_CHANNELS}
     for name, (update, parameters, memory, _) in REGISTERED.items():
         if parameters and update.name.startswith("sim."):
             lines += describe(parameters, done)

@@ -4,15 +4,18 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
 from sandbox.documents.machinery import Figure, Link
+from sandbox.documents.member import Member, within
 from sandbox.documents.patterns import copies, offsets_of
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
 from sandbox.documents.stance import Unit, balanced
+from sandbox.documents.systems import SystemRow, systems_in
 from sandbox.documents.toml_files import as_base
 from sandbox.documents.vehicle_file import Trailer
 from sim import ActorSpec, JointSpec, ParameterError, Quat, Vec3
@@ -21,6 +24,7 @@ from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS, cross, dot, length
 from sim.parameters.declare import Vector
 from sim.parameters.paths import unknown_name
 from sim.scene.joint_specs import JointOptions
+from sim.scene.members import AddMember
 from sim.scene.ragdoll import limbs_of
 from sim.vehicle import Chassis, Start, VehicleParams, WheelParams
 from sim.vehicle.parameters.layout import as_driven, enabled_wheels
@@ -48,6 +52,21 @@ class PlacedVehicle(NamedTuple):
     leader: int = 0  # The id of the vehicle that tows it.
 
 
+class PlacedMember(NamedTuple):
+    """A cloth, or an entry of another of the ``SYSTEMS``."""
+
+    id: int
+    system: SystemRow
+    place: int  # In its section.
+    entry: Member
+    making: AddMember
+
+    @property
+    def name(self) -> str:
+        """Its own, or else its kind and its place."""
+        return self.entry.name or f"{self.system.title.lower()} {self.place}"
+
+
 class Cast(NamedTuple):
     """As the scene begins. A ``Roster`` has it as it is later.
 
@@ -58,6 +77,7 @@ class Cast(NamedTuple):
     vehicles: list[PlacedVehicle]
     joints: list[JointSpec]
     joint_ids: Sequence[int] = ()
+    members: Sequence[PlacedMember] = ()
 
 
 def cast_of(scene: SceneDocument) -> Cast:
@@ -71,7 +91,19 @@ def cast_of(scene: SceneDocument) -> Cast:
         _add_entrant(cast, entrant, length(Vec3(*scene.settings.gravity)))
     _add_links(cast, scene.joints)
     first = len(cast.actors) + len(cast.vehicles) + 1
-    return cast._replace(joint_ids=range(first, first + len(cast.joints)))
+    joint_ids = range(first, first + len(cast.joints))
+    return cast._replace(joint_ids=joint_ids, members=_members_of(scene, cast, joint_ids.stop))
+
+
+def _members_of(scene: SceneDocument, cast: Cast, first: int) -> list[PlacedMember]:
+    members: list[PlacedMember] = []
+    for system in systems_in(scene):
+        id_of = partial(_id_named, ids_by_name(cast), "")
+        for i, entry in enumerate(getattr(scene, system.section)):
+            with within(system.section, i):
+                making = entry.making(id_of)
+            members.append(PlacedMember(first + len(members), system, i, entry, making))
+    return members
 
 
 def place_of(members: Sequence[PlacedActor | PlacedVehicle], number: int) -> int | None:
@@ -199,21 +231,24 @@ def ids_by_name(cast: Cast) -> dict[str, int]:
     return ids
 
 
+def _id_named(ids: dict[str, int], path: str, name: str) -> int:
+    if name not in ids and f"{name}.1" in ids:
+        count = sum(it.removeprefix(f"{name}.").isdecimal() for it in ids)
+        reason = f"{count} actors are named {name!r}; rename one, or write {name + '.0'!r}"
+        raise ParameterError(path, reason)
+    if name not in ids:
+        raise ParameterError(path, unknown_name(name, ids, "actor or vehicle"))
+    return ids[name]
+
+
 def _add_links(cast: Cast, links: tuple[Link, ...]) -> None:
     ids = ids_by_name(cast) if links else {}
     for i, link in enumerate(links):
-        for end, name in (("first", link.first), ("second", link.second)):
-            if name not in ids and f"{name}.1" in ids:
-                count = sum(it.removeprefix(f"{name}.").isdecimal() for it in ids)
-                reason = f"{count} actors are named {name!r}; rename one, or write {name + '.0'!r}"
-                raise ParameterError(f"joints.{i}.{end}", reason)
-            if name not in ids and (name or end == "second"):
-                raise ParameterError(
-                    f"joints.{i}.{end}", unknown_name(name, ids, "actor or vehicle")
-                )
-        if ids.get(link.first) == ids[link.second]:
+        first = _id_named(ids, f"joints.{i}.first", link.first) if link.first else 0
+        second = _id_named(ids, f"joints.{i}.second", link.second)
+        if first == second:
             raise ParameterError(f"joints.{i}.second", "an actor cannot be joined to itself")
-        _add_joint(cast, link, ids.get(link.first, 0), ids[link.second])
+        _add_joint(cast, link, first, second)
 
 
 def chassis_axes(chassis: Chassis) -> Quat:

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 from msgspec.structs import asdict, replace
 
-from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle, place_of
+from sandbox.documents.cast import Cast, PlacedActor, PlacedMember, PlacedVehicle, place_of
 from sandbox.documents.scene_file import Prop
 from sandbox.documents.toml_files import as_base
 from sim import ActorSpec, JointSpec
@@ -58,7 +58,7 @@ class Roster:
 
     def __init__(self, cast: Cast, changes: Changes = UNCHANGED) -> None:
         self.cast, self.changes, self.vehicles = cast, changes, cast.vehicles
-        lasts = [it[-1].id for it in (cast.actors, cast.vehicles) if it]
+        lasts = [it[-1].id for it in (cast.actors, cast.vehicles, cast.members) if it]
         self._last_loaded = max([0, *lasts, *cast.joint_ids[-1:]])
 
     @cached_property
@@ -77,6 +77,10 @@ class Roster:
         """Return the vehicle that has an id, if one does."""
         place = place_of(self.vehicles, number)
         return None if place is None else self.vehicles[place]
+
+    def member(self, number: int) -> PlacedMember | None:
+        """Return the cloth or the like that has an id, if one does."""
+        return next((it for it in self.cast.members if it.id == number), None)
 
     def actor(self, number: int) -> PlacedActor | None:
         """Return the actor that has an id, if one does that is not a vehicle."""

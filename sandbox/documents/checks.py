@@ -6,12 +6,16 @@ from collections.abc import Iterator
 import sim
 from sandbox.documents.cast import cast_of
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.systems import systems_in
 from sim.geometry.custom import UnknownKernelError, outline_of, registered
 from sim.parameters.paths import join, unknown_name
 
 
 def check_names(scene: SceneDocument) -> None:
-    """Refuse a name that stands for nothing, while its file and its entry are still known."""
+    """Refuse a name that stands for nothing, while its file and its entry are still known.
+
+    The systems that it uses are imported, so that they are compiled with the rest.
+    """
     for i, prop in enumerate(scene.actors):
         for k, shape in enumerate(prop.shapes):
             if isinstance(shape.geometry, sim.Custom):
@@ -29,7 +33,7 @@ def check_names(scene: SceneDocument) -> None:
     for i, gate in enumerate(scene.circuit.gates if scene.circuit else ()):
         if gate not in triggers:
             raise sim.ParameterError(f"circuit.gates.{i}", unknown_name(gate, triggers, "trigger"))
-    if scene.joints:
+    if [it.load() for it in systems_in(scene)] or scene.joints:
         cast_of(scene)
 
 

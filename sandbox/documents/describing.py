@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from sandbox.documents.cast import Cast, PlacedActor, PlacedVehicle, ride_height
+from sandbox.documents.cast import Cast, PlacedActor, PlacedMember, PlacedVehicle, ride_height
 from sandbox.documents.machinery import Link
 from sandbox.documents.scene_file import CameraSetup, Entrant, Prop, SceneDocument
+from sandbox.documents.systems import SYSTEMS
 from sandbox.documents.toml_files import as_base
 from sandbox.documents.vehicle_file import VehicleDocument
 from sim import ActorSpec, JointSpec, Plane, Quat, Scene, Vec3
@@ -16,6 +17,7 @@ from sim.maths.trigonometry import atan2
 from sim.maths.vector import X_AXIS, Y_AXIS, length
 from sim.parameters.declare import ORIGIN
 from sim.scene.joint_specs import JointOptions
+from sim.scene.members import makings_in
 from sim.scene.taps import joint_frames, spec_of
 from sim.vehicle import Start, Vehicle, VehicleParams, read_vehicles, vehicle_of
 
@@ -27,6 +29,7 @@ def described(scene: Scene, name: str, rate: float) -> tuple[SceneDocument, Cast
     joints = [_joint(scene, it) for it in joint_ids]
     joined = {end for it in joints for end in (it.first, it.second)} - {0}
     names = {number: f"actor {number}" for number in joined}
+    members = _members(scene, names)
     vehicles: list[PlacedVehicle] = []
     for number in read_vehicles(scene)[0]["id"].tolist():
         first_wheel = vehicles[-1].wheels.stop if vehicles else 0
@@ -52,7 +55,22 @@ def described(scene: Scene, name: str, rate: float) -> tuple[SceneDocument, Cast
             for it in joints
         ),
     )
-    return document, Cast(actors, vehicles, joints, joint_ids)
+    for row in SYSTEMS:
+        entries = tuple(it.entry for it in members if it.system is row)
+        document = replace(document, **{row.section: entries})
+    return document, Cast(actors, vehicles, joints, joint_ids, members)
+
+
+def _members(scene: Scene, names: dict[int, str]) -> list[PlacedMember]:
+    """Describe cloths and the like as they were made, and name the actors that they need."""
+    makings, members = makings_in(scene), []
+    for row in SYSTEMS:
+        own = [number for number, it in makings.items() if isinstance(it, row.making)]
+        for place, number in enumerate(own):
+            making = makings[number]
+            entry = row.entry.describing(making, lambda it: names.setdefault(it, f"actor {it}"))
+            members.append(PlacedMember(number, row, place, entry, making))
+    return sorted(members, key=lambda it: it.id)
 
 
 def _state_of(row: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from sandbox.documents.machinery import Coupling, Figure, Link
 from sandbox.documents.patterns import copies
 from sandbox.documents.scene_file import Prop, SceneDocument
 from sandbox.documents.seats import seated, seats_of, with_seated
+from sandbox.documents.systems import systems_in
 from sandbox.documents.toml_files import as_base
 from sandbox.documents.vehicle_file import VehicleDocument
 from sim import Quat, Vec3
@@ -119,7 +120,7 @@ class _Recasting:
 
     def _joined(self, scene: SceneDocument) -> SceneDocument:
         """Give a scene its actors, and then links that name them as they are now numbered."""
-        roster = self._roster
+        roster, members = self._roster, self._roster.cast.members
         order = [it for _, ids in (*self._props, *self._figures) for it in ids]
         order += [it.id for it in roster.vehicles]
         new_ids = {0: 0} | {old: new for new, old in enumerate(order, 1)}
@@ -147,8 +148,9 @@ class _Recasting:
                 for seats, entrant in seats_of(scene)
             ),
             joints=(),
+            **{it.section: () for it in systems_in(scene)},
         )
-        ids = {"": 0} | (ids_by_name(cast_of(scene)) if joints else {})
+        ids = {"": 0} | (ids_by_name(cast_of(scene)) if joints or members else {})
         names = {ids[name]: name for name in sorted(ids, key=len, reverse=True)}  # The shortest.
         links = []
         for joint, spec in joints.items():
@@ -157,7 +159,17 @@ class _Recasting:
                 was, number = getattr(self._links.get(joint), end, ""), new_ids[getattr(spec, end)]
                 called[end] = was if ids.get(was) == number else names[number]
             links.append(Link(**asdict(self._anchored(roster.tie(joint))) | called))
-        return replace(scene, joints=tuple(links))
+        old_ids = ids_by_name(roster.cast) if members else {}
+
+        def name_now(was: str) -> str | None:
+            number = new_ids.get(old_ids[was], -1)
+            return was if ids.get(was) == number else names.get(number)
+
+        sections: dict[str, Any] = {
+            row.section: tuple(it.entry.renamed(name_now) for it in members if it.system is row)
+            for row in systems_in(self._scene)
+        }
+        return replace(scene, joints=tuple(links), **sections)
 
     def _anchored(self, tie: Tie) -> JointOptions:
         """Return a joint with its anchors where they are as its actors begin."""

@@ -12,6 +12,7 @@ from sandbox.render import gl
 from sandbox.render.arrays import Floats, unit
 from sandbox.render.camera import Viewpoint, look_at, perspective
 from sandbox.render.ghosts import GhostLayer
+from sandbox.render.layers import layers_for
 from sandbox.render.markings import markings_mesh
 from sandbox.render.meshes import COLOUR, OWNER, SURFACE, Surface, instances
 from sandbox.render.pins import Pins
@@ -44,6 +45,7 @@ class Renderer:
         self._sky = context.vertex_array(gl.program(context, "sky.vert", "sky.frag"), [])
 
         self._models = gl.Models(context)
+        self._layers = layers_for(context, cast)
         self._ghosts = GhostLayer(context)
         self._markers = {name: gl.Model(context, mesh) for name, mesh in marker_meshes().items()}
         self._pins = Pins(self._line, self._marker, self._markers["dot"])
@@ -93,6 +95,8 @@ class Renderer:
         self._models.load(self._scenery.meshes)
         for name, model in self._models.items():
             model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
+        for layer in self._layers:
+            layer.place(moment)
         self._solid["selected"] = sketch.selected or -1
         markers = sketch.marker_instances()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -100,6 +104,8 @@ class Renderer:
         self._draw_shadows()
         self._draw_solids()
         self._draw_films(markers.get("stain"))
+        for layer in self._layers:
+            layer.draw_over(self._target)
         self._ghosts.draw(sketch.ghosts, moment.frame, self._target.multisampled)
         self._draw_sketch(sketch, markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
@@ -156,6 +162,8 @@ class Renderer:
         for name, model in self._models.items():
             if name != "plane":
                 model.draw(self._shadow)
+        for layer in self._layers:
+            layer.draw(self._shadow)
 
     def _draw_solids(self) -> None:
         target = self._target.multisampled
@@ -163,6 +171,8 @@ class Renderer:
         target.clear()
         self._shadow_map.use(0)
         self._solid["layer"] = _STATIC if self.see_through else _EVERYTHING
+        for layer in self._layers:
+            layer.draw(self._solid)
         for model in reversed(self._models.values()):  # The ground last, as most of it is hidden.
             model.draw(self._solid)
         self._sky.render(vertices=3)

@@ -10,6 +10,7 @@ from sandbox.timeline.frame import Tuning
 from sim import Change, Configure, Edit, Settings
 from sim.parameters.paths import join, with_value
 from sim.parameters.validation import plain, validated
+from sim.scene.members import MemberParams, TuneMember
 from sim.vehicle import Tune, VehicleParams
 
 SCENE = 0  # The owner of the settings. Any other owner is an object's id.
@@ -63,6 +64,8 @@ def parameters_of(owner: int, tuning: Tuning, roster: Roster) -> Any:
     """Return the settings, or an object's parameters, or None if there is no such object."""
     if owner == SCENE:
         return tuning.settings
+    if member := roster.member(owner):
+        return tuning.member_params(member)
     vehicle = roster.vehicle(owner)
     return tuning.params_of(vehicle) if vehicle else roster.tunable(owner)
 
@@ -77,6 +80,8 @@ def value_at(data: Any, path: str) -> Any:
 def _setting(owner: int, params: Any, path: str, value: Any) -> Edit:
     if isinstance(params, Settings):
         return Configure(path, value)
+    if isinstance(params, MemberParams):
+        return TuneMember(owner, path, value)
     return (Tune if isinstance(params, VehicleParams) else Change)(owner, path, value)
 
 

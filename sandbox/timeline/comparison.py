@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sandbox.documents.differences import Change, changes_between, in_words
 from sandbox.errors import InputError
-from sandbox.timeline.frame import TABLES, Tuning
+from sandbox.timeline.frame import Tuning
 from sandbox.timeline.parting import (
     Pairing,
     Parting,
@@ -16,6 +16,7 @@ from sandbox.timeline.parting import (
     first_parting,
     frames_around,
     shared_instants,
+    shared_tables,
 )
 from sandbox.timeline.recording import Recording
 from sim.parameters.paths import unknown_name
@@ -88,7 +89,7 @@ def compare(
 
 
 def _channels(a: Recording, b: Recording, only: Sequence[str]) -> dict[str, list[str]]:
-    known = [(table, it.name) for table, channels in TABLES.items() for it in channels]
+    known = [(table, it.name) for table, channels in shared_tables(a, b).items() for it in channels]
     chosen = set() if only else set(known)
     for pattern in only:
         found = [

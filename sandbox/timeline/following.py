@@ -22,6 +22,7 @@ from sim import (
     SetPose,
 )
 from sim.parameters.declare import ORIGIN, UNROTATED
+from sim.scene.members import AddMember, RemoveMember
 from sim.scene.taps import last_id, spec_of
 from sim.vehicle import AddVehicle
 
@@ -35,6 +36,9 @@ def require_showable(cast: Cast, edit: Edit) -> None:
     is_removal = isinstance(edit, RemoveActor) and Roster(cast).vehicle(edit.actor)
     if is_removal or isinstance(edit, AddVehicle):
         reason = "A vehicle cannot be added or deleted while a scene runs; edit the scene's file"
+        raise ParameterError("", reason)
+    if isinstance(edit, AddMember | RemoveMember):
+        reason = "Only actors and joints come and go while a scene runs; edit the scene's file"
         raise ParameterError("", reason)
 
 

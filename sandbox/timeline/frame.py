@@ -1,16 +1,19 @@
 """``Frame``: all that any view knows of one moment, whether it is live or replayed."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+from msgspec.structs import replace
 
-from sandbox.documents.cast import PlacedVehicle
+from sandbox.documents.cast import PlacedMember, PlacedVehicle
 from sandbox.documents.changes import Changes, Pose, rows_among
+from sandbox.documents.systems import MemberTuning, SystemRow
 from sandbox.timeline.laps import Laps
 from sim import Settings
-from sim.parameters.channels import reading_dtype
+from sim.parameters.channels import Channel, reading_dtype
 from sim.parameters.declare import Params
 from sim.scene.queries import HIT_CHANNELS
 from sim.scene.reports import ACTOR_CHANNELS, CONTACT_CHANNELS, JOINT_CHANNELS
@@ -30,6 +33,12 @@ TABLES = {
     "hits": HIT_CHANNELS,
 }
 ROW_TYPES = {name: reading_dtype(channels) for name, channels in TABLES.items()}
+_NO_ROWS = np.empty(0, [("id", float)])
+
+
+def tables_with(systems: Iterable[SystemRow]) -> dict[str, tuple[Channel, ...]]:
+    """Return the channels of each table that the frames of a scene with some systems have."""
+    return TABLES | {name: it for row in systems for name, it in row.load().TABLES.items()}
 
 
 def in_id_order(rows: Readings) -> Readings:
@@ -47,10 +56,21 @@ class Tuning(Params, frozen=True):
     # Where static actors have been put. It is apart, so that moving one rebuilds nothing.
     places: dict[int, Pose] = {}  # noqa: RUF012  # msgspec copies an empty default.
     laps: dict[int, Laps] = {}  # noqa: RUF012  # By vehicle, once it has met a gate.
+    members: MemberTuning = MemberTuning()
 
     def params_of(self, vehicle: PlacedVehicle) -> VehicleParams:
         """Return a vehicle's parameters."""
         return self.vehicles.get(vehicle.id, vehicle.params)
+
+    def member_params(self, member: PlacedMember) -> Any:
+        """Return the parameters of a cloth or the like."""
+        return getattr(self.members, member.system.section).get(member.id, member.making.params)
+
+    def with_member(self, member: PlacedMember, params: Params) -> "Tuning":
+        """Return it with others for one."""
+        section = member.system.section
+        tuned = getattr(self.members, section) | {member.id: params}
+        return replace(self, members=replace(self.members, **{section: tuned}))
 
 
 @dataclass(frozen=True)
@@ -69,10 +89,23 @@ class Frame:
     hits: Readings  # Of the scene's probes.
     # One level of the broad phase's trees, as ``tree_nodes`` has it, if the run was asked for it.
     trees: tuple[npt.NDArray[np.float64], ...] = ()
+    extras: Mapping[str, Readings] = field(default_factory=dict)  # The tables of its ``SYSTEMS``.
 
     def __post_init__(self) -> None:
         for name in TABLES:
             getattr(self, name).setflags(write=False)
+        for table in self.extras.values():
+            table.setflags(write=False)
+
+    def table(self, name: str) -> Readings:
+        """Return any table by its name. That of a system which it lacks is empty."""
+        return getattr(self, name) if name in TABLES else self.extras.get(name, _NO_ROWS)
+
+    @property
+    def size(self) -> int:
+        """The bytes in its tables."""
+        tables = *(getattr(self, name) for name in TABLES), *self.trees, *self.extras.values()
+        return sum(it.nbytes for it in tables)
 
     def rows(self, ids: npt.ArrayLike, table: str = "actors") -> Any:
         """Return the row of an id, or those of many."""

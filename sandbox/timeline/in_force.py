@@ -2,16 +2,19 @@
 
 from msgspec.structs import asdict, replace
 
-from sandbox.documents.cast import PlacedVehicle, train_of
+from sandbox.documents.cast import PlacedMember, PlacedVehicle, train_of
 from sandbox.documents.changes import UNCHANGED, Pose, Roster
 from sandbox.documents.recasting import recast_document
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.seats import seated, split_alike, with_seated
+from sandbox.documents.toml_files import as_base
 from sandbox.documents.vehicle_file import VehicleDocument
 from sandbox.timeline.frame import Frame, Tuning
 from sandbox.timeline.source import Source
 from sim import Configure, Edit
+from sim.parameters.declare import Params
 from sim.parameters.validation import plain
+from sim.scene.members import TuneMember
 from sim.vehicle import Start, Tune, VehicleParams
 
 
@@ -50,7 +53,15 @@ class InForce:
             train = train_of(source.cast, leader)
             if any(it.id in tuning.vehicles for it in train):
                 vehicles[seat] = _tuned(document, [*map(tuning.params_of, train)])
+        for member in source.cast.members:
+            scene = _with_params(scene, member, tuning.member_params(member))
         return replace(with_seated(scene, vehicles), settings=tuning.settings)
+
+
+def _with_params(scene: SceneDocument, member: PlacedMember, params: Params) -> SceneDocument:
+    entries = list(getattr(scene, member.system.section))
+    entries[member.place] = replace(entries[member.place], **asdict(params))
+    return replace(scene, **{member.system.section: tuple(entries)})
 
 
 def _tuned(vehicle: VehicleDocument, train: list[VehicleParams]) -> VehicleDocument:
@@ -80,6 +91,14 @@ def edits_between(source: Source, now: SceneDocument, wanted: SceneDocument) -> 
             for placed, old, new in zip(train_of(source.cast, leader), olds, news, strict=True)
             if old.params != new.params
         ]
+    for member in source.cast.members:
+        entries, kind = getattr(wanted, member.system.section), member.system.params
+        if member.place >= len(entries):
+            return None
+        params = as_base(entries[member.place], kind)
+        if params != as_base(getattr(now, member.system.section)[member.place], kind):
+            edits.append(TuneMember(member.id, "", plain(params)))
+            now = _with_params(now, member, params)
     reached = replace(with_seated(now, vehicles), settings=wanted.settings)
     reached, wanted = split_alike(reached, wanted)
     return edits if reached == wanted else None

@@ -10,11 +10,13 @@ import numpy.typing as npt
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.timeline.frame import TABLES, Frame, Readings
+from sandbox.documents.systems import systems_in
+from sandbox.timeline.frame import Frame, Readings, tables_with
+from sim.parameters.channels import Channel
 
 Floats: TypeAlias = npt.NDArray[np.float64]
 
-_CAUSES_FIRST = sorted(TABLES, key=lambda name: name not in ("vehicles", "wheels"))
+_CAUSES = "vehicles", "wheels"
 _HOLD_IDS = {"id", "first", "second", "actor", "road_actor", "joint", "island"}
 _UNMATCHED = -1
 _SAME_INSTANT = 1e-6  # In steps.
@@ -55,6 +57,7 @@ def _names_of(cast: Cast) -> list[tuple[str, int]]:
     """Return what each id stands for: a name, and how many of that name came before."""
     names = [f"actor {it.prop.name!r}" if it.prop.name else "actor" for it in cast.actors]
     names += ["vehicle"] * len(cast.vehicles) + ["joint"] * len(cast.joints)
+    names += [it.system.title.lower() for it in cast.members]
     seen = Counter[str]()
     numbered = []
     for name in names:
@@ -93,7 +96,7 @@ class Pairing:
 
     def rows(self, frame: Frame, table: str, of_b: bool) -> tuple[Readings, Floats]:
         """Return the rows that concern shared objects, in A's ids, and a key that pairs each."""
-        rows: Readings = getattr(frame, table)
+        rows = frame.table(table)
         channels = [it for it in rows.dtype.names or () if it in _HOLD_IDS]
         if not self.same and of_b:
             rows = rows.copy()
@@ -147,6 +150,11 @@ def shared_instants(a: Played, b: Played) -> range:
     return range(max(first, slow.steps[0]), min(last, slow.steps[-1]) + 1)
 
 
+def shared_tables(a: Played, b: Played) -> dict[str, tuple[Channel, ...]]:
+    """Return the channels of each table that the frames of both have."""
+    return tables_with(it for it in systems_in(a.document) if it in systems_in(b.document))
+
+
 def frames_around(played: Played, seconds: float) -> list[Frame]:
     """Return the frame of a time, or else the two beside it, the nearer first."""
     place = seconds * played.document.rate
@@ -166,12 +174,14 @@ def first_parting(
 
     A time that falls between two frames of the faster run may have any value between theirs.
     """
+    known = shared_tables(a, b)
     if channels is None:
-        channels = {table: [it.name for it in TABLES[table]] for table in TABLES}
+        channels = {table: [it.name for it in known[table]] for table in known}
     if a.document.rate != b.document.rate:  # Each event is of one step.
         channels = {table: names for table, names in channels.items() if table != "events"}
     pairing, rate = Pairing(a.cast, b.cast), min(a.document.rate, b.document.rate)
-    tables = [_Table(it, channels[it], pairing) for it in _CAUSES_FIRST if channels.get(it)]
+    order = sorted(known, key=lambda name: name not in _CAUSES)
+    tables = [_Table(it, known[it], channels[it], pairing) for it in order if channels.get(it)]
     for step in track(shared_instants(a, b)):
         ours, theirs = frames_around(a, step / rate), frames_around(b, step / rate)
         if gaps := [gap for table in tables for gap in table.gaps(ours, theirs, tolerance)]:
@@ -182,11 +192,13 @@ def first_parting(
 class _Table:
     """Compares one table of two frames."""
 
-    def __init__(self, name: str, channels: Sequence[str], pairing: Pairing) -> None:
+    def __init__(
+        self, name: str, known: Sequence[Channel], channels: Sequence[str], pairing: Pairing
+    ) -> None:
         self._name, self._pairing = name, pairing
         self._fields = [
             (it.name if it.size == 1 else f"{it.name}.{'xyzw'[part]}", it)
-            for it in TABLES[name]
+            for it in known
             for part in range(it.size)
         ]
         self._wanted = np.array([it.name in channels for _, it in self._fields])
@@ -195,7 +207,7 @@ class _Table:
     def gaps(self, ours: list[Frame], theirs: list[Frame], tolerance: float) -> Iterator[Gap]:
         name, pairing = self._name, self._pairing
         exact = pairing.same and len(ours) == len(theirs)
-        if exact and getattr(ours[0], name).tobytes() == getattr(theirs[0], name).tobytes():
+        if exact and ours[0].table(name).tobytes() == theirs[0].table(name).tobytes():
             return
         sides = [pairing.rows(it, name, False) for it in ours]
         sides += [pairing.rows(it, name, True) for it in theirs]

@@ -5,23 +5,24 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.systems import systems_in
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
-from sandbox.timeline.frame import Frame, Tuning
+from sandbox.timeline.frame import Frame, Tuning, tables_with
 from sandbox.timeline.run import Run
 from sandbox.timeline.spool import Attachment, Message, Spool, Topic
-from sandbox.timeline.stored_frames import SCHEMA_NAME, encoded_frame, frame_schema
+from sandbox.timeline.stored_frames import SCHEMA_NAME, Tables, encoded_frame, frame_schema
 from sandbox.timeline.stored_values import ValueEncoder, json_schema
 from sim import Edit
 from sim.scene.taps import observe_edits
 from sim.vehicle import Drive
 
 
-def _topics() -> list[Topic]:
+def _topics(tables: Tables) -> list[Topic]:
     frames, *others = layout.TOPICS
     kinds = Drive, layout.AnyEdit, Tuning, layout.Bookmark, SceneDocument
     return [
-        Topic(frames, "cdr", SCHEMA_NAME, "ros2msg", frame_schema().encode()),
+        Topic(frames, "cdr", SCHEMA_NAME, "ros2msg", frame_schema(tables).encode()),
         *(
             Topic(name, "json", f"jounce.{name[1:]}", "jsonschema", json_schema(kind))
             for name, kind in zip(others, kinds, strict=True)
@@ -39,7 +40,8 @@ class RecordingWriter:
     def __init__(self, path: Path, document: SceneDocument, waits: bool = True) -> None:
         self.path, self._rate = path, document.rate
         header = {"version": str(layout.VERSION), "engine": layout.engine_version()}
-        self._spool = Spool(path, header, _topics(), self._rate)
+        self._tables = tables_with(systems_in(document))
+        self._spool = Spool(path, header, _topics(self._tables), self._rate)
         self._values = ValueEncoder(lambda *it: self._spool.add(Attachment(*it)))
         self._counts = Counter[int]()
         self._tuning: Tuning | None = None
@@ -67,7 +69,8 @@ class RecordingWriter:
         if frame.tuning is not self._tuning and frame.tuning != self._tuning:
             self._add_value(layout.TUNING, frame.step, frame.tuning)
         self._tuning = frame.tuning
-        self._add(layout.FRAMES, frame.step, encoded_frame(frame, self._counts[layout.TUNING] - 1))
+        message = encoded_frame(frame, self._counts[layout.TUNING] - 1, self._tables)
+        self._add(layout.FRAMES, frame.step, message)
         self._raise_failure()
 
     def close(self) -> None:

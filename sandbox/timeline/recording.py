@@ -18,11 +18,12 @@ from sandbox.documents.cast import cast_of
 from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.systems import systems_in
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.chunk_file import CHECKED_BYTES, MAGIC, ChunkFile, Listing
 from sandbox.timeline.following import fits
-from sandbox.timeline.frame import Frame, Tuning
+from sandbox.timeline.frame import Frame, Tuning, tables_with
 from sandbox.timeline.stored_frames import FrameDecoder, tuning_number
 from sandbox.timeline.stored_values import ValueDecoder, kernels_outlined
 from sim import Edit
@@ -94,11 +95,10 @@ class Recording:
 
     def _read_scene(self) -> None:
         message = self._message(layout.SCENE, 0)
-        self._decoder = FrameDecoder(
-            self._file.first_schema(self._file.listings[layout.SCENE][0].chunk)
-        )
-        self.channels = self._decoder.channels
+        schema = self._file.first_schema(self._file.listings[layout.SCENE][0].chunk)
         self.document: SceneDocument = self._decoded(message, SceneDocument, "its scene")
+        self._decoder = FrameDecoder(schema, tables_with(systems_in(self.document)))
+        self.channels = self._decoder.channels
         if any(isinstance(entrant.vehicle, str) for entrant in self.document.vehicles):
             raise ValueError("its scene refers to another file")
         self.cast = cast_of(self.document)

@@ -2,15 +2,18 @@
 
 import functools
 import importlib.metadata
+import operator
 import zlib
-from typing import TypeAlias
+from typing import Any
 
 import msgspec
 
 import sim
+from sandbox.documents.systems import SYSTEMS
 from sandbox.timeline.handwork import Bring, Discard, LetGo, Pull, Put
 from sandbox.timeline.scripts import EndScript, RewindScripts
 from sim.jit.sources import source_digest
+from sim.scene.members import RemoveMember, RestartMember, TuneMember
 from sim.vehicle import (
     AddVehicle,
     Drive,
@@ -32,14 +35,18 @@ FRAMES, INPUTS, EDITS, TUNING, BOOKMARKS, SCENE = range(1, len(TOPICS) + 1)
 SEAL = 0x80  # The opcode of a private record, with the CRC of all since the seal before.
 MAX_RECORD_BYTES = 256 * 2**20  # Of a chunk or an attachment, once decompressed.
 
-AnyEdit: TypeAlias = (
+_OWN_EDITS = (
     sim.AddActor | sim.RemoveActor | sim.SetPose | sim.SetTarget | sim.SetVelocity | sim.SetMomentum
     | sim.ApplyImpulse | sim.ApplyForce | sim.AddJoint | sim.RemoveJoint | sim.MendJoint
     | sim.BreakJoint
     | sim.Change | sim.Configure | AddVehicle | Drive | Tune | Restart
     | DriveWheel | SetRoad | ShiftAtOnce | LinkBrakes | Follow
     | Bring | Discard | Put | Pull | LetGo | EndScript | RewindScripts
+    | TuneMember | RestartMember | RemoveMember
 )  # fmt: skip
+AnyEdit: Any = functools.reduce(
+    operator.or_, (edit for it in SYSTEMS for edit in (it.making, *it.edits)), _OWN_EDITS
+)
 
 
 class Bookmark(msgspec.Struct):

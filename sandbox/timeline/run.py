@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sandbox.documents.cast import Cast, cast_of
 from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
+from sandbox.documents.member import within
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.following import RECASTING, recast, require_showable
 from sandbox.timeline.frame import Frame, Tuning, in_id_order
@@ -31,6 +32,7 @@ from sim import (
     Snapshot,
 )
 from sim.parameters.channels import as_floats
+from sim.scene.members import RestartMember, TuneMember, makings_in, member_tables
 from sim.scene.results import NO_EVENTS
 from sim.scene.taps import event_rows, float_tables, hit_rows, observe_edits, size_of, tree_nodes
 from sim.vehicle import (
@@ -85,6 +87,10 @@ class Run:
         elif isinstance(edit, Tune):
             tuned = {edit.vehicle: vehicle_of(self.scene, edit.vehicle).params}
             self._tuning = replace(self._tuning, vehicles=self._tuning.vehicles | tuned)
+        elif isinstance(edit, TuneMember):
+            if member := Roster(self.cast).member(edit.id):
+                params = makings_in(self.scene)[edit.id].params
+                self._tuning = self._tuning.with_member(member, params)
         elif isinstance(edit, EndScript | RewindScripts):
             self.course, self._scripts = self.course.after(step, edit), None
         elif isinstance(edit, Restart):
@@ -178,7 +184,8 @@ class Run:
             as_floats(hit_rows(scene, self.document.probes)),
         )
         trees = () if self.tree_level is None else tree_nodes(scene, self.tree_level)
-        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, trees)
+        extras = member_tables(scene) if self.cast.members else {}
+        return Frame(scene.steps, scene.state_hash(), self._tuning, *tables, trees, extras)
 
     def reset(self) -> None:
         """Put everything back where it began, mend the joints, and clear away what was thrown.
@@ -199,6 +206,8 @@ class Run:
                 scene.apply(SetVelocity(actor, spec.velocity, spec.spin))
         for vehicle in self.cast.vehicles:
             scene.apply(Restart(vehicle.id, vehicle.start))
+        for member in self.cast.members:
+            scene.apply(RestartMember(member.id))
         joints = scene.read_joints()
         for joint in joints["id"][joints["broken"]].tolist():
             scene.apply(MendJoint(joint))
@@ -223,3 +232,6 @@ def add_vehicles_and_joints(scene: Scene, cast: Cast) -> None:
         scene.apply(LinkBrakes(trailer.id, trailer.leader))
     for spec in cast.joints:
         scene.apply(AddJoint(spec))
+    for member in cast.members:
+        with within(member.system.section, member.place):
+            scene.apply(member.making)

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from imgui_bundle import imgui
 
+from sandbox.documents.systems import systems_in
 from sandbox.ui.desk import Desk
 
 Draw: TypeAlias = Callable[[Desk], None]
@@ -56,6 +57,10 @@ def panels_for(desk: Desk) -> list[Panel]:
         Panel("Vehicle", "vehicle:vehicle_panel", "Overlays", needs_vehicle=True),
         *DRIVING,
         *TUNING,
+        *(
+            Panel(it.title, "members:MembersPanel", COLUMN, starts_open=False, arguments=(it,))
+            for it in systems_in(desk.source.document)
+        ),
         *TELEMETRY,
         *INSPECTING,
         *TIME_TRAVEL,

@@ -80,7 +80,8 @@ def _draw_apply(desk: Desk, name: str, fix: Fix, lead: str = "") -> None:
 
 
 def _exists(desk: Desk, owner: int) -> bool:
-    return owner == SCENE or desk.stage.has(owner) or bool(desk.stage.joint(owner))
+    stage = desk.stage
+    return owner == SCENE or stage.has(owner) or bool(stage.joint(owner) or stage.member(owner))
 
 
 def _link(desk: Desk, name: str, label: str, meaning: str) -> bool:

@@ -25,6 +25,8 @@ def show_parameter(desk: Desk, owner: int, path: str) -> None:
         if wheel:
             desk.tuner.scope = "all" if wheel[1] == "*" else f"wheel {wheel[1]}"
             path = f"wheels.{wheel[2]}"
+    elif member := desk.stage.member(owner):
+        title = member.system.title
     else:
         title, joint = "Inspector", desk.stage.joint(owner)
         desk.selected = joint.second if joint else owner

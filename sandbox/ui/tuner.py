@@ -86,7 +86,8 @@ class Tuner:
             self._roster = Roster(self._source.cast, tuning.changes)
         return parameters_of(owner, tuning, self._roster)
 
-    def _present(self, owner: int) -> Any:
+    def present(self, owner: int) -> Any:
+        """Return any owner's parameters, with the edits that are on their way."""
         return self._expected.get(owner) or self._shown(owner)
 
     @property
@@ -97,17 +98,17 @@ class Tuner:
     @property
     def settings(self) -> Settings:
         """The scene's settings, with the edits that are on their way."""
-        settings: Settings = self._present(SCENE)
+        settings: Settings = self.present(SCENE)
         return settings
 
     def params(self, vehicle: int) -> VehicleParams:
         """Return a vehicle's parameters, with the edits that are on their way."""
-        params: VehicleParams = self._present(vehicle)
+        params: VehicleParams = self.present(vehicle)
         return params
 
     def spec(self, owner: int) -> ActorSpec | JointSpec:
         """Return an actor's or a joint's spec, with the edits that are on their way."""
-        spec: ActorSpec | JointSpec = self._present(owner)
+        spec: ActorSpec | JointSpec = self.present(owner)
         return spec
 
     def refusals(self, owner: int) -> Mapping[str, str]:
@@ -127,7 +128,7 @@ class Tuner:
         """Change the parameters at some paths in one edit, so that all are made or none."""
         if not values:
             return
-        present = self._present(owner)
+        present = self.present(owner)
         after = plain(present)
         try:
             for path, value in values.items():
@@ -200,7 +201,7 @@ class Tuner:
 
     def _repeat(self, step: Step, change: Alteration) -> None:
         self._dragged, self._refusal = None, (SCENE, {})
-        present, tuned = self._present(step.owner), None
+        present, tuned = self.present(step.owner), None
         try:
             if present and isinstance(change, Amendment):
                 tuned = change.made_to(present)

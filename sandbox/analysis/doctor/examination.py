@@ -1,6 +1,7 @@
 """``Examination``: every check of parameters, on a scene as it is tuned."""
 
 import math
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -118,9 +119,11 @@ class Examination:
             yield patient.finding("other_rate", "", message, *evidence)
 
     def on_scene(self) -> Iterator[Finding]:
-        """Question the actors, the joints and the solver."""
+        """Question the actors, the joints, the solver, and cloths and the like."""
         loads = self.loads
         found = *loads.on_mass_ratios(), *loads.on_iterations(), *on_bodies(self.roster, self.step)
+        for member in self.cast.members:
+            found += (*pkgutil.resolve_name(member.system.checks)(self, member),)
         return map(self.restricted, found)
 
     def restricted(self, finding: Finding) -> Finding:

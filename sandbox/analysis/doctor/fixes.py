@@ -47,6 +47,8 @@ def place_of(owner: int, scene: SceneDocument, cast: Cast) -> str | None:
     if owner == SCENE:
         return ""
     roster, towed = Roster(cast), ""
+    if member := roster.member(owner):
+        return f"{member.system.section}.{member.place}."
     vehicle = roster.vehicle(owner)
     while vehicle and vehicle.leader:
         vehicle, towed = roster.vehicle(vehicle.leader), f"{towed}trailer.vehicle."

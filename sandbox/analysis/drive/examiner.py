@@ -17,7 +17,7 @@ from sandbox.analysis.drive.restlessness import chatter, creep
 from sandbox.analysis.drive.rollover import rollover
 from sandbox.analysis.drive.wheel_events import bottoming_out, lock_up, wheel_lift, wheelspin
 from sandbox.documents.cast import Cast, PlacedVehicle, row_of
-from sandbox.timeline.frame import TABLES, Frame, Tuning
+from sandbox.timeline.frame import Frame, Tuning
 
 MOST_FINDINGS = 500
 STRIDE = 1.0  # s of new frames in each clip.
@@ -179,7 +179,7 @@ def subject_of(finding: Finding) -> tuple[str, int]:
 
 def _room_for(frame: Frame) -> int:
     """Return how many frames like one may be kept."""
-    return max(int(MOST_BYTES // (2000 + sum(getattr(frame, it).nbytes for it in TABLES))), 8)
+    return max(int(MOST_BYTES // (2000 + frame.size)), 8)
 
 
 def _is_alike(one: Tuning, other: Tuning) -> bool:

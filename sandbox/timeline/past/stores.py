@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.timeline.frame import TABLES, Frame
+from sandbox.timeline.frame import Frame
 from sandbox.timeline.run import Checkpoint
 
 _FRAME_OVERHEAD = 1600  # Bytes of Python's own, for a frame and its arrays.
@@ -52,8 +52,7 @@ class Frames:
 
 
 def _size_of(frame: Frame) -> int:
-    tables = (*(getattr(frame, name) for name in TABLES), *frame.trees)
-    return _FRAME_OVERHEAD + sum(it.nbytes for it in tables)
+    return _FRAME_OVERHEAD + frame.size
 
 
 class Mark(NamedTuple):

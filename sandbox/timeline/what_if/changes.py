@@ -15,6 +15,8 @@ def changes_of(cast: Cast, before: Tuning, after: Tuning) -> list[str]:
     for vehicle in cast.vehicles:
         owner = "" if vehicle is cast.vehicles[0] else f"vehicle {vehicle.id}: "
         pairs.append((owner, before.params_of(vehicle), after.params_of(vehicle)))
+    for it in cast.members:
+        pairs.append((f"{it.name}: ", before.member_params(it), after.member_params(it)))
     rosters = Roster(cast, before.changes), Roster(cast, after.changes)
     for number in (*after.changes.actors, *after.changes.joints):
         pairs.append((f"{number}: ", rosters[0].tunable(number), rosters[1].tunable(number)))

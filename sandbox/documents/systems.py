@@ -1,0 +1,50 @@
+"""``SYSTEMS``: each system that a scene may have besides actors and vehicles.
+
+To add one, add a row here and its section to ``SceneDocument``. What a row names by text is
+imported only for a scene that has entries in that section.
+"""
+
+import pkgutil
+from typing import Any, NamedTuple
+
+import msgspec
+
+from sandbox.documents.member import Member
+from sim import Edit
+from sim.parameters.declare import Params
+from sim.scene.members import AddMember, MemberParams, MemberSystem
+
+
+class SystemRow(NamedTuple):
+    """The table that is named as its section has a row for each member, with an ``id``."""
+
+    section: str  # The field of ``SceneDocument`` that lists its entries.
+    title: str  # Of its panel, and in lower case what one member is called.
+    entry: type[Member]
+    params: type[MemberParams]
+    making: type[AddMember]
+    edits: tuple[type[Edit], ...]  # Any others of its own, for recordings to hold.
+    system: str  # Its ``MemberSystem``. Importing that declares its kernels.
+    layer: str  # Its ``render.layers.Layer``.
+    checks: str  # A function from an ``Examination`` and a member to the doctor's findings.
+
+    def load(self) -> type[MemberSystem]:
+        """Import the system, so that ``sim.precompile`` includes it."""
+        system: type[MemberSystem] = pkgutil.resolve_name(self.system)
+        return system
+
+
+SYSTEMS: tuple[SystemRow, ...] = ()
+
+# For each section, the parameters of the members that have been tuned, by id.
+MemberTuning: Any = msgspec.defstruct(
+    "MemberTuning",
+    [(it.section, dict[int, it.params], {}) for it in SYSTEMS],  # type: ignore[name-defined]
+    bases=(Params,),
+    frozen=True,
+)
+
+
+def systems_in(scene: object) -> list[SystemRow]:
+    """Return those that a scene's document has entries for."""
+    return [it for it in SYSTEMS if getattr(scene, it.section)]

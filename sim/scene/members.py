@@ -1,0 +1,124 @@
+"""What systems such as cloth share: members with ids and parameters, and the edits to any of them.
+
+A member is no actor, but its id is from the same run.
+"""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy.typing as npt
+from msgspec.structs import replace
+
+from sim.parameters.channels import Channel
+from sim.parameters.declare import Params
+from sim.parameters.validation import changed
+from sim.scene.core import Core, System, UnknownIdError
+from sim.scene.edits import Change, Edit
+from sim.scene.scene import Scene
+
+
+class MemberParams(Params, frozen=True, kw_only=True):
+    """Base class of all that can be tuned of a member."""
+
+
+class AddMember(Edit, frozen=True):
+    """Base class of the edits that create a member. Each ends in ``MemberSystem.add``."""
+
+    params: MemberParams
+
+
+class MemberSystem(System):
+    """Each hook must do all that can fail before it changes anything."""
+
+    TABLES: ClassVar[Mapping[str, tuple[Channel, ...]]]  # The channels of ``readings``.
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.members: dict[int, Any] = {}  # By id: the edit that made it, as it is now tuned.
+
+    def add(self, making: AddMember) -> int:
+        """Create a member, and return its id."""
+        self.build(self.core.world.last_id + 1, making)
+        self.members[member := self.core.new_id()] = making
+        return member
+
+    def build(self, member: int, making: Any) -> None:
+        """Write the rows of a new member."""
+        raise NotImplementedError
+
+    def retune(self, member: int, params: Any) -> None:
+        """Give a member other parameters."""
+        raise NotImplementedError
+
+    def restart(self, member: int) -> None:
+        """Put a member back as it was made, with its tuning."""
+        raise NotImplementedError
+
+    def remove(self, member: int) -> None:
+        """Drop a member's rows."""
+        raise NotImplementedError
+
+    def readings(self) -> dict[str, npt.NDArray[Any]]:
+        """Return a copy of each of ``TABLES``, with float64 in every column."""
+        raise NotImplementedError
+
+    def saved(self) -> Any:
+        return tuple(self.members.items())
+
+    def restored(self, saved: Any) -> None:
+        self.members = dict(saved)
+
+
+def _systems(core: Core) -> list[MemberSystem]:
+    return [it for it in core.systems.values() if isinstance(it, MemberSystem)]
+
+
+def system_of(core: Core, member: int) -> MemberSystem:
+    """Return the system that has a member."""
+    for system in _systems(core):
+        if member in system.members:
+            return system
+    raise UnknownIdError(f"no cloth or the like has id {member}; it may have been removed")
+
+
+class TuneMember(Change, frozen=True):
+    """Change one of the parameters of a cloth or the like, or with an empty path all of them."""
+
+    def apply(self, core: Core) -> None:
+        system = system_of(core, self.id)
+        making = system.members[self.id]
+        params = changed(making.params, self.path, self.value)
+        system.retune(self.id, params)
+        system.members[self.id] = replace(making, params=params)
+
+
+class RestartMember(Edit, frozen=True):
+    """Put a cloth or the like back as it was made. Its tuning stays."""
+
+    id: int
+
+    def apply(self, core: Core) -> None:
+        system_of(core, self.id).restart(self.id)
+
+
+class RemoveMember(Edit, frozen=True):
+    """Remove a cloth or the like."""
+
+    id: int
+
+    def apply(self, core: Core) -> None:
+        system = system_of(core, self.id)
+        system.remove(self.id)
+        del system.members[self.id], core.births[self.id]
+
+
+def makings_in(scene: Scene) -> dict[int, AddMember]:
+    """Return, by id, the edit that made each member, with its present parameters."""
+    with scene._gate as core:
+        return {number: it for system in _systems(core) for number, it in system.members.items()}
+
+
+def member_tables(scene: Scene) -> dict[str, npt.NDArray[Any]]:
+    """Return the readings of every such system that is plugged in."""
+    with scene._gate as core:
+        return {name: it for system in _systems(core) for name, it in system.readings().items()}
