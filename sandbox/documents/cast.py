@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 
 from sandbox.documents.machinery import Figure, Link
 from sandbox.documents.member import Member, within
-from sandbox.documents.patterns import copies, offsets_of
+from sandbox.documents.patterns import copies, offsets_of, turn_of
 from sandbox.documents.scene_file import Entrant, Prop, SceneDocument
 from sandbox.documents.stance import Unit, balanced
 from sandbox.documents.systems import SystemRow, systems_in
@@ -121,12 +121,6 @@ def train_of(cast: Cast, vehicle: PlacedVehicle) -> list[PlacedVehicle]:
     """Return a vehicle and all that it tows."""
     first = row_of(cast, vehicle)
     return cast.vehicles[first : first + 1 + len(vehicle.entrant.document.trailers)]
-
-
-def turn_of(angles: Vector) -> Quat:
-    """Return the rotation about z, then x, then y, by angles in degrees."""
-    x, y, z = (math.radians(angle) for angle in angles)
-    return turn_about(Y_AXIS, y) * turn_about(X_AXIS, x) * turn_about(Z_AXIS, z)
 
 
 def kept_copies(prop: Prop) -> list[int]:

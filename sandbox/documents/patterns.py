@@ -6,6 +6,10 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
+import math
+from sim import Quat, turn_about
+from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS
+from sim.parameters.declare import Vector
 from sim import Vec3
 from sim.maths.trigonometry import sin_cos
 from sim.parameters.declare import Finite, Params, Size, Vector, about
@@ -88,3 +92,11 @@ def copies(pattern: Pattern | None) -> int:
 def offsets_of(pattern: Pattern | None) -> list[Vec3]:
     """Return where the copies are of something that may be repeated."""
     return [Vec3(0.0, 0.0, 0.0)] if pattern is None else pattern.offsets()
+
+
+def turn_of(angles: Vector) -> Quat:
+    """Return the rotation about z, then x, then y, by angles in degrees."""
+    x, y, z = (math.radians(angle) for angle in angles)
+    return turn_about(Y_AXIS, y) * turn_about(X_AXIS, x) * turn_about(Z_AXIS, z)
+
+

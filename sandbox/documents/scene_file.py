@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec.structs import replace
 
+from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.driver import Driver
 from sandbox.documents.files import SCENES, blaming, locate
 from sandbox.documents.machinery import Chain, Figure, Link, Route
@@ -155,6 +156,7 @@ class SceneDocument(Params, frozen=True):
     vehicles: Annotated[tuple[Entrant, ...], about("", "Its vehicles.", most=1000)] = ()
     ragdolls: Annotated[tuple[Figure, ...], about("", "Its ragdolls.", most=1000)] = ()
     joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
+    cloths: Annotated[tuple[ClothEntry, ...], about("", "Its cloths.", most=100)] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
     circuit: Circuit | None = None

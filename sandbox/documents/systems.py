@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.member import Member
 from sim import Edit
+from sim.cloth import AddCloth, ClothParams, MovePoint
 from sim.parameters.declare import Params
 from sim.scene.members import AddMember, MemberParams, MemberSystem
 
@@ -34,7 +36,19 @@ class SystemRow(NamedTuple):
         return system
 
 
-SYSTEMS: tuple[SystemRow, ...] = ()
+SYSTEMS: tuple[SystemRow, ...] = (
+    SystemRow(
+        "cloths",
+        "Cloth",
+        ClothEntry,
+        ClothParams,
+        AddCloth,
+        (MovePoint,),
+        system="sim.cloth.system:ClothSystem",
+        layer="sandbox.render.cloth:ClothLayer",
+        checks="sandbox.analysis.doctor.cloth:on_cloth",
+    ),
+)
 
 # For each section, the parameters of the members that have been tuned, by id.
 MemberTuning: Any = msgspec.defstruct(

@@ -5,6 +5,7 @@ from typing import Any
 
 import moderngl
 import numpy as np
+import numpy.typing as npt
 
 from sandbox.documents.files import ASSETS
 from sandbox.errors import InputError
@@ -61,7 +62,7 @@ def binding(
     return buffer, layout + rate, *used
 
 
-def refill(buffer: moderngl.Buffer, rows: Floats) -> None:
+def refill(buffer: moderngl.Buffer, rows: npt.NDArray[Any]) -> None:
     """Replace a buffer's contents without waiting for the last picture."""
     buffer.orphan(max(rows.nbytes, 4))
     buffer.write(rows)
@@ -87,6 +88,14 @@ class Model:
         self._count = 0 if instances is None else len(instances)
         if instances is not None:
             refill(self._instances, instances)
+
+    def reshape(self, corners: Floats, indices: npt.NDArray[np.intp] | None) -> None:
+        """Replace the rows of its corners and, if any are given, its triangles among those."""
+        refill(self._vertices, corners)
+        if indices is not None:
+            refill(self._triangles, indices.astype("u4"))
+            while self._arrays:  # Each has counted the triangles.
+                self._arrays.popitem()[1].release()
 
     def release(self) -> None:
         """Free the card's memory."""

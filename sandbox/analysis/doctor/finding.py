@@ -38,6 +38,9 @@ Kind: TypeAlias = Literal[
     "opposed_steering",
     "oversteer",
     "on_its_belly",
+    "uneven_cloth",
+    "cloth_too_stiff",
+    "cloth_variable_steps",
     # Of a drive.
     "bottoming_out",
     "wheel_lift",

@@ -1,0 +1,82 @@
+"""Cloths whose mesh is uneven, that are stiffer than their substeps allow, or are stepped unevenly."""
+
+import math
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+
+from sandbox.analysis.doctor.examination import Examination
+from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
+from sandbox.documents.cast import PlacedMember
+from sandbox.timeline.amendment import SCENE
+from sim.cloth import AddCloth, ClothParams
+from sim.cloth.cutting import Cut, cut_of, needed_rates
+from sim.cloth.parameters import MAX_RATE
+
+_MOST_UNEVEN = 4.0  # The ratio of its long edges to its short ones.
+_LEAST_SHARE = 0.8  # Of the rate that it needs. It is then about 10% softer.
+
+
+def on_cloth(examination: Examination, member: PlacedMember) -> Iterator[Finding]:
+    """Question one cloth, as it is tuned."""
+    cut = cut_of(cast("AddCloth", member.making).geometry)
+    params: ClothParams = examination.tuning.member_params(member)
+    yield from _on_mesh(member, cut)
+    needed = max(needed_rates(cut, params))
+    if is_starved := params.max_rate < _LEAST_SHARE * needed:
+        yield _too_stiff(member, params, needed)
+    yield from _on_steps(examination, member, is_starved)
+
+
+def _on_mesh(member: PlacedMember, cut: Cut) -> Iterator[Finding]:
+    corners = cut.points[cut.triangles]
+    edges = np.linalg.norm(corners - np.roll(corners, 1, 1), axis=2)
+    short, long = np.quantile(edges.min(1), 0.05), np.quantile(edges.max(1), 0.95)
+    if long > _MOST_UNEVEN * short:
+        yield Finding(
+            kind="uneven_cloth",
+            severity="warning",
+            message=f"the edges of {member.name!r} go from {short:.2g} m to {long:.2g} m, so its "
+            "fine parts are softer than the rest and shapes slip through its coarse ones; "
+            "mesh it evenly",
+            evidence=(Evidence("short edges", float(short), "m"), Evidence("long edges", float(long), "m")),
+            owner=member.id,
+        )
+
+
+def _too_stiff(member: PlacedMember, params: ClothParams, needed: float) -> Finding:
+    rate = 100.0 * math.ceil(needed / 100.0)
+    fix = Fix(f"Allow {rate:g} Hz", member.id, {"max_rate": rate})
+    return Finding(
+        kind="cloth_too_stiff",
+        severity="warning",
+        message=f"{member.name!r} needs {needed:.0f} substeps in a second to be as stiff as it is "
+        f"asked to be, and may take {params.max_rate:g}; allow more, or use fewer points",
+        evidence=(Evidence("needed", needed, "Hz"), Evidence("allowed", params.max_rate, "Hz")),
+        owner=member.id,
+        parameter="max_rate",
+        fix=fix if rate <= MAX_RATE else None,
+    )
+
+
+def _on_steps(examination: Examination, member: PlacedMember, is_starved: bool) -> Iterator[Finding]:
+    timing, step = examination.tuning.settings.timing, 1.0 / examination.scene.rate
+    parts = step / timing.substep
+    if timing.mode == "fixed" and abs(parts - round(parts)) > 0.01:
+        reason = f"moves on by {math.floor(parts)} fixed substeps in some steps and {math.ceil(parts)} in others, so it judders"
+        substep = step / math.ceil(parts)
+    elif timing.mode == "variable" and is_starved:
+        reason = "is only as stiff as its substeps are short, so with variable steps it changes with the frame time"
+        substep = examination.step
+    else:
+        return
+    values = {"timing.substep": min(substep, 0.999), "timing.mode": "fixed"}
+    yield Finding(
+        kind="cloth_variable_steps",
+        severity="warning",
+        message=f"{member.name!r} {reason}",
+        evidence=(Evidence("step", step, "s"), Evidence("substep", examination.step, "s")),
+        parameter="timing",
+        fix=Fix("Take fixed substeps that fit the step", SCENE, values),
+    )

@@ -1,0 +1,40 @@
+"""The edits that only cloth has. It is tuned, restarted and removed as any member is."""
+
+from typing import Annotated
+
+from sim.cloth.parameters import ClothGeometry, ClothParams, Grid, Pin
+from sim.parameters.declare import ORIGIN, UNROTATED, Rotation, Vector, about, require_unit_length
+from sim.scene.core import Core
+from sim.scene.edits import Edit
+from sim.scene.members import AddMember
+
+
+class AddCloth(AddMember, frozen=True):
+    """Create a cloth. Its pins take hold of their actors as those now stand."""
+
+    params: ClothParams = ClothParams()
+    geometry: ClothGeometry = Grid()
+    position: Annotated[Vector, about("m", "The origin of its frame.")] = ORIGIN
+    rotation: Rotation = UNROTATED
+    pins: Annotated[tuple[Pin, ...], about("", "What holds it.", most=1000)] = ()
+
+    def __post_init__(self) -> None:
+        require_unit_length("rotation", self.rotation)
+
+    def apply(self, core: Core) -> int:
+        from sim.cloth.system import ClothSystem
+
+        return core.system(ClothSystem).add(self)
+
+
+class MovePoint(Edit, frozen=True):
+    """Put one point of a cloth somewhere, at rest."""
+
+    cloth: int
+    point: int
+    position: Annotated[Vector, about("m", "In the world.")]
+
+    def apply(self, core: Core) -> None:
+        from sim.cloth.system import cloths_in
+
+        cloths_in(core, self.cloth).move_point(self.cloth, self.point, self.position)

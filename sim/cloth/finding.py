@@ -1,0 +1,182 @@
+"""The stage that wakes cloths, and finds the bodies and shapes that each may meet in a step."""
+
+from sim.cloth.piece import Piece, own_points, piece_of, rows_in
+from sim.cloth.state import NONE, Cloths, Point, Run
+from sim.cloth.touching import MESH_SIGHT
+from sim.collision.waking import wake
+from sim.geometry.bounds import overlap, padded, reaches_plane, union
+from sim.geometry.tree import first_leaf, next_leaf
+from sim.jit import inline, invoke, kernel, maximum, minimum, push, resize, subroutine
+from sim.maths.rotation import Transform, along, axes_of, tensor_along
+from sim.maths.vector import ZERO, length, vec3
+from sim.state.bodies import Bounds, Collider
+from sim.state.world import World
+
+_BLOCK = 16  # Points that look for shapes together.
+_HEADROOM = 1.5  # On speeds, as cloth whips.
+
+
+@kernel
+def find_cloth_contacts(world: World, cloths: Cloths) -> None:
+    """Fill the step's tables. Starting this again does no harm."""
+    resize(cloths.work, len(cloths.sheets))
+    resize(cloths.proxy_rows, len(world.bodies))
+    cloths.proxies.count = cloths.contacts.count = cloths.holds.count = 0
+    for row in range(len(cloths.sheets)):
+        piece, work = piece_of(cloths, row), cloths.work[row]
+        proxies, contacts, holds = len(cloths.proxies), len(cloths.contacts), len(cloths.holds)
+        work.proxies = Run(proxies, 0)
+        speed = _fastest_near(world, piece)
+        if not piece.sheet.awake and _is_disturbed(world, cloths, row, speed):
+            piece.sheet.awake, piece.sheet.calm_time = True, 0.0
+        cloths.proxies.count, cloths.contacts.count = proxies, contacts
+        if piece.sheet.awake:
+            _weigh(piece)
+            _find_holds(world, cloths, row)
+            _find_contacts(world, cloths, row, maximum(speed, piece.sheet.speed), False)
+        work.proxies = Run(proxies, len(cloths.proxies) - proxies)
+        work.contacts = Run(contacts, len(cloths.contacts) - contacts)
+        work.holds = Run(holds, len(cloths.holds) - holds)
+
+
+@inline
+def _meets(piece: Piece, shape: Collider) -> bool:
+    params = piece.params
+    return not shape.trigger and shape.group & params.mask != 0 and params.group & shape.mask != 0
+
+
+@subroutine
+def _fastest_near(world: World, piece: Piece) -> float:
+    """Return the speed of the fastest awake shape that may reach a cloth, or -1 if none may."""
+    fastest, sheet = -1.0, piece.sheet
+    for slot in range(1, len(world.awake)):
+        body = world.bodies[world.awake[slot]]
+        row = body.first_shape
+        while row:
+            shape = world.shapes[row]
+            speed = length(body.velocity) + length(body.spin) * shape.swing_radius
+            bounds = padded(sheet.bounds, _reach(world, piece, speed + sheet.speed))
+            if speed > fastest and _meets(piece, shape) and _reaches(bounds, shape):
+                fastest = speed
+            row = shape.next_shape
+    return fastest
+
+
+@inline
+def _reach(world: World, piece: Piece, speed: float) -> float:
+    speed = minimum(speed, piece.params.max_speed) + length(piece.sheet.gravity) * world.dt
+    return 2.0 * piece.params.thickness + _HEADROOM * speed * world.dt
+
+
+@inline
+def _reaches(bounds: Bounds, shape: Collider) -> bool:
+    if shape.solid.kind == "plane":
+        return reaches_plane(bounds, shape.pose)
+    return overlap(bounds, shape.bounds)
+
+
+@subroutine
+def _is_disturbed(world: World, cloths: Cloths, row: int, speed: float) -> bool:
+    sheet, before = cloths.sheets[row], len(cloths.contacts)
+    tacks = rows_in(cloths.tacks, sheet.tacks)
+    for i in range(len(tacks)):
+        if tacks[i].body > 0 and world.bodies[tacks[i].body].slot:
+            return True
+    if speed >= 0.0:
+        _find_contacts(world, cloths, row, speed, True)
+    return len(cloths.contacts) > before or sheet.gravity != vec3(world.settings.gravity)
+
+
+@inline
+def _weigh(piece: Piece) -> None:
+    for i in own_points(piece):
+        position, _, velocity, area = piece.points[i]
+        inverse_mass = 0.0 if piece.knots[i].lost else 1.0 / (area * piece.params.density)
+        piece.points[i] = Point(position, inverse_mass, velocity, area)
+
+
+@subroutine
+def _find_holds(world: World, cloths: Cloths, row: int) -> None:
+    piece = piece_of(cloths, row)
+    piece.sheet.gravity, tacks = vec3(world.settings.gravity), rows_in(cloths.tacks, piece.sheet.tacks)
+    for i in range(len(tacks)):
+        tack = tacks[i]
+        piece.knots[tack.point].pinned = tack.body != NONE
+        if tack.body == NONE or piece.knots[tack.point].lost:
+            continue
+        if piece.sheet.calm_time == 0.0:
+            wake(world, tack.body)
+        hold, body = cloths.holds[push(cloths.holds)], world.bodies[tack.body]
+        hold.point, hold.anchor = tack.point, body.actor_frame @ tack.anchor
+        hold.proxy = _proxy_of(world, cloths, row, tack.body)
+        if not (body.slot and body.motion == "dynamic"):
+            position, _, velocity, area = piece.points[tack.point]
+            piece.points[tack.point] = Point(position, 0.0, velocity, area)
+
+
+@subroutine
+def _proxy_of(world: World, cloths: Cloths, row: int, body_row: int) -> int:
+    """Return a body's place among a cloth's proxies. One that sleeps is as good as static."""
+    first, found = cloths.work[row].proxies.first, cloths.proxy_rows[body_row]
+    if first <= found < len(cloths.proxies) and cloths.proxies[found].body == body_row:
+        return found - first
+    found, body, sheet = push(cloths.proxies), world.bodies[body_row], cloths.sheets[row]
+    proxy, cloths.proxy_rows[body_row] = cloths.proxies[found], found
+    proxy.body, proxy.axes = body_row, axes_of(body.pose.rotation)
+    proxy.pose = Transform(body.pose.position - sheet.origin, body.pose.rotation)
+    proxy.velocity, proxy.spin = (body.velocity, body.spin) if body.slot else (ZERO, ZERO)
+    if body.slot and body.motion == "dynamic":
+        proxy.inverse_mass, proxy.fall = body.inverse_mass, sheet.gravity * body.gravity_scale
+        proxy.inverse_inertia = tensor_along(proxy.axes, body.inverse_inertia)
+        for i in range(len(cloths.loads)):
+            if cloths.loads[i].actor == body.id and cloths.loads[i].cloth == sheet.id:
+                proxy.borne = cloths.loads[i].share
+    return found - first
+
+
+@subroutine
+def _find_contacts(world: World, cloths: Cloths, row: int, speed: float, if_awake: bool) -> None:
+    """What cannot yield comes last, so that it has the last word on a point that is squeezed."""
+    piece = piece_of(cloths, row)
+    reach, end = _reach(world, piece, speed), piece.sheet.point_count + 1
+    for first in range(1, end, _BLOCK):
+        block, at = range(first, min(first + _BLOCK, end)), piece.points[first].position
+        bounds = Bounds(at, at)
+        for i in block:
+            bounds = union(bounds, Bounds(piece.points[i].position, piece.points[i].position))
+        bounds = padded(Bounds(bounds.low + piece.sheet.origin, bounds.high + piece.sheet.origin), reach)
+        for tree in (world.moving_tree, world.fixed_tree):
+            leaf = first_leaf(tree, bounds)
+            while leaf:
+                _add_contacts(world, cloths, row, tree.nodes[leaf].item, block, reach, if_awake)
+                leaf = next_leaf(tree, leaf, bounds)
+        for i in range(len(world.planes)):
+            if _reaches(bounds, world.shapes[world.planes[i]]):
+                _add_contacts(world, cloths, row, world.planes[i], block, reach, if_awake)
+
+
+@subroutine
+def _add_contacts(
+    world: World, cloths: Cloths, row: int, shape_row: int, block: range, reach: float, if_awake: bool
+) -> None:
+    piece, shape = piece_of(cloths, row), world.shapes[shape_row]
+    body, kind, sheet = world.bodies[shape.body], shape.solid.kind, piece.sheet
+    if not _meets(piece, shape) or (if_awake and not body.slot):
+        return
+    axes, thickness = axes_of(body.pose.rotation), piece.params.thickness
+    for i in block:
+        at = piece.points[i].position + sheet.origin
+        if piece.knots[i].pinned or piece.knots[i].lost or not _reaches(padded(Bounds(at, at), reach), shape):
+            continue
+        contact = cloths.contacts[push(cloths.contacts)]
+        contact.point, contact.shape, contact.anchor = i, shape_row, along(axes, at - body.pose.position)
+        contact.is_mesh, contact.is_rough = kind == "mesh", kind == "hull" or kind == "custom"
+        contact.gap = minimum(reach, thickness + MESH_SIGHT)
+        invoke(cloths.measure_code, (world, contact))
+        if contact.gap >= reach:
+            cloths.contacts.count -= 1
+            continue
+        if sheet.calm_time == 0.0 and contact.gap < 1.5 * thickness:
+            wake(world, shape.body)
+        contact.friction = 0.5 * (piece.params.friction + shape.material.dynamic_friction)
+        contact.proxy = _proxy_of(world, cloths, row, shape.body)

@@ -1,0 +1,223 @@
+"""The records of all the cloths in a scene. Each has a run of rows in every table."""
+
+from typing import Annotated, Generic, Literal, NamedTuple, TypeAlias
+
+from sim.cloth.parameters import ClothParams
+from sim.jit import Array, Int32, Lanes, Packed, Real, Record, Scratch, Table
+from sim.maths.rotation import Mat3, Symmetric, Transform
+from sim.maths.vector import Vec3
+from sim.parameters.declare import about
+from sim.state.bodies import Bounds
+
+Rows: TypeAlias = Array[Int32, Literal[8]]  # One for each lane.
+IDLE = 0  # Each cloth's first row of points is none of its own. Empty lanes use it.
+NONE = -1
+
+
+class Point(NamedTuple, Generic[Real]):
+    """In single precision, from its cloth's origin. Constraints change only the velocity."""
+
+    position: Vec3[Real]
+    inverse_mass: Real  # 0 if it is spare, lost, or pinned to what cannot yield.
+    velocity: Vec3[Real]
+    area: Real
+
+
+class Breeze(NamedTuple, Generic[Real]):
+    """What the air does at a point, until it is next looked at."""
+
+    normal: Vec3[Real]  # Times the point's area.
+    wind: Vec3[Real]
+
+
+class Knot(Record):
+    """The rest of what is known of a point."""
+
+    rest: Vec3  # In the cloth's own frame.
+    first_corner: Int32  # Of those that it is.
+    pinned: bool
+    lost: bool
+
+
+class Corner(Record):
+    """A corner of a triangle, and the edge from it to the next."""
+
+    point: Int32  # Or ``IDLE`` once the triangle is lost.
+    next: Int32  # Another corner that is the same point.
+    hinge: Int32  # Its lane among all of the cloth's.
+    lane: Int32  # That of its triangle.
+
+
+class Weave(Record):
+    """Eight triangles. A thread is a weighted sum of the two edges from the first corner."""
+
+    first: Rows
+    second: Rows
+    third: Rows
+    triangles: Rows
+    warp: Array[Lanes, Literal[2]]
+    weft: Array[Lanes, Literal[2]]
+    area: Lanes
+    # Its shape at rest, which only metal changes.
+    warp_length: Lanes
+    weft_length: Lanes
+    skew: Lanes
+    # As last solved.
+    warp_strain: Lanes
+    weft_strain: Lanes
+    frailty: Lanes  # 1, or 0 once it is a scrap that cannot tear further.
+
+
+class Hinges(Record):
+    """Eight pairs of triangles that share an edge."""
+
+    start: Rows
+    end: Rows
+    left: Rows
+    right: Rows
+    edges: Array[Int32, Literal[16]]  # The two of each lane.
+    weight: Lanes
+    width: Lanes
+    span: Lanes
+    cosine: Lanes  # Of its angle at rest.
+    sine: Lanes
+
+
+class Tack(Record):
+    """A pinned point."""
+
+    anchor: Vec3  # In the actor's frame.
+    actor: int
+    point: Int32
+    body: Int32  # 0 for the world, or ``NONE`` once the actor is removed.
+
+
+class Run(NamedTuple):
+    """Some rows of a table."""
+
+    first: int
+    size: int
+
+
+class Sheet(Record):
+    """A cloth. Its elements number their points and corners from its own first rows."""
+
+    id: Annotated[int, about("", "Its id.")]
+    awake: Annotated[bool, about("", "Whether it is being simulated.")]
+    point_count: Annotated[int, about("", "How many rows of cloth_points are its own.")]
+    substeps: Annotated[int, about("", "How many it took in the last step.")]
+    speed: Annotated[float, about("m/s", "That of its fastest point.")]
+    strain: Annotated[float, about("", "The stretch of its tautest thread.")]
+    volume: Annotated[float, about("m³", "What it encloses, if it is closed and whole.")]
+    splits: Annotated[int, about("", "How many points tearing has added.")]
+    lost: Annotated[int, about("", "How many points have left the valid bounds.")]
+    touches: Annotated[int, about("", "How many of its points pressed on a shape at last.")]
+    rate: float  # Hz
+    bend_turns: int  # Substeps from one bending of a hinge to the next.
+    spacing: float
+    rest_volume: float
+    origin: Vec3
+    bounds: Bounds
+    gravity: Vec3  # As it last was, so that a change wakes it.
+    calm_time: float
+    carrier: int  # The body that has all its pins, or 0.
+    carrier_pose: Transform  # Of that actor, as the last step left it.
+    points: Run
+    corners: Run
+    weave: Run
+    hinges: Run
+    weave_colours: Run
+    hinge_colours: Run
+    tacks: Run
+
+
+class Load(Record):
+    """The share of a body's weight that a cloth bore in the last step."""
+
+    share: float
+    cloth: int
+    actor: int
+
+
+class Proxy(Record):
+    """A body as one cloth moves it through the substeps, from that cloth's origin."""
+
+    pose: Transform
+    axes: Mat3
+    velocity: Vec3
+    spin: Vec3
+    inverse_mass: float
+    inverse_inertia: Symmetric
+    borne: float  # The rest of its weight is taken to be on something else.
+    fall: Vec3
+    kick: Vec3  # What the cloth has added to its velocity and its spin,
+    twist: Vec3
+    shift: Vec3  # and how far those have moved and turned it.
+    turn: Vec3
+    body: Int32
+
+
+class Contact(Record):
+    """A point near a shape, with the plane that parted them when it was at ``anchor``."""
+
+    anchor: Vec3  # These two are in the body's frame.
+    normal: Vec3
+    gap: float
+    friction: float
+    point: Int32
+    shape: Int32
+    proxy: Int32
+    is_mesh: bool
+    is_rough: bool  # Whether the plane is only that of the shape's bounds.
+
+
+class Hold(Record):
+    """A tack on a body or the world, for this step."""
+
+    anchor: Vec3  # In the body's frame.
+    point: Int32
+    proxy: Int32
+
+
+class Pair(Record):
+    """Two points of a cloth that may meet."""
+
+    first: Int32
+    second: Int32
+
+
+class Work(Record):
+    """A cloth's share of this step's tables."""
+
+    proxies: Run
+    contacts: Run
+    holds: Run
+
+
+class Cloths(Record):
+    """The system's root."""
+
+    sheets: Table[Sheet]
+    params: Table[ClothParams]
+    points: Table[Packed[Point]]
+    knots: Table[Knot]
+    corners: Table[Corner]
+    weave: Table[Weave]
+    hinges: Table[Hinges]
+    weave_colours: Table[Int32]  # How many batches each has.
+    hinge_colours: Table[Int32]
+    tacks: Table[Tack]
+    loads: Table[Load]
+
+    lanes: Scratch[Rows]  # 0 to 7.
+    measure_code: Scratch[int]
+    work: Scratch[Table[Work]]
+    proxies: Scratch[Table[Proxy]]
+    proxy_rows: Scratch[Table[Int32]]  # By body: its latest row of those, or else anything.
+    contacts: Scratch[Table[Contact]]
+    holds: Scratch[Table[Hold]]
+    breezes: Scratch[Table[Packed[Breeze]]]
+    normals: Scratch[Table[Vec3]]
+    pairs: Scratch[Table[Pair]]
+    buckets: Scratch[Table[Int32]]
+    chains: Scratch[Table[Int32]]
