@@ -18,7 +18,7 @@ def test_the_reference_is_up_to_date():
     assert REFERENCE_PAGE.read_text(encoding="utf-8") == reference_text(), "run: make docs"
 
 
-@pytest.mark.parametrize("page", ["library", "vehicles", "components", "driver", "physx"])
+@pytest.mark.parametrize("page", ["library", "vehicles", "components", "driver", "physx", "cloth"])
 def test_a_page_of_examples_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples, names = blocks_of(ROOT / "docs" / f"{page}.md", "python"), {"__name__": page}
@@ -38,6 +38,14 @@ def test_the_example_scenes_run(tmp_path):
     assert frames[0].vehicles["speed"][0] > 3
     assert frames[1].hits["distance"] == pytest.approx([5.9], abs=1e-3)
     assert not frames[1].joints["broken"].any()
+
+
+def test_the_example_cloth_hangs_from_its_rail(tmp_path):
+    (text,) = blocks_of(ROOT / "docs" / "cloth.md", "toml")
+    (tmp_path / "example.toml").write_text(text)
+    run = Run(load_scene(tmp_path / "example.toml"))
+    run.advance(60)
+    assert run.frame().table("cloth_points")["position"][:, 1].max() == pytest.approx(2, abs=0.01)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,7 +6,6 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-import math
 from sim import Quat, turn_about
 from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS
 from sim.parameters.declare import Vector

@@ -18,6 +18,7 @@ LEAST_RATE = 480.0  # Hz. Contacts and the air need this much, however soft the 
 _STRETCH_MARGIN, _BEND_MARGIN = 1.1, 1.0  # Substeps in each radian of an element's swing.
 # A spring across a hinge has the hinge's energy at a fold of one radian: 1 / (1 - cos(1/2))².
 SPAN_SPRING = 66.7
+_MOST_AT_A_POINT = 128  # Triangles, each of which needs a colour of its own.
 
 
 class Colouring(NamedTuple):
@@ -72,6 +73,9 @@ def cut_of(geometry: ClothGeometry) -> Cut:
         require_few_triangles(len(triangles))
     except ValueError as error:
         raise ParameterError("geometry", str(error)) from None
+    if (most := np.bincount(triangles.ravel()).max()) > _MOST_AT_A_POINT:
+        reason = f"{most:,} triangles meet at one point, and the limit is {_MOST_AT_A_POINT}"
+        raise ParameterError("geometry", reason)
     corners = points[triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = 0.5 * np.sqrt(_dot(normals, normals))

@@ -1,18 +1,18 @@
 """The stage that wakes cloths, and finds the bodies and shapes that each may meet in a step."""
 
 from sim.cloth.piece import Piece, own_points, piece_of, rows_in
-from sim.cloth.state import NONE, Cloths, Point, Run
-from sim.cloth.touching import MESH_SIGHT
-from sim.collision.waking import wake
+from sim.cloth.state import NONE, Cloths, Contacts, Run, Sounding
+from sim.cloth.touching import MESH_SIGHT, SLACK, set_plane
 from sim.geometry.bounds import overlap, padded, reaches_plane, union
 from sim.geometry.tree import first_leaf, next_leaf
-from sim.jit import inline, invoke, kernel, maximum, minimum, push, resize, subroutine
+from sim.jit import WIDTH, Lanes, scratch, inline, invoke, kernel, maximum, minimum, push, resize, subroutine
 from sim.maths.rotation import Transform, along, axes_of, tensor_along
 from sim.maths.vector import ZERO, length, vec3
 from sim.state.bodies import Bounds, Collider
 from sim.state.world import World
 
-_BLOCK = 16  # Points that look for shapes together.
+_BLOCK = 32  # Points that look for shapes together.
+_FAR = 1e12  # m
 _HEADROOM = 1.5  # On speeds, as cloth whips.
 
 
@@ -31,7 +31,6 @@ def find_cloth_contacts(world: World, cloths: Cloths) -> None:
             piece.sheet.awake, piece.sheet.calm_time = True, 0.0
         cloths.proxies.count, cloths.contacts.count = proxies, contacts
         if piece.sheet.awake:
-            _weigh(piece)
             _find_holds(world, cloths, row)
             _find_contacts(world, cloths, row, maximum(speed, piece.sheet.speed), False)
         work.proxies = Run(proxies, len(cloths.proxies) - proxies)
@@ -87,14 +86,6 @@ def _is_disturbed(world: World, cloths: Cloths, row: int, speed: float) -> bool:
     return len(cloths.contacts) > before or sheet.gravity != vec3(world.settings.gravity)
 
 
-@inline
-def _weigh(piece: Piece) -> None:
-    for i in own_points(piece):
-        position, _, velocity, area = piece.points[i]
-        inverse_mass = 0.0 if piece.knots[i].lost else 1.0 / (area * piece.params.density)
-        piece.points[i] = Point(position, inverse_mass, velocity, area)
-
-
 @subroutine
 def _find_holds(world: World, cloths: Cloths, row: int) -> None:
     piece = piece_of(cloths, row)
@@ -104,33 +95,19 @@ def _find_holds(world: World, cloths: Cloths, row: int) -> None:
         piece.knots[tack.point].pinned = tack.body != NONE
         if tack.body == NONE or piece.knots[tack.point].lost:
             continue
-        if piece.sheet.calm_time == 0.0:
-            wake(world, tack.body)
         hold, body = cloths.holds[push(cloths.holds)], world.bodies[tack.body]
-        hold.point, hold.anchor = tack.point, body.actor_frame @ tack.anchor
-        hold.proxy = _proxy_of(world, cloths, row, tack.body)
-        if not (body.slot and body.motion == "dynamic"):
-            position, _, velocity, area = piece.points[tack.point]
-            piece.points[tack.point] = Point(position, 0.0, velocity, area)
+        hold.point, hold.arm = tack.point, body.pose.rotation @ (body.actor_frame @ tack.anchor)
+        hold.proxy = _proxy_of(cloths, row, tack.body, True)
 
 
 @subroutine
-def _proxy_of(world: World, cloths: Cloths, row: int, body_row: int) -> int:
-    """Return a body's place among a cloth's proxies. One that sleeps is as good as static."""
-    first, found = cloths.work[row].proxies.first, cloths.proxy_rows[body_row]
-    if first <= found < len(cloths.proxies) and cloths.proxies[found].body == body_row:
-        return found - first
-    found, body, sheet = push(cloths.proxies), world.bodies[body_row], cloths.sheets[row]
-    proxy, cloths.proxy_rows[body_row] = cloths.proxies[found], found
-    proxy.body, proxy.axes = body_row, axes_of(body.pose.rotation)
-    proxy.pose = Transform(body.pose.position - sheet.origin, body.pose.rotation)
-    proxy.velocity, proxy.spin = (body.velocity, body.spin) if body.slot else (ZERO, ZERO)
-    if body.slot and body.motion == "dynamic":
-        proxy.inverse_mass, proxy.fall = body.inverse_mass, sheet.gravity * body.gravity_scale
-        proxy.inverse_inertia = tensor_along(proxy.axes, body.inverse_inertia)
-        for i in range(len(cloths.loads)):
-            if cloths.loads[i].actor == body.id and cloths.loads[i].cloth == sheet.id:
-                proxy.borne = cloths.loads[i].share
+def _proxy_of(cloths: Cloths, row: int, body: int, is_touched: bool) -> int:
+    """Return a body's place among a cloth's proxies."""
+    first, found = cloths.work[row].proxies.first, cloths.proxy_rows[body]
+    if not (first <= found < len(cloths.proxies) and cloths.proxies[found].body == body):
+        found = push(cloths.proxies)
+        cloths.proxies[found].body, cloths.proxy_rows[body] = body, found
+    cloths.proxies[found].is_stirred |= is_touched and cloths.sheets[row].calm_time == 0.0
     return found - first
 
 
@@ -160,23 +137,31 @@ def _add_contacts(
     world: World, cloths: Cloths, row: int, shape_row: int, block: range, reach: float, if_awake: bool
 ) -> None:
     piece, shape = piece_of(cloths, row), world.shapes[shape_row]
-    body, kind, sheet = world.bodies[shape.body], shape.solid.kind, piece.sheet
-    if not _meets(piece, shape) or (if_awake and not body.slot):
+    if not _meets(piece, shape) or (if_awake and not world.bodies[shape.body].slot):
         return
-    axes, thickness = axes_of(body.pose.rotation), piece.params.thickness
+    kind, thickness, lane = shape.solid.kind, piece.params.thickness, WIDTH
+    sounding = scratch(Sounding, 1)[0]
+    sounding.shape, sounding.is_rough = shape_row, kind == "hull" or kind == "custom"
+    slack = 0.0 if sounding.is_rough else _FAR if kind == "plane" else SLACK * thickness
     for i in block:
-        at = piece.points[i].position + sheet.origin
+        anchor = piece.points[i].position
+        sounding.point = at = anchor + piece.sheet.origin
         if piece.knots[i].pinned or piece.knots[i].lost or not _reaches(padded(Bounds(at, at), reach), shape):
             continue
-        contact = cloths.contacts[push(cloths.contacts)]
-        contact.point, contact.shape, contact.anchor = i, shape_row, along(axes, at - body.pose.position)
-        contact.is_mesh, contact.is_rough = kind == "mesh", kind == "hull" or kind == "custom"
-        contact.gap = minimum(reach, thickness + MESH_SIGHT)
-        invoke(cloths.measure_code, (world, contact))
-        if contact.gap >= reach:
-            cloths.contacts.count -= 1
+        sounding.gap = minimum(reach, thickness + MESH_SIGHT)
+        invoke(cloths.measure_code, (world, sounding))
+        if sounding.gap >= reach:
             continue
-        if sheet.calm_time == 0.0 and contact.gap < 1.5 * thickness:
-            wake(world, shape.body)
-        contact.friction = 0.5 * (piece.params.friction + shape.material.dynamic_friction)
-        contact.proxy = _proxy_of(world, cloths, row, shape.body)
+        if lane == WIDTH:
+            lane = 0
+            _begin_contacts(cloths.contacts[push(cloths.contacts)], piece, shape, shape_row)
+        it = cloths.contacts[len(cloths.contacts) - 1]
+        it.points[lane], it.proxy = i, _proxy_of(cloths, row, shape.body, sounding.gap < 1.5 * thickness)
+        set_plane(it, lane, anchor, sounding, slack)
+        lane += 1
+
+
+@inline
+def _begin_contacts(it: Contacts, piece: Piece, shape: Collider, shape_row: int) -> None:
+    it.shape, it.is_mesh, it.gap = shape_row, shape.solid.kind == "mesh", Lanes(_FAR)
+    it.friction = 0.5 * (piece.params.friction + shape.material.dynamic_friction)

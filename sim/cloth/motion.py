@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from sim.cloth.eights import limited, wide
 from sim.cloth.piece import TINY, Piece, moving, own_points
 from sim.cloth.state import Breeze, Point, Rows
 from sim.jit import WIDTH, Lanes, Span, bits_of, sqrt, gather, inline, maximum, minimum, scatter, subroutine, where
 from sim.maths.vector import ZERO, Vec3, cross, dot, length, vec3
 
 _MOST_COMPRESSION = 10.0
-_ALL = 2**WIDTH - 1
 _EDDY = 0.45  # Waves in each metre.
 
 
@@ -23,11 +23,6 @@ class Surroundings(NamedTuple):
 
 
 @inline
-def _wide(v: Vec3) -> Vec3[Lanes]:
-    return Vec3(Lanes(v.x), Lanes(v.y), Lanes(v.z))
-
-
-@inline
 def blocks_of(piece: Piece) -> range:
     """Return the eights of rows that hold its points."""
     return range(piece.sheet.point_count // WIDTH + 1)
@@ -36,12 +31,12 @@ def blocks_of(piece: Piece) -> range:
 @subroutine
 def advance(piece: Piece, around: Surroundings, past: float, coming: float, blocks: range) -> None:
     """Move through the substep that is past, and take the forces of the coming one."""
-    wind, gravity, drift = piece.params.wind, _wide(around.gravity * coming), _wide(around.drift)
+    wind, gravity, drift = piece.params.wind, wide(around.gravity * coming), wide(around.drift)
     slowing = Lanes(piece.params.damping * coming / (1.0 + piece.params.damping * coming))
     for block in blocks:
         point = gather(piece.points, around.lanes, block * WIDTH)
         air = gather(around.breezes, around.lanes, block * WIDTH)
-        velocity = _limited(point.velocity, piece.params.max_speed)
+        velocity = limited(point.velocity, piece.params.max_speed)
         position = point.position + velocity * Lanes(past)
         change = gravity + (drift - velocity) * slowing
         velocity += change * where(point.inverse_mass > 0.0, 1.0, 0.0)
@@ -55,16 +50,6 @@ def advance(piece: Piece, around: Surroundings, past: float, coming: float, bloc
         velocity += air.normal * (give * around.pressure)
         point = Point(position, point.inverse_mass, velocity, point.area)
         scatter(piece.points, around.lanes, block * WIDTH, point)
-
-
-@inline
-def _limited(velocity: Vec3[Lanes], limit: float) -> Vec3[Lanes]:
-    """Hold points to a speed. One whose speed is no number stops."""
-    square = dot(velocity, velocity)
-    if bits_of(square < limit * limit) == _ALL:
-        return velocity
-    (x, y, z), sound = velocity * minimum(Lanes(limit) / sqrt(square), 1.0), square < 1e36
-    return Vec3(where(sound, x, 0.0), where(sound, y, 0.0), where(sound, z, 0.0))
 
 
 @subroutine

@@ -2,11 +2,14 @@
 
 from typing import Annotated, Literal, TypeAlias
 
+import numpy as np
+import numpy.typing as npt
+
 from sim.geometry.shapes import ALL_GROUPS, Groups, Mask, TriangleMesh
 from sim.parameters.declare import LARGEST, ORIGIN, Params, Size, Vector, about, quantity
 from sim.scene.members import MemberParams
 
-MAX_TRIANGLES, MAX_RATE = 200_000, 1e5
+MAX_TRIANGLES, MAX_SCENE_TRIANGLES, MAX_RATE = 200_000, 500_000, 1e5
 
 _Count: TypeAlias = Annotated[int, quantity("", "", 2, MAX_TRIANGLES)]
 
@@ -55,6 +58,10 @@ class Region(Params, frozen=True):
     def __post_init__(self) -> None:
         if any(low > high for low, high in zip(self.low, self.high, strict=True)):
             raise ValueError(f"low, {list(self.low)}, must not be above high, {list(self.high)}")
+
+    def holds(self, points: npt.NDArray[np.float64], margin: float = 0.0) -> npt.NDArray[np.bool_]:
+        """Tell which rows of points are in it, or within a margin of it."""
+        return np.asarray(((points + margin >= self.low) & (points - margin <= self.high)).all(1))
 
 
 class ValidBounds(Region, frozen=True):

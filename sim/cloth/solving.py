@@ -15,7 +15,8 @@ from sim.cloth.motion import (
 from sim.cloth.piece import Piece, own_points, piece_of, rows_in
 from sim.cloth.state import Cloths, Hold, Proxy
 from sim.cloth.tearing import tear
-from sim.cloth.touching import advance_proxies, solve_contacts, solve_holds
+from sim.cloth.proxies import advance_proxies
+from sim.cloth.touching import solve_contacts, solve_holds
 from sim.jit import WIDTH, Crew, Span, clear, inline, kernel, part_of, resize, share_out, subroutine
 from sim.maths.vector import ZERO, Vec3
 from sim.state.world import World

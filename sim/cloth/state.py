@@ -140,10 +140,16 @@ class Load(Record):
 
 
 class Proxy(Record):
-    """A body as one cloth moves it through the substeps, from that cloth's origin."""
+    """A body as one cloth moves it through the substeps.
 
-    pose: Transform
+    Its frame is the cloth's as the step begins, and then goes along with the body. So numbers in it
+    stay small, however large the body is.
+    """
+
+    start: Vec3  # Its centre of mass, in that frame.
+    pose: Transform  # Where that centre is now, and how the frame has turned.
     axes: Mat3
+    offset: Vec3  # Where the frame's origin is now.
     velocity: Vec3
     spin: Vec3
     inverse_mass: float
@@ -155,26 +161,38 @@ class Proxy(Record):
     shift: Vec3  # and how far those have moved and turned it.
     turn: Vec3
     body: Int32
+    moves: bool
+    is_stirred: bool  # Whether a cloth that is not at rest touches or holds it.
 
 
-class Contact(Record):
-    """A point near a shape, with the plane that parted them when it was at ``anchor``."""
+class Sounding(Record):
+    """A point in the world, and the plane that parts it from a shape."""
 
-    anchor: Vec3  # These two are in the body's frame.
+    point: Vec3
     normal: Vec3
     gap: float
+    shape: Int32
+    is_rough: bool  # Whether the plane need only be that of the shape's bounds.
+
+
+class Contacts(Record):
+    """Up to eight points near a shape, with the planes that parted them at ``anchor``."""
+
+    points: Rows
+    anchor: Vec3[Lanes]  # These two are in the proxy's frame.
+    normal: Vec3[Lanes]
+    gap: Lanes
+    slack: Lanes  # How far from its anchor each may press on its plane.
     friction: float
-    point: Int32
     shape: Int32
     proxy: Int32
     is_mesh: bool
-    is_rough: bool  # Whether the plane is only that of the shape's bounds.
 
 
 class Hold(Record):
     """A tack on a body or the world, for this step."""
 
-    anchor: Vec3  # In the body's frame.
+    arm: Vec3  # From the centre of mass, in the proxy's frame.
     point: Int32
     proxy: Int32
 
@@ -214,7 +232,7 @@ class Cloths(Record):
     work: Scratch[Table[Work]]
     proxies: Scratch[Table[Proxy]]
     proxy_rows: Scratch[Table[Int32]]  # By body: its latest row of those, or else anything.
-    contacts: Scratch[Table[Contact]]
+    contacts: Scratch[Table[Contacts]]
     holds: Scratch[Table[Hold]]
     breezes: Scratch[Table[Packed[Breeze]]]
     normals: Scratch[Table[Vec3]]

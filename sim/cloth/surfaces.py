@@ -1,6 +1,6 @@
 """How far a point is from a shape of any kind, and which way is out."""
 
-from sim.cloth.state import Contact
+from sim.cloth.state import Sounding
 from sim.geometry.bounds import padded
 from sim.geometry.convex import corner_of, triangle_normal, whole
 from sim.geometry.distance import gap_between
@@ -30,16 +30,16 @@ from sim.state.world import World
 
 
 @kernel
-def measure(world: World, contact: Contact) -> None:
-    """Find the plane that parts a contact's anchor from its shape.
+def measure(world: World, sounding: Sounding) -> None:
+    """Find the plane that parts a point from a shape, as that stood when the step began.
 
     Of a mesh it looks no further than ``gap``, and if it finds nothing the normal is zero.
     """
-    shape = world.shapes[contact.shape]
-    solid, point = shape.solid, to_local(shape.local_pose, contact.anchor)
+    shape = world.shapes[sounding.shape]
+    solid, point = shape.solid, to_local(shape.pose, sounding.point)
     if solid.kind == "plane":
         gap, normal = point.y, Y_AXIS
-    elif solid.kind == "box" or contact.is_rough:
+    elif solid.kind == "box" or sounding.is_rough:
         gap, normal = _from_box(point - solid.centre, solid.half_extents)
     elif solid.kind == "rounded":
         offset = point - nearest_in_box(point, solid.half_extents)
@@ -47,10 +47,10 @@ def measure(world: World, contact: Contact) -> None:
     elif solid.kind == "cylinder" or solid.kind == "prism":
         gap, normal = _from_cylinder(point, solid.half_extents)
     elif solid.kind == "mesh":
-        gap, normal = _from_mesh(world.library, solid, point, contact.gap)
+        gap, normal = _from_mesh(world.library, solid, point, sounding.gap)
     else:
         gap, normal = _from_convex(world.library, solid, point)
-    contact.gap, contact.normal = gap, shape.local_pose.rotation @ normal
+    sounding.gap, sounding.normal = gap, shape.pose.rotation @ normal
 
 
 @inline

@@ -9,7 +9,9 @@ import numpy.typing as npt
 from sim.cloth.cutting import Cut, cut_of, needed_rates
 from sim.cloth.edits import AddCloth
 from sim.cloth.finding import find_cloth_contacts
-from sim.cloth.parameters import ClothParams
+from sim.cloth.linking import link_cloth
+from sim.cloth.tearing import lose
+from sim.cloth.parameters import MAX_SCENE_TRIANGLES, ClothParams
 from sim.cloth.piece import piece_of, rows_in
 from sim.cloth.rows import (
     POSITION,
@@ -24,7 +26,7 @@ from sim.cloth.rows import (
 )
 from sim.cloth.settling import carry_cloth, push_from_cloth, settle_cloth
 from sim.cloth.solving import solve_cloth
-from sim.cloth.state import NONE, Cloths, Contact, Run, Sheet
+from sim.cloth.state import NONE, Cloths, Run, Sheet, Sounding
 from sim.cloth.surfaces import measure
 from sim.geometry.bounds import overlap, padded
 from sim.jit import WIDTH, Component, link
@@ -56,8 +58,8 @@ class ClothSystem(MemberSystem):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.root = cloths = Cloths()
-        cloths.lanes.array[:], cloths.measure_code = range(WIDTH), link(measure, World, Contact)
-        stages = carry_cloth, find_cloth_contacts, solve_cloth, push_from_cloth
+        cloths.lanes.array[:], cloths.measure_code = range(WIDTH), link(measure, World, Sounding)
+        stages = carry_cloth, find_cloth_contacts, link_cloth, solve_cloth, push_from_cloth
         self.stages_before = [Component(it, cloths) for it in stages]
         self.stages_after = [Component(settle_cloth, cloths)]
         self._cuts: dict[int, Cut] = {}
@@ -94,6 +96,9 @@ class ClothSystem(MemberSystem):
     def build(self, member: int, making: AddCloth) -> None:
         cloths, cut = self.root, cut_of(making.geometry)
         _require_fit(cut, making.params)
+        if (count := len(cloths.corners) // 3 + len(cut.triangles)) > MAX_SCENE_TRIANGLES:
+            reason = f"the cloths have {count:,} triangles in all, and the limit is {MAX_SCENE_TRIANGLES:,}"
+            raise ParameterError("geometry", reason)
         holders, pose = _holders_of(cut, making), actors.transform(making.position, making.rotation)
         pinned = np.flatnonzero(holders != NONE)
         pinned = pinned[np.argsort(holders[pinned], kind="stable")]
@@ -161,6 +166,9 @@ class ClothSystem(MemberSystem):
             raise ParameterError("point", f"{point} is outside 0 to {count - 1}")
         row = piece.points.array[point + 1]
         row[POSITION], row[VELOCITY] = Vec3(*position) - piece.sheet.origin, 0.0
+        is_valid = self.members[cloth].params.valid_bounds.holds(np.array([position]))[0]
+        if not (is_valid or piece.knots[point + 1].lost):
+            lose(piece, point + 1)  # At once, or it would drag the rest for a step.
         _wake(piece.sheet)
 
     def _is_near(self, row: int, body: int) -> bool:
@@ -233,7 +241,7 @@ def _holders_of(cut: Cut, making: AddCloth) -> npt.NDArray[np.int64]:
     """Return the actor that holds each point. Where pins overlap, the later has it."""
     holders, points = np.full(len(cut.points), NONE), cut.points
     for i, pin in enumerate(making.pins):
-        inside = ((points + _ON_THE_EDGE >= pin.low) & (points - _ON_THE_EDGE <= pin.high)).all(1)
+        inside = pin.holds(points, _ON_THE_EDGE)
         if not inside.any():
             low, high = (it.round(4).tolist() for it in (points.min(0), points.max(0)))
             reason = f"its box holds no point; in the cloth's own frame they go from {low} to {high}"

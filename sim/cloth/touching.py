@@ -1,119 +1,148 @@
 """Contacts and pins, which act on a cloth's points and on the proxies of bodies alike."""
 
-from sim.cloth.piece import Piece, moving, pushed
-from sim.cloth.state import Contact, Hold, Proxy
-from sim.jit import Span, inline, invoke, maximum, minimum, subroutine
-from sim.maths.rotation import Transform, along, axes_of, turned
-from sim.maths.vector import ZERO, Vec3, capped, cross, dot, flattened, length
+from sim.cloth.eights import (
+    limited,
+    resultant,
+    total,
+    turned_in,
+    turned_out,
+    vector_in,
+    wide,
+    with_vector,
+)
+from sim.cloth.piece import TINY, Piece, moving, pushed
+from sim.cloth.proxies import strike
+from sim.cloth.state import Contacts, Hold, Proxy, Sounding
+from sim.jit import (
+    Lanes,
+    Span,
+    bits_of,
+    gather,
+    inline,
+    invoke,
+    lowest_bit,
+    maximum,
+    minimum,
+    scatter,
+    scratch,
+    subroutine,
+    where,
+    with_lane,
+)
+from sim.maths.rotation import Symmetric, along
+from sim.maths.vector import Vec3, capped, cross, dot, flattened, length
 from sim.state.world import World
 
 MESH_SIGHT = 0.2  # m beyond the thickness and a substep's travel, that a mesh is searched.
+SLACK = 0.25  # Thicknesses that a point may slide on one plane.
 _PUSH_SPEED = 1.0  # m/s, the fastest that an overlap is pushed apart.
-_SLACK = 0.25  # Thicknesses that a point may slide on one plane.
-
-
-@inline
-def _mobility(proxy: Proxy, arm: Vec3, direction: Vec3) -> float:
-    if proxy.inverse_mass == 0.0:
-        return 0.0
-    lever = cross(arm, direction)
-    return proxy.inverse_mass + dot(lever, proxy.inverse_inertia @ lever)
-
-
-@inline
-def _strike(proxy: Proxy, arm: Vec3, impulse: Vec3) -> None:
-    if proxy.inverse_mass > 0.0:
-        kick, twist = impulse * proxy.inverse_mass, proxy.inverse_inertia @ cross(arm, impulse)
-        proxy.velocity, proxy.spin = proxy.velocity + kick, proxy.spin + twist
-        proxy.kick, proxy.twist = proxy.kick + kick, proxy.twist + twist
+_PIN_TIME = 0.01  # s in which a pin makes up for where its body went unforeseen.
 
 
 @subroutine
 def solve_contacts(
     world: World,
     piece: Piece,
-    contacts: Span[Contact],
+    contacts: Span[Contacts],
     proxies: Span[Proxy],
     measure: int,
     substep: float,
 ) -> int:
-    """Stop each point at its shape by the end of the substep, and return how many pressed."""
-    points, thickness, rate, count = piece.points, piece.params.thickness, 1.0 / substep, 0
-    slack, limit = _SLACK * thickness, piece.params.max_speed
-    for i in range(len(contacts)):
-        contact = contacts[i]
-        point, proxy = points[contact.point], proxies[contact.proxy]
-        arm, point = point.position - proxy.pose.position, moving(point, capped(point.velocity, limit))
-        velocity = point.velocity - proxy.velocity - cross(proxy.spin, arm)
-        moved, normal = along(proxy.axes, arm) - contact.anchor, proxy.axes @ contact.normal
-        gap = contact.gap + dot(moved, contact.normal) - thickness
-        if contact.is_mesh:  # No plane bounds it, but it comes no nearer than the point moves.
-            travel = length(velocity) * substep
-            is_stale = length(moved) + travel > maximum(contact.gap - thickness, slack)
-            contact.gap = thickness + travel + MESH_SIGHT if is_stale else contact.gap
-        elif gap + dot(velocity, normal) * substep < 0.0:
-            is_stale = contact.is_rough or dot(moved, moved) > slack * slack
-        else:
-            continue
-        if is_stale:
-            contact.anchor, contact.is_rough = contact.anchor + moved, False
-            invoke(measure, (world, contact))
-            gap, normal = contact.gap - thickness, proxy.axes @ contact.normal
+    """Stop each point at its shape by the end of the substep, and return how many pressed.
 
-        needed = minimum(-gap * rate, _PUSH_SPEED) - dot(velocity, normal)
-        if needed > 0.0 and point.inverse_mass > 0.0:
-            push = needed / (point.inverse_mass + _mobility(proxy, arm, normal))
-            impulse, slip = normal * push, flattened(velocity, normal)
-            speed = length(slip)
-            if speed > 0.0:
-                slip *= 1.0 / speed
-                stop = speed / (point.inverse_mass + _mobility(proxy, arm, slip))
-                impulse -= slip * minimum(stop, contact.friction * push)
-            points[contact.point] = pushed(point, impulse)
-            _strike(proxy, arm, -impulse)
-            count += 1
-    return count
+    All is in the frame of the shape's proxy.
+    """
+    thickness, rate, count = piece.params.thickness, 1.0 / substep, Lanes(0.0)
+    for row in range(len(contacts)):
+        it = contacts[row]
+        point, proxy = gather(piece.points, it.points, 0), proxies[it.proxy]
+        point = moving(point, limited(point.velocity, piece.params.max_speed))
+        at, velocity = point.position, point.velocity
+        if proxy.moves:
+            turning = cross(wide(proxy.spin), at - wide(proxy.pose.position))
+            velocity = turned_in(proxy.axes, velocity - wide(proxy.velocity) - turning)
+            at = turned_in(proxy.axes, at - wide(proxy.offset))
+        if stale := _stale_lanes(it, at, velocity * Lanes(substep), thickness):
+            _measure_again(world, piece, it, stale, at, length(velocity) * substep, measure)
+        gap = it.gap + dot(at - it.anchor, it.normal) - thickness
+        needed = minimum(gap * -rate, _PUSH_SPEED) - dot(velocity, it.normal)
+        needed = where(point.inverse_mass > 0.0, maximum(needed, 0.0), 0.0)
+        if not bits_of(needed > 0.0):
+            continue
+
+        presses, slip = where(needed > 0.0, 1.0, 0.0), flattened(velocity, it.normal)
+        speed, arm = length(slip), at - wide(proxy.start)
+        slip *= Lanes(1.0) / maximum(speed, 1e-9)
+        pushing = sliding = maximum(point.inverse_mass, TINY)
+        if proxy.inverse_mass > 0.0:  # Those that press at once share the body's mass.
+            pushing += _mobilities(proxy, arm, it.normal) * total(presses)
+            sliding += _mobilities(proxy, arm, slip) * total(presses)
+        push = needed / pushing
+        impulse = it.normal * push - slip * minimum(push * it.friction, speed / sliding)
+        if proxy.inverse_mass > 0.0:
+            strike(proxy, -resultant(impulse), -resultant(cross(arm, impulse)))
+        if proxy.moves:
+            impulse = turned_out(proxy.axes, impulse)
+        scatter(piece.points, it.points, 0, pushed(point, impulse))
+        count += presses
+    return int(total(count))
+
+
+@inline
+def _stale_lanes(it: Contacts, at: Vec3[Lanes], travel: Vec3[Lanes], thickness: float) -> int:
+    """Return those whose planes may no longer stand for the shape."""
+    moved = at - it.anchor
+    if it.is_mesh:  # No plane bounds it, but it comes no nearer than the point moves.
+        return bits_of(length(moved) + length(travel) > maximum(it.gap - thickness, it.slack))
+    will_touch = it.gap + dot(moved + travel, it.normal) < thickness
+    return bits_of(will_touch) & bits_of(dot(moved, moved) > it.slack * it.slack - TINY)
+
+
+@subroutine
+def _measure_again(
+    world: World, piece: Piece, it: Contacts, lanes: int, at: Vec3[Lanes], travel: Lanes, measure: int
+) -> None:
+    sounding, thickness = scratch(Sounding, 1)[0], piece.params.thickness
+    while lanes:
+        lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+        sounding.shape, sounding.point = it.shape, vector_in(at, lane) + piece.sheet.origin
+        sounding.gap = thickness + travel[lane] + MESH_SIGHT
+        invoke(measure, (world, sounding))
+        set_plane(it, lane, vector_in(at, lane), sounding, SLACK * thickness)
+
+
+@inline
+def set_plane(it: Contacts, lane: int, anchor: Vec3, sounding: Sounding, slack: float) -> None:
+    """Keep what was measured of one point."""
+    it.anchor = with_vector(it.anchor, lane, anchor)
+    it.normal = with_vector(it.normal, lane, sounding.normal)
+    it.gap, it.slack = with_lane(it.gap, lane, sounding.gap), with_lane(it.slack, lane, slack)
+
+
+@inline
+def _mobilities(proxy: Proxy, arm: Vec3[Lanes], direction: Vec3[Lanes]) -> Lanes:
+    lever, (diagonal, mixed) = cross(arm, direction), proxy.inverse_inertia
+    return dot(lever, Symmetric(wide(diagonal), wide(mixed)) @ lever) + proxy.inverse_mass
 
 
 @subroutine
 def solve_holds(piece: Piece, holds: Span[Hold], proxies: Span[Proxy], substep: float) -> None:
-    """Bring each pinned point to its anchor by the end of the substep."""
-    limit = piece.params.max_speed
+    """Have each pinned point move with its anchor."""
+    limit, rate = piece.params.max_speed, 1.0 / maximum(substep, _PIN_TIME)
     for i in range(len(holds)):
         hold = holds[i]
         point, proxy = piece.points[hold.point], proxies[hold.proxy]
-        arm, point = proxy.axes @ hold.anchor, moving(point, capped(point.velocity, limit))
-        closing = (proxy.pose.position + arm - point.position) * (1.0 / substep)
+        arm, point = proxy.axes @ hold.arm, moving(point, capped(point.velocity, limit))
+        closing = (proxy.pose.position + arm - point.position) * rate
         wanted = proxy.velocity + cross(proxy.spin, arm) + capped(closing, limit)
         change = wanted - point.velocity
-        size = length(change)
+        square = dot(change, change)
         if point.inverse_mass == 0.0:
             piece.points[hold.point] = moving(point, wanted)
-        elif size > 0.0:
-            mobility = point.inverse_mass + _mobility(proxy, arm, change * (1.0 / size))
-            piece.points[hold.point] = pushed(point, change * (1.0 / mobility))
-            _strike(proxy, arm, change * (-1.0 / mobility))
-
-
-@subroutine
-def advance_proxies(
-    proxies: Span[Proxy], drift: Vec3, damping: float, past: float, coming: float
-) -> None:
-    """Move through the substep that is past, and fall for the coming one.
-
-    What hangs from the cloth is damped along with it, as nothing else would end its bouncing.
-    """
-    for i in range(len(proxies)):
-        proxy = proxies[i]
-        position, rotation = proxy.pose
-        if proxy.spin != ZERO:
-            rotation = turned(rotation, proxy.spin * past)
-            proxy.axes = axes_of(rotation)
-        proxy.pose = Transform(position + proxy.velocity * past, rotation)
-        proxy.shift, proxy.turn = proxy.shift + proxy.kick * past, proxy.turn + proxy.twist * past
-        if proxy.borne > 0.0:
-            slowing = minimum(proxy.borne * damping * coming, 1.0)
-            kick, twist = (drift - proxy.velocity) * slowing, proxy.spin * -slowing
-            proxy.velocity += kick + proxy.fall * (proxy.borne * coming)
-            proxy.spin, proxy.kick = proxy.spin + twist, proxy.kick + kick
-            proxy.twist += twist
+        elif square > TINY:
+            pull = along(proxy.axes, change)
+            lever = cross(hold.arm, pull)
+            turning = dot(lever, proxy.inverse_inertia @ lever) / square
+            mass = 1.0 / (point.inverse_mass + proxy.inverse_mass + turning)
+            piece.points[hold.point] = pushed(point, change * mass)
+            strike(proxy, pull * -mass, lever * -mass)

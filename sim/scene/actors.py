@@ -111,10 +111,11 @@ def place_actor(core: Core, actor: int, pose: Transform) -> None:
     disturb(core, actor)
     body.pose, body.has_target = pose * relative(body.actor_frame, IDENTITY), False
     call_with_room(kernels.teleport_shapes, core.world, row)
+    disturb(core, actor)
 
 
 def disturb(core: Core, actor: int) -> None:
-    """Tell the systems that an actor is about to move, change or go."""
+    """Tell the systems that an actor is about to move, change or go, or has just been put here."""
     for system in core.systems.values():
         system.disturb(actor)
 

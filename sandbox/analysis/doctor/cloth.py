@@ -1,4 +1,4 @@
-"""Cloths whose mesh is uneven, that are stiffer than their substeps allow, or are stepped unevenly."""
+"""Cloths that are meshed or stepped unevenly, or are stiffer than their substeps allow."""
 
 import math
 from collections.abc import Iterator
@@ -62,21 +62,25 @@ def _too_stiff(member: PlacedMember, params: ClothParams, needed: float) -> Find
 
 def _on_steps(examination: Examination, member: PlacedMember, is_starved: bool) -> Iterator[Finding]:
     timing, step = examination.tuning.settings.timing, 1.0 / examination.scene.rate
-    parts = step / timing.substep
-    if timing.mode == "fixed" and abs(parts - round(parts)) > 0.01:
-        reason = f"moves on by {math.floor(parts)} fixed substeps in some steps and {math.ceil(parts)} in others, so it judders"
-        substep = step / math.ceil(parts)
-    elif timing.mode == "variable" and is_starved:
-        reason = "is only as stiff as its substeps are short, so with variable steps it changes with the frame time"
-        substep = examination.step
+    parts, is_fixed = step / timing.substep, timing.mode == "fixed"
+    if is_fixed and abs(parts - round(parts)) > 0.01:
+        reason = (
+            f"moves on by {math.floor(parts)} fixed substeps in some steps and by "
+            f"{math.ceil(parts)} in others, so it judders"
+        )
+    elif is_starved and not is_fixed:
+        reason = (
+            "is only as stiff as its substeps are short, so in a game whose steps vary "
+            "it will tremble with the frame time"
+        )
     else:
         return
-    values = {"timing.substep": min(substep, 0.999), "timing.mode": "fixed"}
+    values = {"timing.substep": step / math.ceil(parts - 1e-9), "timing.mode": "fixed"}
     yield Finding(
         kind="cloth_variable_steps",
-        severity="warning",
+        severity="warning" if is_fixed else "note",
         message=f"{member.name!r} {reason}",
         evidence=(Evidence("step", step, "s"), Evidence("substep", examination.step, "s")),
-        parameter="timing",
+        parameter="timing.substep" if is_fixed else "timing.mode",
         fix=Fix("Take fixed substeps that fit the step", SCENE, values),
     )

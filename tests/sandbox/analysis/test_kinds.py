@@ -15,6 +15,8 @@ from sandbox.timeline.run import Run
 from tests.places import ROOT
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.analysis.patients import car, examination
+from tests.sim.cloth.fabrics import graded_strip
+from tests.sandbox.analysis.test_cloth import hung, in_substeps
 from tests.sandbox.analysis.test_doctor import MISTAKES, UNDONE, scene_findings
 from tests.sandbox.analysis.test_events import CASES
 from tests.sandbox.analysis.test_figures import tall_car
@@ -75,6 +77,9 @@ OTHERS = {
     "mass_ratio": (lambda it: scene_findings(stack(5, it)), 5000, 10, "warning"),
     "few_iterations": (piled, 14, 3, "warning"),
     "no_ccd": (fired, 100, 3, "warning"),
+    "uneven_cloth": (lambda it: scene_findings(hung(geometry=graded_strip(it))), 30, 3, "warning"),
+    "cloth_too_stiff": (lambda it: scene_findings(hung(stretch=it)), 1e6, 300, "warning"),
+    "cloth_variable_steps": (lambda it: scene_findings(in_substeps(it)), 0.01, 1 / 120, "warning"),
     "blow_up": (falling, True, False, "error"),
     "force_budget": (rolling, 0.2, 0, "note"),
     "not_examined": (

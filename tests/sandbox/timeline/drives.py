@@ -48,5 +48,5 @@ def contents(frame):
         frame.step,
         frame.state_hash,
         frame.tuning,
-        [getattr(frame, it).tobytes() for it in TABLES],
+        [frame.table(it).tobytes() for it in (*TABLES, *frame.extras)],
     )
