@@ -21,7 +21,6 @@ from sandbox.documents.vehicle_file import Trailer
 from sim import ActorSpec, JointSpec, ParameterError, Quat, Vec3
 from sim.maths.rotation import Mat3, Transform, normalised, rotation_of, turn_about
 from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS, cross, dot, length
-from sim.parameters.declare import Vector
 from sim.parameters.paths import unknown_name
 from sim.scene.joint_specs import JointOptions
 from sim.scene.members import AddMember

@@ -6,11 +6,9 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-from sim import Quat, turn_about
-from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS
-from sim.parameters.declare import Vector
-from sim import Vec3
+from sim import Quat, Vec3, turn_about
 from sim.maths.trigonometry import sin_cos
+from sim.maths.vector import X_AXIS, Y_AXIS, Z_AXIS
 from sim.parameters.declare import Finite, Params, Size, Vector, about
 
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=100_000)]
@@ -97,5 +95,3 @@ def turn_of(angles: Vector) -> Quat:
     """Return the rotation about z, then x, then y, by angles in degrees."""
     x, y, z = (math.radians(angle) for angle in angles)
     return turn_about(Y_AXIS, y) * turn_about(X_AXIS, x) * turn_about(Z_AXIS, z)
-
-

@@ -40,7 +40,9 @@ class Skin:
             return False
         self._key, triangles = key, self._whole.copy()
         if len(changes):
-            corners, points = (np.nan_to_num(changes[it]).astype(np.intp) for it in ("corner", "point"))
+            corners, points = (
+                np.nan_to_num(changes[it]).astype(np.intp) for it in ("corner", "point")
+            )
             triangles.put(corners, points, mode="clip")
         kept = ((triangles >= 0) & (triangles < count)).all(1)
         self._triangles, colours = triangles[kept], self._colours[kept]
@@ -91,7 +93,9 @@ class ClothLayer(Layer):
     def place(self, moment: Moment) -> None:
         frame = moment.frame
         changes = frame.table("cloth_corners")
-        for i, (member, skin, model) in enumerate(zip(self.members, self._skins, self._models, strict=True)):
+        for i, (member, skin, model) in enumerate(
+            zip(self.members, self._skins, self._models, strict=True)
+        ):
             points, before = points_of(frame, member.id).copy(), points_of(moment.before, member.id)
             if len(before) == len(points):  # Or else it has just torn.
                 points += (before - points) * (1.0 - moment.share)

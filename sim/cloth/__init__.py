@@ -2,7 +2,7 @@
 
 from sim.cloth.edits import AddCloth, MovePoint
 from sim.cloth.handles import Cloth, add_cloth, cloth_of
-from sim.cloth.parameters import ClothParams, Drum, Grid, Metal, Pin, ValidBounds, Wind
+from sim.cloth.parameters import ClothParams, Drum, Metal, Pin, Rectangle, ValidBounds, Wind
 from sim.scene.members import RemoveMember, RestartMember, TuneMember
 
 __all__ = [
@@ -10,10 +10,10 @@ __all__ = [
     "Cloth",
     "ClothParams",
     "Drum",
-    "Grid",
     "Metal",
     "MovePoint",
     "Pin",
+    "Rectangle",
     "RemoveMember",
     "RestartMember",
     "TuneMember",

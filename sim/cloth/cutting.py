@@ -15,9 +15,10 @@ from sim.jit import WIDTH
 from sim.parameters.paths import ParameterError
 
 LEAST_RATE = 480.0  # Hz. Contacts and the air need this much, however soft the cloth.
-_STRETCH_MARGIN, _BEND_MARGIN = 1.1, 1.0  # Substeps in each radian of an element's swing.
+_STRETCH_MARGIN, _BEND_MARGIN = 1.0, 2.5  # Substeps in each radian of an element's swing.
 # A spring across a hinge has the hinge's energy at a fold of one radian: 1 / (1 - cos(1/2))².
 SPAN_SPRING = 66.7
+_SERVED = 0.9  # The share of its area that has enough substeps, so that slivers set no pace.
 _MOST_AT_A_POINT = 128  # Triangles, each of which needs a colour of its own.
 
 
@@ -48,7 +49,7 @@ class Cut(NamedTuple):
     hinge_colouring: Colouring
     volume: float  # 0 unless it is closed; negative if it faces inward.
     spacing: float  # Of a grid with as many triangles.
-    # The mean square frequency of an element, where its stiffness and the density are 1.
+    # The square of the frequency of its finer elements, where its stiffness and the density are 1.
     stretch_pitch: float
     bend_pitch: float
 
@@ -61,8 +62,11 @@ def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.sqrt(_dot(vectors, vectors))[..., None])
 
 
-def _mean(values: Floats, weights: Floats) -> float:
-    return math.fsum((values * weights).tolist()) / (math.fsum(weights.tolist()) or 1.0)
+def _high(values: Floats, areas: Floats) -> float:
+    """Return the value that only a small share of the area exceeds."""
+    order = np.argsort(values, kind="stable")
+    sums = np.cumsum(areas[order])
+    return float(values[order[sums.searchsorted(_SERVED * sums[-1])]]) if len(sums) else 0.0
 
 
 @lru_cache(16)
@@ -113,8 +117,8 @@ def cut_of(geometry: ClothGeometry) -> Cut:
         _coloured(hinge_points, len(points)),
         math.fsum(_dot(corners[:, 0], normals).tolist()) / 6.0 if is_closed else 0.0,
         math.sqrt(2.0 * math.fsum(areas.tolist()) / len(areas)),
-        _mean(threads * areas, areas),
-        _mean(turning * squares / both, both),
+        _high(threads * areas, areas),
+        _high(turning * squares / both, both),
     )
 
 
@@ -166,17 +170,8 @@ def _coloured(elements: Integers, count: int) -> Colouring:
     return Colouring(firsts[np.array(colours, np.intp)] + np.array(places, np.intp), batches)
 
 
-class Rates(NamedTuple):
-    """The sweeps in a second with which a cloth is as stiff as it is asked to be."""
-
-    stretch: float
-    bend: float
-
-
-def needed_rates(cut: Cut, params: ClothParams) -> Rates:
-    """Return rates in proportion to the frequencies of its elements."""
+def needed_rate(cut: Cut, params: ClothParams) -> float:
+    """Return the substeps in a second with which a cloth is as stiff as it is asked to be."""
     stretch = max(params.stretch, 2.0 * params.shear) * cut.stretch_pitch / params.density
     bend = params.bend * cut.bend_pitch / params.density
-    return Rates(
-        max(_STRETCH_MARGIN * math.sqrt(stretch), LEAST_RATE), _BEND_MARGIN * math.sqrt(bend)
-    )
+    return max(_STRETCH_MARGIN * math.sqrt(stretch), _BEND_MARGIN * math.sqrt(bend), LEAST_RATE)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from sim.cloth.parameters import ClothGeometry, ClothParams, Grid, Pin
+from sim.cloth.parameters import ClothGeometry, ClothParams, Pin, Rectangle
 from sim.parameters.declare import ORIGIN, UNROTATED, Rotation, Vector, about, require_unit_length
 from sim.scene.core import Core
 from sim.scene.edits import Edit
@@ -13,7 +13,7 @@ class AddCloth(AddMember, frozen=True):
     """Create a cloth. Its pins take hold of their actors as those now stand."""
 
     params: ClothParams = ClothParams()
-    geometry: ClothGeometry = Grid()
+    geometry: ClothGeometry = Rectangle()
     position: Annotated[Vector, about("m", "The origin of its frame.")] = ORIGIN
     rotation: Rotation = UNROTATED
     pins: Annotated[tuple[Pin, ...], about("", "What holds it.", most=1000)] = ()

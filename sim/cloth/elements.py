@@ -10,19 +10,20 @@ constraint outright, so one that it does not resolve is plain position-based dyn
 
 from sim.cloth.cutting import SPAN_SPRING
 from sim.cloth.piece import TINY, Piece, between, pushed
-from sim.cloth.state import Hinges, Weave
-from sim.jit import Lanes, gather, inline, maximum, scatter, sqrt, subroutine
+from sim.cloth.state import Gains, Hinges, Springs, Weave
+from sim.jit import WIDTH, Lanes, Span, gather, inline, maximum, minimum, scatter, sqrt, subroutine
 from sim.maths.scalar import clamp
-from sim.maths.vector import Vec3, cross, dot, length
+from sim.maths.vector import Vec3, cross, dot, length, times
 
 _LEAST_AHEAD = 0.4  # Of a substep. It damps what is too fast to see.
 
 
 @inline
-def _impulse(error: Lanes, stiffness: Lanes, mobility: Lanes, substep: Lanes, ahead: Lanes) -> Lanes:
+def _gain(stiffness: Lanes, mobility: Lanes, substep: Lanes, ahead: Lanes) -> Lanes:
+    """Return the impulse for each unit of a constraint's error."""
     firmness = stiffness * substep
     share = firmness * mobility * ahead
-    return -error * firmness / maximum(share * 0.5 + 1.0, share)
+    return -firmness / maximum(share * 0.5 + 1.0, share)
 
 
 @inline
@@ -31,45 +32,72 @@ def _beyond(value: Lanes, limit: Lanes | float) -> Lanes:
 
 
 @subroutine
-def solve_weave(piece: Piece, substep: float, batches: range) -> None:
-    """Keep each triangle's warp and weft at their lengths, and square to each other."""
-    points, params, h = piece.points, piece.params, Lanes(substep)
-    stretch, shear, is_metal = params.stretch, params.shear, params.metal.enabled
-    for row in batches:
-        it = piece.weave[row]
-        a, b, c = gather(points, it.first, 0), gather(points, it.second, 0), gather(points, it.third, 0)
-        warp_b, warp_c, weft_b, weft_c = it.warp[0], it.warp[1], it.weft[0], it.weft[1]
-        warp_a, weft_a = -(warp_b + warp_c), -(weft_b + weft_c)
+def find_gains(piece: Piece, gains: Span[Gains], substep: float) -> None:
+    """Do the part of ``solve_weave`` that holds until a mass changes."""
+    points, stretch, shear, h = (
+        piece.points,
+        piece.params.stretch,
+        piece.params.shear,
+        Lanes(substep),
+    )
+    for row in range(len(piece.weave)):
+        it, gain = piece.weave[row], gains[row]
+        a, b, c = (
+            gather(points, it.first, 0),
+            gather(points, it.second, 0),
+            gather(points, it.third, 0),
+        )
         masses = Vec3(a.inverse_mass, b.inverse_mass, c.inverse_mass)
-        warp_mobility = dot(masses, (warp_a * warp_a, warp_b * warp_b, warp_c * warp_c))
-        weft_mobility = dot(masses, (weft_a * weft_a, weft_b * weft_b, weft_c * weft_c))
-        coupling = dot(masses, (warp_a * weft_a, warp_b * weft_b, warp_c * weft_c))
-        pitch = maximum(maximum(warp_mobility, weft_mobility) * stretch, (warp_mobility + weft_mobility) * shear)
-        ahead = h * clamp(it.area * pitch * (0.5 * substep * substep), _LEAST_AHEAD, 1.0)
+        warp = Vec3(it.warp[0] + it.warp[1], it.warp[0], it.warp[1])
+        weft = Vec3(it.weft[0] + it.weft[1], it.weft[0], it.weft[1])
+        warp_mobility, weft_mobility = (
+            dot(masses, times(warp, warp)),
+            dot(masses, times(weft, weft)),
+        )
+        both = warp_mobility + weft_mobility
+        pitch = maximum(maximum(warp_mobility, weft_mobility) * stretch, both * shear) * it.area
+        gain.ahead = ahead = h * clamp(pitch * (0.5 * substep * substep), _LEAST_AHEAD, 1.0)
+        gain.warp = _gain(it.area * stretch, warp_mobility, h, ahead)
+        gain.weft = _gain(it.area * stretch, weft_mobility, h, ahead)
+        gain.skew = _gain(it.area * shear, both, h, ahead)
+        gain.coupling = dot(masses, times(warp, weft)) * ahead
 
-        ab, ac = between(a, b, ahead), between(a, c, ahead)
-        warp, weft = ab * warp_b + ac * warp_c, ab * weft_b + ac * weft_c
+
+@subroutine
+def solve_weave(piece: Piece, gains: Span[Gains], batches: range) -> None:
+    """Keep each triangle's warp and weft at their lengths, and square to each other."""
+    points, metal = piece.points, piece.params.metal
+    for row in batches:
+        it, gain = piece.weave[row], gains[row]
+        a, b, c = (
+            gather(points, it.first, 0),
+            gather(points, it.second, 0),
+            gather(points, it.third, 0),
+        )
+        ab, ac = between(a, b, gain.ahead), between(a, c, gain.ahead)
+        warp, weft = ab * it.warp[0] + ac * it.warp[1], ab * it.weft[0] + ac * it.weft[1]
         warp_length, weft_length = maximum(length(warp), 1e-6), maximum(length(weft), 1e-6)
-        warp, weft = warp * (Lanes(1.0) / warp_length), weft * (Lanes(1.0) / weft_length)
-        cosine = dot(warp, weft)
-        if is_metal:
-            _yield_weave(it, warp_length, weft_length, cosine, params.metal.yield_strain)
+        per_warp, per_weft = Lanes(1.0) / warp_length, Lanes(1.0) / weft_length
+        cosine = dot(warp, weft) * per_warp * per_weft
+        if metal.enabled:
+            _yield_weave(it, warp_length, weft_length, cosine, metal.yield_strain)
         it.warp_strain, it.weft_strain = warp_length - it.warp_length, weft_length - it.weft_length
 
         # Each of the three sees what those before it have done.
-        warp_pull = _impulse(it.warp_strain, it.area * stretch, warp_mobility, h, ahead)
-        weft_strain = it.weft_strain + warp_pull * coupling * cosine * ahead
-        weft_pull = _impulse(weft_strain, it.area * stretch, weft_mobility, h, ahead)
+        warp_pull = it.warp_strain * gain.warp
+        weft_pull = (it.weft_strain + warp_pull * gain.coupling * cosine) * gain.weft
+        twist = (cosine - it.skew + (warp_pull + weft_pull) * gain.coupling) * gain.skew
         # Shear turns each thread towards the other. A crushed one is not turned any harder.
-        warp_turn = (weft - warp * cosine) * (Lanes(1.0) / maximum(warp_length, 1.0))
-        weft_turn = (warp - weft * cosine) * (Lanes(1.0) / maximum(weft_length, 1.0))
-        skew = cosine - it.skew + (warp_pull + weft_pull) * coupling * ahead
-        twist = _impulse(skew, it.area * shear, warp_mobility + weft_mobility, h, ahead)
+        warp_turn, weft_turn = twist * minimum(per_warp, 1.0), twist * minimum(per_weft, 1.0)
+        warp, weft = warp * per_warp, weft * per_weft
+        on_warp = warp * (warp_pull - warp_turn * cosine) + weft * warp_turn
+        on_weft = weft * (weft_pull - weft_turn * cosine) + warp * weft_turn
 
-        on_warp, on_weft = warp * warp_pull + warp_turn * twist, weft * weft_pull + weft_turn * twist
-        scatter(points, it.first, 0, pushed(a, on_warp * warp_a + on_weft * weft_a))
-        scatter(points, it.second, 0, pushed(b, on_warp * warp_b + on_weft * weft_b))
-        scatter(points, it.third, 0, pushed(c, on_warp * warp_c + on_weft * weft_c))
+        on_b = on_warp * it.warp[0] + on_weft * it.weft[0]
+        on_c = on_warp * it.warp[1] + on_weft * it.weft[1]
+        scatter(points, it.second, 0, pushed(b, on_b))
+        scatter(points, it.third, 0, pushed(c, on_c))
+        scatter(points, it.first, 0, pushed(a, -(on_b + on_c)))
 
 
 @inline
@@ -80,16 +108,31 @@ def _yield_weave(it: Weave, warp: Lanes, weft: Lanes, cosine: Lanes, limit: floa
 
 
 @subroutine
-def solve_spans(piece: Piece, substep: float, batches: range) -> None:
-    """Bend by a spring between the far corners of each hinge."""
+def find_springs(piece: Piece, springs: Span[Springs], substep: float) -> None:
+    """Put a spring between the far corners of each hinge."""
     points, h, stiffness = piece.points, Lanes(substep), piece.params.bend * SPAN_SPRING
+    for row in range(len(piece.hinges)):
+        it, spring = piece.hinges[row], springs[row]
+        mobility = (
+            gather(points, it.left, 0).inverse_mass + gather(points, it.right, 0).inverse_mass
+        )
+        spring.span, spring.gain = (
+            it.span,
+            _gain(it.weight * stiffness / (it.span * it.span), mobility, h, h),
+        )
+        for lane in range(WIDTH):
+            spring.left[lane], spring.right[lane] = it.left[lane], it.right[lane]
+
+
+@subroutine
+def solve_springs(piece: Piece, springs: Span[Springs], substep: float, batches: range) -> None:
+    """Bend by distance."""
+    points, h = piece.points, Lanes(substep)
     for row in batches:
-        it = piece.hinges[row]
+        it = springs[row]
         left, right = gather(points, it.left, 0), gather(points, it.right, 0)
         across = between(left, right, h)
-        span, spring = maximum(length(across), 1e-9), it.weight * stiffness / (it.span * it.span)
-        push = _impulse(span - it.span, spring, left.inverse_mass + right.inverse_mass, h, h)
-        impulse = across * (push / span)
+        impulse = across * (it.gain - it.gain * it.span / maximum(length(across), 1e-9))
         scatter(points, it.left, 0, pushed(left, -impulse))
         scatter(points, it.right, 0, pushed(right, impulse))
 
@@ -102,16 +145,25 @@ def solve_angles(piece: Piece, substep: float, batches: range) -> None:
         it = piece.hinges[row]
         start, end = gather(points, it.start, 0), gather(points, it.end, 0)
         left, right = gather(points, it.left, 0), gather(points, it.right, 0)
-        edge, to_left, to_right = between(start, end, h), between(start, left, h), between(start, right, h)
+        edge, to_left, to_right = (
+            between(start, end, h),
+            between(start, left, h),
+            between(start, right, h),
+        )
         per_edge = one / maximum(length(edge), 1e-9)
         edge *= per_edge
         normal, other = cross(edge, to_left), cross(to_right, edge)  # As long as each is high.
         least = it.width * 0.05
-        per_left, per_right = one / maximum(length(normal), least), one / maximum(length(other), least)
+        per_left, per_right = (
+            one / maximum(length(normal), least),
+            one / maximum(length(other), least),
+        )
         normal, other = normal * per_left, other * per_right
         cosine, sine = dot(normal, other), dot(cross(normal, other), edge)
         if params.metal.enabled:
-            _yield_hinges(it, _beyond(_fold(it, cosine, sine), it.width * params.metal.yield_curvature))
+            _yield_hinges(
+                it, _beyond(_fold(it, cosine, sine), it.width * params.metal.yield_curvature)
+            )
 
         at_left, at_right = -normal * per_left, -other * per_right
         at_end = -(at_left * dot(to_left, edge) + at_right * dot(to_right, edge)) * per_edge
@@ -122,7 +174,7 @@ def solve_angles(piece: Piece, substep: float, batches: range) -> None:
             + dot(at_left, at_left) * left.inverse_mass
             + dot(at_right, at_right) * right.inverse_mass
         )
-        twist = _impulse(_fold(it, cosine, sine), it.weight * params.bend, mobility, h, h)
+        twist = _fold(it, cosine, sine) * _gain(it.weight * params.bend, mobility, h, h)
         scatter(points, it.start, 0, pushed(start, at_start * twist))
         scatter(points, it.end, 0, pushed(end, at_end * twist))
         scatter(points, it.left, 0, pushed(left, at_left * twist))

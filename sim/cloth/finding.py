@@ -1,13 +1,24 @@
 """The stage that wakes cloths, and finds the bodies and shapes that each may meet in a step."""
 
-from sim.cloth.piece import Piece, own_points, piece_of, rows_in
+from sim.cloth.piece import Piece, piece_of, rows_in
 from sim.cloth.state import NONE, Cloths, Contacts, Run, Sounding
 from sim.cloth.touching import MESH_SIGHT, SLACK, set_plane
 from sim.geometry.bounds import overlap, padded, reaches_plane, union
 from sim.geometry.tree import first_leaf, next_leaf
-from sim.jit import WIDTH, Lanes, scratch, inline, invoke, kernel, maximum, minimum, push, resize, subroutine
-from sim.maths.rotation import Transform, along, axes_of, tensor_along
-from sim.maths.vector import ZERO, length, vec3
+from sim.jit import (
+    WIDTH,
+    Lanes,
+    inline,
+    invoke,
+    kernel,
+    maximum,
+    minimum,
+    push,
+    resize,
+    scratch,
+    subroutine,
+)
+from sim.maths.vector import length, vec3
 from sim.state.bodies import Bounds, Collider
 from sim.state.world import World
 
@@ -89,7 +100,10 @@ def _is_disturbed(world: World, cloths: Cloths, row: int, speed: float) -> bool:
 @subroutine
 def _find_holds(world: World, cloths: Cloths, row: int) -> None:
     piece = piece_of(cloths, row)
-    piece.sheet.gravity, tacks = vec3(world.settings.gravity), rows_in(cloths.tacks, piece.sheet.tacks)
+    piece.sheet.gravity, tacks = (
+        vec3(world.settings.gravity),
+        rows_in(cloths.tacks, piece.sheet.tacks),
+    )
     for i in range(len(tacks)):
         tack = tacks[i]
         piece.knots[tack.point].pinned = tack.body != NONE
@@ -121,7 +135,9 @@ def _find_contacts(world: World, cloths: Cloths, row: int, speed: float, if_awak
         bounds = Bounds(at, at)
         for i in block:
             bounds = union(bounds, Bounds(piece.points[i].position, piece.points[i].position))
-        bounds = padded(Bounds(bounds.low + piece.sheet.origin, bounds.high + piece.sheet.origin), reach)
+        bounds = padded(
+            Bounds(bounds.low + piece.sheet.origin, bounds.high + piece.sheet.origin), reach
+        )
         for tree in (world.moving_tree, world.fixed_tree):
             leaf = first_leaf(tree, bounds)
             while leaf:
@@ -134,7 +150,13 @@ def _find_contacts(world: World, cloths: Cloths, row: int, speed: float, if_awak
 
 @subroutine
 def _add_contacts(
-    world: World, cloths: Cloths, row: int, shape_row: int, block: range, reach: float, if_awake: bool
+    world: World,
+    cloths: Cloths,
+    row: int,
+    shape_row: int,
+    block: range,
+    reach: float,
+    if_awake: bool,
 ) -> None:
     piece, shape = piece_of(cloths, row), world.shapes[shape_row]
     if not _meets(piece, shape) or (if_awake and not world.bodies[shape.body].slot):
@@ -146,7 +168,11 @@ def _add_contacts(
     for i in block:
         anchor = piece.points[i].position
         sounding.point = at = anchor + piece.sheet.origin
-        if piece.knots[i].pinned or piece.knots[i].lost or not _reaches(padded(Bounds(at, at), reach), shape):
+        if (
+            piece.knots[i].pinned
+            or piece.knots[i].lost
+            or not _reaches(padded(Bounds(at, at), reach), shape)
+        ):
             continue
         sounding.gap = minimum(reach, thickness + MESH_SIGHT)
         invoke(cloths.measure_code, (world, sounding))
@@ -156,7 +182,10 @@ def _add_contacts(
             lane = 0
             _begin_contacts(cloths.contacts[push(cloths.contacts)], piece, shape, shape_row)
         it = cloths.contacts[len(cloths.contacts) - 1]
-        it.points[lane], it.proxy = i, _proxy_of(cloths, row, shape.body, sounding.gap < 1.5 * thickness)
+        it.points[lane], it.proxy = (
+            i,
+            _proxy_of(cloths, row, shape.body, sounding.gap < 1.5 * thickness),
+        )
         set_plane(it, lane, anchor, sounding, slack)
         lane += 1
 

@@ -81,7 +81,7 @@ def add_cloth(
     rotation: Rotation = UNROTATED,
     pins: tuple[Pin, ...] | list[Pin] = (),
 ) -> Cloth:
-    """Create a cloth from a grid, a drum or a cooked triangle mesh."""
+    """Create a cloth from a rectangle, a drum or a cooked triangle mesh."""
     cloth = scene.apply(AddCloth(params or ClothParams(), geometry, position, rotation, (*pins,)))
     assert cloth is not None
     return Cloth(scene._gate, cloth)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from sim.cloth.parameters import ClothGeometry, Drum, Grid
+from sim.cloth.parameters import ClothGeometry, Drum, Rectangle
 from sim.geometry.meshes import triangles_of
 from sim.maths.trigonometry import sin_cos
 
@@ -17,8 +17,8 @@ Integers: TypeAlias = npt.NDArray[np.intp]
 
 def mesh_of(geometry: ClothGeometry) -> tuple[Floats, Integers]:
     """Return the points, and three numbers of them for each triangle."""
-    if isinstance(geometry, Grid):
-        return _grid(geometry)
+    if isinstance(geometry, Rectangle):
+        return _rectangle(geometry)
     if isinstance(geometry, Drum):
         return _drum(geometry)
     points, triangles = triangles_of(geometry)
@@ -26,7 +26,7 @@ def mesh_of(geometry: ClothGeometry) -> tuple[Floats, Integers]:
     return points[used], numbers.reshape(-1, 3)
 
 
-def _grid(grid: Grid) -> tuple[Floats, Integers]:
+def _rectangle(grid: Rectangle) -> tuple[Floats, Integers]:
     """The diagonals alternate, so that it folds alike to either side."""
     (width, height), (columns, rows) = grid.size, grid.points
     row, column = np.indices((rows, columns))

@@ -3,9 +3,19 @@
 from typing import NamedTuple
 
 from sim.cloth.eights import limited, wide
-from sim.cloth.piece import TINY, Piece, moving, own_points
+from sim.cloth.piece import TINY, Piece, own_points
 from sim.cloth.state import Breeze, Point, Rows
-from sim.jit import WIDTH, Lanes, Span, bits_of, sqrt, gather, inline, maximum, minimum, scatter, subroutine, where
+from sim.jit import (
+    WIDTH,
+    Lanes,
+    Span,
+    gather,
+    inline,
+    maximum,
+    scatter,
+    subroutine,
+    where,
+)
 from sim.maths.vector import ZERO, Vec3, cross, dot, length, vec3
 
 _MOST_COMPRESSION = 10.0

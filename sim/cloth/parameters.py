@@ -20,8 +20,8 @@ def require_few_triangles(count: int) -> None:
         raise ValueError(f"it has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}")
 
 
-class Grid(Params, frozen=True, tag="grid"):
-    """A rectangle around the origin of the x-y plane. Its points count along x, from the bottom."""
+class Rectangle(Params, frozen=True, tag="rectangle"):
+    """A grid around the origin of the x-y plane. Its points count along x, from the bottom."""
 
     size: Annotated[tuple[Size, Size], about("m", "Its width and its height.")] = (1.0, 1.0)
     points: Annotated[tuple[_Count, _Count], about("", "How many along each.")] = (21, 21)
@@ -46,7 +46,7 @@ class Drum(Params, frozen=True, tag="drum"):
         return max(round(self.height * self.sides / (5.5 * self.radius)), 1)
 
 
-ClothGeometry: TypeAlias = Grid | Drum | TriangleMesh
+ClothGeometry: TypeAlias = Rectangle | Drum | TriangleMesh
 
 
 class Region(Params, frozen=True):
@@ -116,7 +116,9 @@ class ClothParams(MemberParams, frozen=True, kw_only=True):
     ] = 1e-4
     bending: Annotated[
         Literal["distance", "dihedral"],
-        about("", "A spring across each edge, which is cheap; or the true angle, for stiff things."),
+        about(
+            "", "A spring across each edge, which is cheap; or the true angle, for stiff things."
+        ),
     ] = "distance"
     damping: Annotated[
         float, quantity("1/s", "Slows all motion but that of the whole.", 0, 1000, (0, 10))
@@ -145,7 +147,13 @@ class ClothParams(MemberParams, frozen=True, kw_only=True):
     ] = 0.02
     max_rate: Annotated[
         float,
-        quantity("Hz", "The most substeps in a second. With too few it is softer.", 60, MAX_RATE, (500, 8000)),
+        quantity(
+            "Hz",
+            "The most substeps in a second. With too few it is softer.",
+            60,
+            MAX_RATE,
+            (500, 8000),
+        ),
     ] = 3000.0
     group: Annotated[Groups, about("", "The bits of the groups that it is in.")] = 1
     mask: Annotated[Mask, about("", "The bits of the groups that it meets.")] = ALL_GROUPS

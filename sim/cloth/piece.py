@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 from sim.cloth.parameters import ClothParams
 from sim.cloth.state import Cloths, Corner, Hinges, Knot, Point, Run, Sheet, Weave
-from sim.jit import Span, inline, part_of
+from sim.jit import Real, Span, inline, part_of
 from sim.maths.vector import Vec3
 
 Row = TypeVar("Row")
@@ -52,18 +52,18 @@ def own_points(piece: Piece) -> range:
 
 
 @inline
-def moving(point: Point, velocity: Vec3) -> Point:
+def moving(point: Point[Real], velocity: Vec3[Real]) -> Point[Real]:
     """Return a point, or eight, with another velocity."""
     return Point(point.position, point.inverse_mass, velocity, point.area)
 
 
 @inline
-def pushed(point: Point, impulse: Vec3) -> Point:
+def pushed(point: Point[Real], impulse: Vec3[Real]) -> Point[Real]:
     """Return a point, or eight, after an impulse."""
     return moving(point, point.velocity + impulse * point.inverse_mass)
 
 
 @inline
-def between(start: Point, end: Point, ahead: float) -> Vec3:
+def between(start: Point[Real], end: Point[Real], ahead: Real) -> Vec3[Real]:
     """Return the way from one point to another after some time. Differences keep their digits."""
     return end.position - start.position + (end.velocity - start.velocity) * ahead

@@ -22,7 +22,10 @@ POSITION, VELOCITY, AREA = slice(0, 3), slice(4, 7), 7
 # For each of a sheet's runs, the tables that it is of.
 RUNS = {
     "points": ("points", "knots"),
-    **{it: (it,) for it in ("corners", "weave", "hinges", "weave_colours", "hinge_colours", "tacks")},
+    **{
+        it: (it,)
+        for it in ("corners", "weave", "hinges", "weave_colours", "hinge_colours", "tacks")
+    },
 }
 
 
@@ -73,10 +76,15 @@ def lay_out(cloths: Cloths, piece: Piece, cut: Cut, pose: Transform) -> None:
         rows.bytes[:] = bytes(len(rows.bytes))
     points = turned_by(pose, cut.points)
     middle = points[len(points) // 2]
-    piece.points.array[own, POSITION], piece.points.array[own, AREA] = points - middle, cut.point_areas
+    piece.points.array[own, POSITION], piece.points.array[own, AREA] = (
+        points - middle,
+        cut.point_areas,
+    )
     piece.knots.array["rest"][own] = cut.points
     sheet.origin = pose.position + Vec3(*middle.tolist())
-    sheet.bounds = Bounds(*(pose.position + Vec3(*it.tolist()) for it in (points.min(0), points.max(0))))
+    sheet.bounds = Bounds(
+        *(pose.position + Vec3(*it.tolist()) for it in (points.min(0), points.max(0)))
+    )
     sheet.point_count, sheet.spacing, sheet.rest_volume = len(points), cut.spacing, cut.volume
     sheet.splits = sheet.lost = sheet.touches = sheet.substeps = 0
     sheet.speed, sheet.strain, sheet.volume = 0.0, 0.0, abs(cut.volume)
@@ -98,10 +106,22 @@ def _lay_elements(piece: Piece, cut: Cut) -> None:
     hinges["span"] = hinges["width"] = hinges["cosine"] = 1.0
     first, second, third = cut.triangles.T + 1
     _lay(weave, cut.triangle_colouring, first=first, second=second, third=third, area=cut.areas)
-    _lay(weave, cut.triangle_colouring, triangles=np.arange(len(first)), warp=cut.warp[:, 1:], weft=cut.weft[:, 1:])
+    _lay(
+        weave,
+        cut.triangle_colouring,
+        triangles=np.arange(len(first)),
+        warp=cut.warp[:, 1:],
+        weft=cut.weft[:, 1:],
+    )
     start, end, left, right = cut.triangles.ravel()[cut.hinge_corners].T + 1
     _lay(hinges, cut.hinge_colouring, start=start, end=end, left=left, right=right)
-    _lay(hinges, cut.hinge_colouring, weight=cut.hinge_weights, width=cut.widths, span=np.maximum(cut.spans, 1e-6))
+    _lay(
+        hinges,
+        cut.hinge_colouring,
+        weight=cut.hinge_weights,
+        width=cut.widths,
+        span=np.maximum(cut.spans, 1e-6),
+    )
     _lay(hinges, cut.hinge_colouring, cosine=cut.cosines, sine=cut.sines)
     rows, lanes = np.divmod(cut.hinge_colouring.lanes, WIDTH)
     hinges["edges"][rows, 2 * lanes], hinges["edges"][rows, 2 * lanes + 1] = cut.hinges.T

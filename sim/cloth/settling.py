@@ -7,8 +7,8 @@ from sim.cloth.state import Cloths, Point, Proxy
 from sim.cloth.tearing import lose
 from sim.dynamics.schedule import schedule_of
 from sim.geometry.bounds import contains, union
-from sim.jit import WIDTH, Lanes, inline, kernel, maximum, minimum, push, reserve, subroutine
-from sim.maths.rotation import Transform, conjugate, to_local
+from sim.jit import WIDTH, Lanes, inline, kernel, maximum, push, reserve, subroutine
+from sim.maths.rotation import conjugate, to_local
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, absolute, cross, dot, length, lower, upper, vec3
 from sim.state.bodies import Body, Bounds
@@ -32,7 +32,9 @@ def carry_cloth(world: World, cloths: Cloths) -> None:
         for i in own_points(piece):
             point = piece.points[i]
             position = turn @ point.position
-            velocity = body.velocity + cross(body.spin, sheet.origin + position - body.pose.position)
+            velocity = body.velocity + cross(
+                body.spin, sheet.origin + position - body.pose.position
+            )
             velocity = ZERO if piece.knots[i].lost else velocity
             piece.points[i] = Point(position, point.inverse_mass, velocity, point.area)
         sheet.awake, sheet.calm_time = True, 0.0
@@ -118,12 +120,17 @@ def survey(piece: Piece) -> None:
         if piece.knots[i].lost:
             continue
         if contains(valid, at):
-            bounds, fastest = union(bounds, at), maximum(dot(point.velocity, point.velocity), fastest)
+            bounds, fastest = (
+                union(bounds, at),
+                maximum(dot(point.velocity, point.velocity), fastest),
+            )
         else:
             lose(piece, i)
     strains = Lanes(0.0)
     for row in range(len(piece.weave)):
-        strains = maximum(maximum(piece.weave[row].warp_strain, piece.weave[row].weft_strain), strains)
+        strains = maximum(
+            maximum(piece.weave[row].warp_strain, piece.weave[row].weft_strain), strains
+        )
     sheet.bounds, sheet.speed, sheet.strain = bounds, math.sqrt(fastest), 0.0
     for lane in range(WIDTH):
         sheet.strain = maximum(strains[lane], sheet.strain)

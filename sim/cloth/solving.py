@@ -2,7 +2,7 @@
 
 import math
 
-from sim.cloth.elements import solve_angles, solve_spans, solve_weave
+from sim.cloth.elements import find_gains, find_springs, solve_angles, solve_springs, solve_weave
 from sim.cloth.folding import PAIRS_PER_POINT, find_pairs, solve_pairs
 from sim.cloth.motion import (
     Surroundings,
@@ -13,11 +13,11 @@ from sim.cloth.motion import (
     pressure_in,
 )
 from sim.cloth.piece import Piece, own_points, piece_of, rows_in
+from sim.cloth.proxies import advance_proxies
 from sim.cloth.state import Cloths, Hold, Proxy
 from sim.cloth.tearing import tear
-from sim.cloth.proxies import advance_proxies
 from sim.cloth.touching import solve_contacts, solve_holds
-from sim.jit import WIDTH, Crew, Span, clear, inline, kernel, part_of, resize, share_out, subroutine
+from sim.jit import Crew, Span, clear, inline, kernel, part_of, resize, share_out, subroutine
 from sim.maths.vector import ZERO, Vec3
 from sim.state.world import World
 
@@ -29,12 +29,16 @@ _IMMOVABLE = 1e15  # kg
 @kernel
 def solve_cloth(world: World, cloths: Cloths) -> None:
     """Step each cloth that is awake. Bodies are changed only through their proxies."""
-    rows = 0
+    rows = batches = hinges = 0
     for row in range(len(cloths.sheets)):
         rows = max(rows, cloths.sheets[row].points.size)
+        batches = max(batches, cloths.sheets[row].weave.size)
+        hinges = max(hinges, cloths.sheets[row].hinges.size)
+    resize(cloths.gains, batches)
+    resize(cloths.springs, hinges)
     resize(cloths.breezes, rows)
     resize(cloths.normals, rows)
-    resize(cloths.chains, rows)
+    resize(cloths.crowds, rows)
     resize(cloths.buckets, 2 * rows)
     resize(cloths.pairs, PAIRS_PER_POINT * rows)
     for row in range(len(cloths.sheets)):
@@ -48,56 +52,65 @@ def _step(world: World, cloths: Cloths, row: int) -> None:
     sheet, params = piece.sheet, piece.params
     proxies, holds = rows_in(cloths.proxies, work.proxies), rows_in(cloths.holds, work.holds)
     contacts = rows_in(cloths.contacts, work.contacts)
-    turns = sheet.bend_turns
-    sheet.substeps = turns * max(math.ceil(world.dt * sheet.rate / turns - 1e-6), 1)
+    sheet.substeps = max(math.ceil(world.dt * sheet.rate - 1e-6), 1)
     substep, pair_count = world.dt / sheet.substeps, 0
     looks = max(math.ceil(world.dt * _LOOK_RATE - 1e-6), 1)
     stride = (sheet.substeps + looks - 1) // looks
     for i in range(len(piece.points)):
         clear(cloths.breezes, i)
     around = Surroundings(cloths.lanes, cloths.breezes, sheet.gravity, ZERO, 0.0)
+    _prepare_elements(cloths, piece, substep)
     for done in range(sheet.substeps):
         if done % stride == 0 or params.pressure > 0.0:  # Pressure on stale normals would swing.
             drift = _drift_of(piece, holds, proxies) if done % stride == 0 else around.drift
             find_normals(piece, cloths.normals)
-            around = Surroundings(cloths.lanes, cloths.breezes, sheet.gravity, drift, pressure_in(piece))
+            around = Surroundings(
+                cloths.lanes, cloths.breezes, sheet.gravity, drift, pressure_in(piece)
+            )
             find_breezes(piece, cloths.normals, around, world.time + done * substep)
         past = substep if done else 0.0
         share_out(crew, advance, (piece, around, past, substep), blocks_of(piece), _GRAIN * 4)
         advance_proxies(proxies, around.drift, params.damping, past, substep)
-        _solve_elements(crew, cloths, piece, substep, done)
+        _solve_elements(crew, cloths, piece, substep)
         if params.self_collision:
             if done % stride == 0:
                 buckets = part_of(cloths.buckets, 0, 2 * len(piece.points))
                 pairs = part_of(cloths.pairs, 0, PAIRS_PER_POINT * len(piece.points))
-                pair_count = find_pairs(piece, pairs, buckets, cloths.chains)
+                pair_count = find_pairs(piece, pairs, buckets, cloths.crowds)
             solve_pairs(piece, part_of(cloths.pairs, 0, pair_count), substep)
-        sheet.touches = solve_contacts(world, piece, contacts, proxies, cloths.measure_code, substep)
+        sheet.touches = solve_contacts(
+            world, piece, contacts, proxies, cloths.measure_code, substep
+        )
         solve_holds(piece, holds, proxies, substep)
-        if params.tear_strain > 0.0:
-            tear(piece)
+        if params.tear_strain > 0.0 and tear(piece):
+            _prepare_elements(cloths, piece, substep)
     share_out(crew, advance, (piece, around, substep, 0.0), blocks_of(piece), _GRAIN * 4)
     advance_proxies(proxies, around.drift, params.damping, substep, 0.0)
 
 
-@inline
-def _solve_elements(crew: Crew, cloths: Cloths, piece: Piece, substep: float, done: int) -> None:
-    """Bend, then stretch. Threads share each colour, in which no two elements meet.
+@subroutine
+def _prepare_elements(cloths: Cloths, piece: Piece, substep: float) -> None:
+    find_gains(piece, cloths.gains, substep)
+    if piece.params.bending == "distance":
+        find_springs(piece, cloths.springs, substep)
 
-    Where bending is much the softer, its colours take turns, each for several substeps.
-    """
-    turns = piece.sheet.bend_turns
+
+@inline
+def _solve_elements(crew: Crew, cloths: Cloths, piece: Piece, substep: float) -> None:
+    """Bend, then stretch. Threads share each colour, in which no two elements meet."""
+    springs = part_of(cloths.springs, 0, len(piece.hinges))
     first, colours = 0, rows_in(cloths.hinge_colours, piece.sheet.hinge_colours)
     for colour in range(len(colours) if piece.params.bend > 0.0 else 0):
-        batches = range(first, first + colours[colour] * (colour % turns == done % turns))
+        batches = range(first, first + colours[colour])
         if piece.params.bending == "dihedral":
-            share_out(crew, solve_angles, (piece, substep * turns), batches, _GRAIN)
+            share_out(crew, solve_angles, (piece, substep), batches, _GRAIN)
         else:
-            share_out(crew, solve_spans, (piece, substep * turns), batches, _GRAIN * 2)
+            share_out(crew, solve_springs, (piece, springs, substep), batches, _GRAIN * 2)
         first += colours[colour]
+    gains = part_of(cloths.gains, 0, len(piece.weave))
     first, colours = 0, rows_in(cloths.weave_colours, piece.sheet.weave_colours)
     for colour in range(len(colours)):
-        share_out(crew, solve_weave, (piece, substep), range(first, first + colours[colour]), _GRAIN)
+        share_out(crew, solve_weave, (piece, gains), range(first, first + colours[colour]), _GRAIN)
         first += colours[colour]
 
 

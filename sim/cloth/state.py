@@ -68,6 +68,16 @@ class Weave(Record):
     frailty: Lanes  # 1, or 0 once it is a scrap that cannot tear further.
 
 
+class Gains(Record):
+    """What a batch of the weave makes of its masses, its stiffness and the substep."""
+
+    ahead: Lanes  # s
+    warp: Lanes  # The impulse for each unit of error.
+    weft: Lanes
+    skew: Lanes
+    coupling: Lanes  # How far an impulse along one thread moves the other.
+
+
 class Hinges(Record):
     """Eight pairs of triangles that share an edge."""
 
@@ -81,6 +91,15 @@ class Hinges(Record):
     span: Lanes
     cosine: Lanes  # Of its angle at rest.
     sine: Lanes
+
+
+class Springs(Record):
+    """All that distance bending needs of a batch of hinges, in few cache lines."""
+
+    left: Rows
+    right: Rows
+    span: Lanes
+    gain: Lanes
 
 
 class Tack(Record):
@@ -113,7 +132,6 @@ class Sheet(Record):
     lost: Annotated[int, about("", "How many points have left the valid bounds.")]
     touches: Annotated[int, about("", "How many of its points pressed on a shape at last.")]
     rate: float  # Hz
-    bend_turns: int  # Substeps from one bending of a hinge to the next.
     spacing: float
     rest_volume: float
     origin: Vec3
@@ -204,6 +222,16 @@ class Pair(Record):
     second: Int32
 
 
+class Crowd(Record):
+    """Up to eight points in the same bucket of a spatial hash."""
+
+    position: Vec3[Lanes]
+    rest: Vec3[Lanes]
+    points: Rows
+    size: Int32
+    next: Int32  # A full one of that bucket. The first row is empty, and ends every chain.
+
+
 class Work(Record):
     """A cloth's share of this step's tables."""
 
@@ -235,7 +263,9 @@ class Cloths(Record):
     contacts: Scratch[Table[Contacts]]
     holds: Scratch[Table[Hold]]
     breezes: Scratch[Table[Packed[Breeze]]]
+    gains: Scratch[Table[Gains]]
+    springs: Scratch[Table[Springs]]
     normals: Scratch[Table[Vec3]]
     pairs: Scratch[Table[Pair]]
     buckets: Scratch[Table[Int32]]
-    chains: Scratch[Table[Int32]]
+    crowds: Scratch[Table[Crowd]]

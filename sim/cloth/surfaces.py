@@ -6,7 +6,7 @@ from sim.geometry.convex import corner_of, triangle_normal, whole
 from sim.geometry.distance import gap_between
 from sim.geometry.rays import beam_of
 from sim.geometry.searching import Search, begin_search, next_met, nodes_of
-from sim.geometry.segments import Segment, nearest_along, nearest_in_box, point_on
+from sim.geometry.segments import nearest_in_box
 from sim.jit import inline, kernel, raw_scratch, scratch, subroutine
 from sim.maths.rotation import IDENTITY, NO_TURN, Transform, to_local
 from sim.maths.scalar import clamp, side
@@ -67,7 +67,10 @@ def _from_box(point: Vec3, half_extents: Vec3) -> tuple[float, Vec3]:
 def _from_cylinder(point: Vec3, half_extents: Vec3) -> tuple[float, Vec3]:
     """Through its axis it is a rectangle."""
     across = Vec3(point.x, 0.0, point.z)
-    outward, section = unit(across) if across != ZERO else X_AXIS, Vec3(length(across), point.y, 0.0)
+    outward, section = (
+        unit(across) if across != ZERO else X_AXIS,
+        Vec3(length(across), point.y, 0.0),
+    )
     gap, normal = _from_box(section, half_extents)
     return gap, outward * normal.x + Y_AXIS * normal.y
 
@@ -76,7 +79,9 @@ def _from_cylinder(point: Vec3, half_extents: Vec3) -> tuple[float, Vec3]:
 def _from_convex(library: Library, solid: Solid, point: Vec3) -> tuple[float, Vec3]:
     speck = scratch(Solid, 1)[0]
     speck.kind = "rounded"
-    gap = gap_between(whole(library, solid, IDENTITY), whole(library, speck, Transform(point, NO_TURN)))
+    gap = gap_between(
+        whole(library, solid, IDENTITY), whole(library, speck, Transform(point, NO_TURN))
+    )
     return gap.distance, gap.normal
 
 

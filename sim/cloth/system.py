@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from sim.cloth.cutting import Cut, cut_of, needed_rates
+from sim.cloth.cutting import Cut, cut_of, needed_rate
 from sim.cloth.edits import AddCloth
 from sim.cloth.finding import find_cloth_contacts
 from sim.cloth.linking import link_cloth
-from sim.cloth.tearing import lose
 from sim.cloth.parameters import MAX_SCENE_TRIANGLES, ClothParams
 from sim.cloth.piece import piece_of, rows_in
 from sim.cloth.rows import (
@@ -28,6 +27,7 @@ from sim.cloth.settling import carry_cloth, push_from_cloth, settle_cloth
 from sim.cloth.solving import solve_cloth
 from sim.cloth.state import NONE, Cloths, Run, Sheet, Sounding
 from sim.cloth.surfaces import measure
+from sim.cloth.tearing import lose
 from sim.geometry.bounds import overlap, padded
 from sim.jit import WIDTH, Component, link
 from sim.maths.rotation import IDENTITY, Transform, relative
@@ -40,7 +40,6 @@ from sim.scene.core import Core, UnknownIdError
 from sim.scene.members import MemberSystem
 from sim.state.world import World
 
-_BEND_TURNS, _LEAST_BEND_RATE = 3, 300.0
 _ON_THE_EDGE = 1e-4  # m. A pin's box also holds what is this near.
 _POINT_ROW, _CORNER_ROW = (reading_dtype(channels_of(it)) for it in (PointReport, CornerReport))
 
@@ -115,7 +114,9 @@ class ClothSystem(MemberSystem):
         tacks["point"], tacks["actor"] = pinned + 1, holders[pinned]
         for actor, frame in poses.items():
             own, within = tacks["actor"] == actor, relative(frame, pose)
-            tacks["anchor"][own] = turned_by(within, cut.points[pinned[own]]) + np.array(within.position)
+            tacks["anchor"][own] = turned_by(within, cut.points[pinned[own]]) + np.array(
+                within.position
+            )
         self._homes[member] = next(iter(poses.items())) if len(poses) == 1 else (0, IDENTITY)
         self._begin(member, making)
 
@@ -126,7 +127,10 @@ class ClothSystem(MemberSystem):
         tacks = rows_in(cloths.tacks, piece.sheet.tacks).array
         tacks["body"] = [rows.get(actor, NONE) for actor in tacks["actor"].tolist()]
         carrier, piece.sheet.carrier_pose = self._homes[cloth]
-        piece.sheet.carrier, piece.sheet.gravity = rows.get(carrier, 0), Vec3(*self.core.settings.gravity)
+        piece.sheet.carrier, piece.sheet.gravity = (
+            rows.get(carrier, 0),
+            Vec3(*self.core.settings.gravity),
+        )
         self.retune(cloth, making.params)
 
     def restart(self, member: int) -> None:
@@ -138,10 +142,8 @@ class ClothSystem(MemberSystem):
         row, cut = self._row_of(member), self._cut_of(member)
         _require_fit(cut, params)
         self.root.params[row] = params
-        sheet, needed = self.root.sheets[row], needed_rates(cut, params)
-        sheet.rate = min(max(needed), params.max_rate)
-        is_soft = _BEND_TURNS * max(needed.bend, _LEAST_BEND_RATE) <= sheet.rate
-        sheet.bend_turns = _BEND_TURNS if is_soft else 1
+        sheet = self.root.sheets[row]
+        sheet.rate = min(needed_rate(cut, params), params.max_rate)
         _wake(sheet)
 
     def remove(self, member: int) -> None:
@@ -162,8 +164,8 @@ class ClothSystem(MemberSystem):
     def move_point(self, cloth: int, point: int, position: Vector) -> None:
         """Put one of a cloth's points somewhere, at rest."""
         piece = piece_of(self.root, self._row_of(cloth))
-        if not 0 <= point < (count := piece.sheet.point_count):
-            raise ParameterError("point", f"{point} is outside 0 to {count - 1}")
+        if not 0 <= point < piece.sheet.point_count:
+            raise ParameterError("point", f"{point} is outside 0 to {piece.sheet.point_count - 1}")
         row = piece.points.array[point + 1]
         row[POSITION], row[VELOCITY] = Vec3(*position) - piece.sheet.origin, 0.0
         is_valid = self.members[cloth].params.valid_bounds.holds(np.array([position]))[0]
@@ -206,7 +208,9 @@ class ClothSystem(MemberSystem):
         return {
             "cloths": sheets,
             "cloth_points": _table([it.positions for it in views.values()], _POINT_ROW),
-            "cloth_corners": _table([self._changed_corners(views[it], it) for it in changed], _CORNER_ROW),
+            "cloth_corners": _table(
+                [self._changed_corners(views[it], it) for it in changed], _CORNER_ROW
+            ),
         }
 
     def _changed_corners(self, view: View, cloth: int) -> npt.NDArray[Any]:
@@ -244,7 +248,9 @@ def _holders_of(cut: Cut, making: AddCloth) -> npt.NDArray[np.int64]:
         inside = pin.holds(points, _ON_THE_EDGE)
         if not inside.any():
             low, high = (it.round(4).tolist() for it in (points.min(0), points.max(0)))
-            reason = f"its box holds no point; in the cloth's own frame they go from {low} to {high}"
+            reason = (
+                f"its box holds no point; in the cloth's own frame they go from {low} to {high}"
+            )
             raise ParameterError(f"pins.{i}", reason)
         if pin.actor < 0:
             raise ParameterError(f"pins.{i}.actor", f"{pin.actor} is no actor's id")

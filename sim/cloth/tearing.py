@@ -10,8 +10,8 @@ from sim.maths.vector import ZERO, Vec3, dot
 
 
 @subroutine
-def tear(piece: Piece) -> None:
-    """Break the tautest thread, if it is past its limit.
+def tear(piece: Piece) -> bool:
+    """Break the tautest thread if it is past its limit, and tell whether a point has split.
 
     With one break in a substep, the load has time to gather at the tip of the tear.
     """
@@ -26,8 +26,10 @@ def tear(piece: Piece) -> None:
                 worst, strain = row * WIDTH + lane, strains[lane]
     if worst != NONE and piece.sheet.point_count + 1 < len(piece.points):
         it, lane = piece.weave[worst // WIDTH], worst % WIDTH
-        if not _break_thread(piece, it, lane):
-            it.frailty = with_lane(it.frailty, lane, 0.0)
+        if _break_thread(piece, it, lane):
+            return True
+        it.frailty = with_lane(it.frailty, lane, 0.0)
+    return False
 
 
 @inline
@@ -81,12 +83,17 @@ def _split(piece: Piece, torn: int, thread: Vec3, alone: bool) -> bool:
     if going == 0.0 or staying == 0.0:
         return False
 
-    piece.sheet.point_count, piece.sheet.splits = piece.sheet.point_count + 1, piece.sheet.splits + 1
+    piece.sheet.point_count, piece.sheet.splits = (
+        piece.sheet.point_count + 1,
+        piece.sheet.splits + 1,
+    )
     new, point = piece.sheet.point_count, piece.points[old]
     area, density = point.area * going / (going + staying), piece.params.density
     kept = point.area - area
     piece.points[new] = Point(point.position, 1.0 / (area * density), point.velocity, area)
-    piece.points[old] = Point(point.position, point.inverse_mass * point.area / kept, point.velocity, kept)
+    piece.points[old] = Point(
+        point.position, point.inverse_mass * point.area / kept, point.velocity, kept
+    )
     knots[new].rest, corner = knots[old].rest, knots[old].first_corner
     knots[new].first_corner = knots[old].first_corner = NONE
     while corner != NONE:

@@ -62,7 +62,8 @@ def solve_contacts(
             turning = cross(wide(proxy.spin), at - wide(proxy.pose.position))
             velocity = turned_in(proxy.axes, velocity - wide(proxy.velocity) - turning)
             at = turned_in(proxy.axes, at - wide(proxy.offset))
-        if stale := _stale_lanes(it, at, velocity * Lanes(substep), thickness):
+        stale = _stale_lanes(it, at, velocity * Lanes(substep), thickness)
+        if stale:
             _measure_again(world, piece, it, stale, at, length(velocity) * substep, measure)
         gap = it.gap + dot(at - it.anchor, it.normal) - thickness
         needed = minimum(gap * -rate, _PUSH_SPEED) - dot(velocity, it.normal)
@@ -100,7 +101,13 @@ def _stale_lanes(it: Contacts, at: Vec3[Lanes], travel: Vec3[Lanes], thickness: 
 
 @subroutine
 def _measure_again(
-    world: World, piece: Piece, it: Contacts, lanes: int, at: Vec3[Lanes], travel: Lanes, measure: int
+    world: World,
+    piece: Piece,
+    it: Contacts,
+    lanes: int,
+    at: Vec3[Lanes],
+    travel: Lanes,
+    measure: int,
 ) -> None:
     sounding, thickness = scratch(Sounding, 1)[0], piece.params.thickness
     while lanes:

@@ -3,7 +3,7 @@
 import time
 
 import sim
-from sim.cloth import ClothParams, Grid, Pin, Wind, add_cloth
+from sim.cloth import ClothParams, Pin, Rectangle, Wind, add_cloth
 from tests.benchmarks.figures import Figure
 from tests.benchmarks.scaling import seconds, take_steps
 from tests.benchmarks.setups import DT
@@ -16,7 +16,7 @@ POINTS, TENFOLD = 64, 203  # Along each side.
 def flying(points):
     scene, size = sim.Scene(), SPACING * (points - 1)
     params, pole = ClothParams(wind=Wind((8, 0, 1), 0.3)), Pin(high=(-size / 2, size, 1))
-    return scene, add_cloth(scene, Grid((size, size), (points, points)), params, pins=[pole])
+    return scene, add_cloth(scene, Rectangle((size, size), (points, points)), params, pins=[pole])
 
 
 def draped(points, self_collision=False):

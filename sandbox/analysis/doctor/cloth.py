@@ -11,7 +11,7 @@ from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
 from sandbox.documents.cast import PlacedMember
 from sandbox.timeline.amendment import SCENE
 from sim.cloth import AddCloth, ClothParams
-from sim.cloth.cutting import Cut, cut_of, needed_rates
+from sim.cloth.cutting import Cut, cut_of, needed_rate
 from sim.cloth.parameters import MAX_RATE
 
 _MOST_UNEVEN = 4.0  # The ratio of its long edges to its short ones.
@@ -23,7 +23,7 @@ def on_cloth(examination: Examination, member: PlacedMember) -> Iterator[Finding
     cut = cut_of(cast("AddCloth", member.making).geometry)
     params: ClothParams = examination.tuning.member_params(member)
     yield from _on_mesh(member, cut)
-    needed = max(needed_rates(cut, params))
+    needed = needed_rate(cut, params)
     if is_starved := params.max_rate < _LEAST_SHARE * needed:
         yield _too_stiff(member, params, needed)
     yield from _on_steps(examination, member, is_starved)
@@ -38,9 +38,12 @@ def _on_mesh(member: PlacedMember, cut: Cut) -> Iterator[Finding]:
             kind="uneven_cloth",
             severity="warning",
             message=f"the edges of {member.name!r} go from {short:.2g} m to {long:.2g} m, so its "
-            "fine parts are softer than the rest and shapes slip through its coarse ones; "
+            "finest parts are softer than the rest and shapes slip through its coarse ones; "
             "mesh it evenly",
-            evidence=(Evidence("short edges", float(short), "m"), Evidence("long edges", float(long), "m")),
+            evidence=(
+                Evidence("short edges", float(short), "m"),
+                Evidence("long edges", float(long), "m"),
+            ),
             owner=member.id,
         )
 
@@ -60,7 +63,9 @@ def _too_stiff(member: PlacedMember, params: ClothParams, needed: float) -> Find
     )
 
 
-def _on_steps(examination: Examination, member: PlacedMember, is_starved: bool) -> Iterator[Finding]:
+def _on_steps(
+    examination: Examination, member: PlacedMember, is_starved: bool
+) -> Iterator[Finding]:
     timing, step = examination.tuning.settings.timing, 1.0 / examination.scene.rate
     parts, is_fixed = step / timing.substep, timing.mode == "fixed"
     if is_fixed and abs(parts - round(parts)) > 0.01:

@@ -11,14 +11,14 @@ from sandbox.documents.cloth import ClothEntry, ClothPin
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.timeline.run import Run
-from sim.cloth import Grid, cloth_of
+from sim.cloth import Rectangle, cloth_of
 from tests.sandbox.analysis.test_doctor import scene_findings
 from tests.sim.cloth import fabrics as f
 
 
 def hung(**entry):
     strip = {
-        "geometry": Grid((f.WIDTH, f.LENGTH), (5, 33)),
+        "geometry": Rectangle((f.WIDTH, f.LENGTH), (5, 33)),
         "position": (0, -1, 0),
         "pins": (ClothPin(low=(-9, 1, -9)),),
         "damping": 30,
@@ -54,7 +54,10 @@ def test_a_cloth_with_too_few_substeps_is_soft_until_it_is_mended():
 
 
 def test_such_a_cloth_trembles_with_variable_steps_until_they_are_fixed():
-    scene, steps = hung(stretch=2000, max_rate=700), np.random.default_rng(0).uniform(0.004, 0.02, 150)
+    scene, steps = (
+        hung(stretch=2000, max_rate=700),
+        np.random.default_rng(0).uniform(0.004, 0.02, 150),
+    )
     assert np.ptp(softness(scene, steps)) > 0.1
     assert np.ptp(softness(mended(scene, "cloth_variable_steps"), steps)) < 0.01
 
@@ -63,7 +66,10 @@ def test_substeps_that_do_not_fit_make_it_judder_until_they_do():
     def unevenness(scene):
         run = Run(overridden(overridden(scene, "cloths.0.pins=[]"), "cloths.0.wind.skin_drag=3"))
         run.advance(120)
-        heights = [(run.advance(), run.frame().table("cloth_points")["position"][0, 1])[1] for _ in range(9)]
+        heights = [
+            (run.advance(), run.frame().table("cloth_points")["position"][0, 1])[1]
+            for _ in range(9)
+        ]
         return np.diff(heights).min() / np.diff(heights).max()
 
     assert unevenness(in_substeps(0.01)) > 1.9

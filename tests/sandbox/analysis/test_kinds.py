@@ -15,13 +15,13 @@ from sandbox.timeline.run import Run
 from tests.places import ROOT
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.analysis.patients import car, examination
-from tests.sim.cloth.fabrics import graded_strip
 from tests.sandbox.analysis.test_cloth import hung, in_substeps
 from tests.sandbox.analysis.test_doctor import MISTAKES, UNDONE, scene_findings
 from tests.sandbox.analysis.test_events import CASES
 from tests.sandbox.analysis.test_figures import tall_car
 from tests.sandbox.analysis.test_mass_ratios import changed, stack
 from tests.sandbox.timeline.test_time import poison, tick
+from tests.sim.cloth.fabrics import graded_strip
 from tests.sim.vehicle.garage import tuned
 
 

@@ -74,9 +74,13 @@ def test_a_recording_has_every_point_and_tear_and_verifies(tmp_path):
     live, recording = record(tmp_path / "a.mcap", 3000.0)
     for step in 0, 12, 150, 155:
         stored, seen = recording.frame(step), live.frame(step)
-        assert stored.tuning == seen.tuning and bool(len(seen.table("cloth_corners"))) == (step == 150)
+        assert stored.tuning == seen.tuning and bool(len(seen.table("cloth_corners"))) == (
+            step == 150
+        )
         for name in "cloths", "cloth_points", "cloth_corners":
-            assert np.array_equal(stored.table(name).view(float), seen.table(name).view(float).astype("f4"))
+            assert np.array_equal(
+                stored.table(name).view(float), seen.table(name).view(float).astype("f4")
+            )
     assert first_difference(recording) is None
     parting = first_parting(recording, record(tmp_path / "b.mcap", 2000.0)[1], 1e-6)
     assert parting.seconds == pytest.approx(11 / 60, abs=0.02)
@@ -141,13 +145,18 @@ def test_the_profiler_has_its_stages():
         ("pressure = 5", "cloths.0.pressure.*closed mesh"),
         ('pins = [{ actor = "pole" }]', "cloths.0.pins.0.actor.*pole"),
         ("pins = [{ low = [5, 5, 5] }]", "cloths.0.pins.0.*holds no point"),
-        ('geometry = { type = "grid", points = [5000, 5000] }', "cloths.0.geometry.*200,000"),
-        ('geometry = { type = "mesh", vertices = [[0, 0, 0]], triangles = [[0, 1, 2]] }', "cloths.0.geometry"),
+        ('geometry = { type = "rectangle", points = [5000, 5000] }', "cloths.0.geometry.*200,000"),
+        (
+            'geometry = { type = "mesh", vertices = [[0, 0, 0]], triangles = [[0, 1, 2]] }',
+            "cloths.0.geometry",
+        ),
         ('colours = ["red"]', "cloths.0.colours.0"),
     ],
 )
 def test_a_mistake_in_a_file_is_named(entry, words, tmp_path):
-    (path := tmp_path / "bad.toml").write_text(f'format = "jounce-scene"\nversion = 1\n[[cloths]]\n{entry}')
+    (path := tmp_path / "bad.toml").write_text(
+        f'format = "jounce-scene"\nversion = 1\n[[cloths]]\n{entry}'
+    )
     with pytest.raises(InputError, match=f"bad.toml.*{words}"):
         Run(load_scene(path))
 

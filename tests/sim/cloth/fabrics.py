@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import sim
-from sim.cloth import ClothParams, Drum, Grid, Metal, Pin, Wind, add_cloth
+from sim.cloth import ClothParams, Drum, Metal, Pin, Rectangle, Wind, add_cloth
 from tests.helpers import G
 
 LEVEL = sim.turn_about(sim.Vec3(1.0, 0.0, 0.0), math.pi / 2)
@@ -36,7 +36,7 @@ def strip(scene, spacing=0.125, pins=(), geometry=None, **params):
     points = round(WIDTH / spacing) + 1, round(LENGTH / spacing) + 1
     return add_cloth(
         scene,
-        geometry or Grid((WIDTH, LENGTH), points),
+        geometry or Rectangle((WIDTH, LENGTH), points),
         ClothParams(**{"damping": 30.0, "sleep_speed": 0.0} | params),
         position=(0, -LENGTH / 2, 0),
         pins=[above(LENGTH / 2), *pins],
@@ -54,7 +54,7 @@ def own_weight_stretch(params):
 
 def sheet(scene, height, size=1.0, points=17, pins=(), **params):
     """It lies level."""
-    grid, params = Grid((size, size), (points, points)), ClothParams(**params)
+    grid, params = Rectangle((size, size), (points, points)), ClothParams(**params)
     return add_cloth(scene, grid, params, position=(0, height, 0), rotation=LEVEL, pins=pins)
 
 
@@ -90,6 +90,12 @@ def pieces_in(cloth):
 def graded_strip(ratio, rows=24):
     """Return a strip's mesh, whose rows are some times further apart at the bottom."""
     heights = np.cumsum([0, *np.geomspace(ratio, 1, rows)])
-    points = [(x, (y / heights[-1] - 0.5) * LENGTH, 0) for y in heights for x in (-WIDTH / 2, 0, WIDTH / 2)]
+    points = [
+        (x, (y / heights[-1] - 0.5) * LENGTH, 0)
+        for y in heights
+        for x in (-WIDTH / 2, 0, WIDTH / 2)
+    ]
     cells = [3 * row + column for row in range(rows) for column in (0, 1)]
-    return sim.cook_triangle_mesh(points, [it for a in cells for it in ((a, a + 1, a + 4), (a, a + 4, a + 3))])
+    return sim.cook_triangle_mesh(
+        points, [it for a in cells for it in ((a, a + 1, a + 4), (a, a + 4, a + 3))]
+    )

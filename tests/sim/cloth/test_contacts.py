@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sim
-from sim.cloth import ClothParams, Grid, Pin, add_cloth
+from sim.cloth import ClothParams, Pin, Rectangle, add_cloth
 from tests.helpers import DT, FREE, G, scene_with_ground, weightless
 from tests.sim.cloth import fabrics as f
 from tests.sim.collision.test_pairs_of_shapes import FLAT, UPPER
@@ -22,8 +22,7 @@ def test_a_draped_sheet_comes_to_rest_outside_its_obstacle(rate, self_collision)
     scene = scene_with_ground()
     scene.add_static(sim.Box((0.4, 0.4, 0.4)), position=(0.03, 0.4, 0.01))
     sheet = f.sheet(scene, 1, 2, 64, self_collision=self_collision)
-    for _ in range(20):
-        scene.step(1 / rate, rate)
+    scene.step(1 / rate, 15 * rate)
     surface = f.surface_of(sheet)
     assert not sheet.read()["awake"]
     assert outside_box(surface, (0.03, 0.4, 0.01), 0.4).min() > 0
@@ -34,7 +33,7 @@ def test_a_draped_sheet_comes_to_rest_outside_its_obstacle(rate, self_collision)
 @pytest.mark.parametrize("name", FLAT)
 def test_it_lies_its_thickness_above_every_flat_shape_however_fast_it_lands(name):
     scene = sim.Scene()
-    scene.add_static(*FLAT[name], position=(-3, 0, -3) if name == "heightfield" else (0, 0, 0))
+    scene.add_static(*FLAT[name])
     sheet = f.sheet(scene, 20, points=9, thickness=0.03, wind=f.VACUUM)
     scene.step(DT, 200)
     assert sheet.positions[:, 1] == pytest.approx(0.03, abs=1e-3)
@@ -57,7 +56,10 @@ def test_it_drapes_over_every_shape(name):
 
 @pytest.mark.parametrize("degrees", [24, 29, 40])
 def test_it_slides_by_coulombs_law(degrees):
-    scene, slope = scene_with_ground(dynamic_friction=0.3, static_friction=0.3), math.radians(degrees)
+    scene, slope = (
+        scene_with_ground(dynamic_friction=0.3, static_friction=0.3),
+        math.radians(degrees),
+    )
     scene.configure("gravity", (G * math.sin(slope), -G * math.cos(slope), 0))
     sheet = f.sheet(scene, 0.02, points=9, friction=0.7, damping=0, wind=f.VACUUM)
     scene.step(DT, 60)
@@ -67,7 +69,7 @@ def test_it_slides_by_coulombs_law(degrees):
 
 def test_it_rests_as_well_far_from_the_origin():
     scene, far = scene_with_ground(), (5e4, 0.1, -5e4)
-    sheet = add_cloth(scene, Grid(points=(9, 9)), position=far, rotation=f.LEVEL)
+    sheet = add_cloth(scene, Rectangle(points=(9, 9)), position=far, rotation=f.LEVEL)
     scene.step(DT, 90)
     assert sheet.positions[:, 1] == pytest.approx(0.02, abs=1e-4)
     assert not sheet.read()["awake"]
@@ -100,10 +102,14 @@ def test_a_turntable_carries_it_round():
 def test_a_ball_and_a_free_sheet_keep_their_momentum(mass):
     scene = weightless()
     sheet = f.sheet(scene, 0, damping=0, wind=f.VACUUM)
-    ball = scene.add_dynamic(sim.Sphere(0.2), position=(0.1, 0.4, 0), velocity=(1, -4, 0), mass=mass, options=FREE)
+    ball = scene.add_dynamic(
+        sim.Sphere(0.2), position=(0.1, 0.4, 0), velocity=(1, -4, 0), mass=mass, options=FREE
+    )
     scene.step(DT, 20)
     assert f.momentum_of(sheet)[1] < -min(mass, 0.2)
-    assert f.momentum_of(sheet) + ball.momentum == pytest.approx([mass, -4 * mass, 0], abs=0.01 * min(mass, 1))
+    assert f.momentum_of(sheet) + ball.momentum == pytest.approx(
+        [mass, -4 * mass, 0], abs=0.01 * min(mass, 1)
+    )
 
 
 @pytest.mark.parametrize("solver", ["tgs", "pgs"])
@@ -111,7 +117,9 @@ def test_a_ball_and_a_free_sheet_keep_their_momentum(mass):
 @pytest.mark.parametrize("mass", [0.1, 5])
 def test_a_weight_on_a_strip_stretches_it_as_the_closed_form_says(solver, rate, mass):
     scene = sim.Scene(sim.Settings(solver=sim.Solver(solver)))
-    weight = scene.add_dynamic(sim.Box((0.15, 0.05, 0.05)), position=(0, -2.1, 0), mass=mass, options=FREE)
+    weight = scene.add_dynamic(
+        sim.Box((0.15, 0.05, 0.05)), position=(0, -2.1, 0), mass=mass, options=FREE
+    )
     strip = f.strip(scene, pins=[f.below(-1, weight.id)], stretch=2000, damping=10)
     scene.step(1 / rate, 3 * rate)
     wanted = f.own_weight_stretch(strip.params) + mass * G * f.LENGTH / (f.WIDTH * 2000)
@@ -122,7 +130,14 @@ def test_a_weight_on_a_strip_stretches_it_as_the_closed_form_says(solver, rate, 
 def test_a_parachute_brings_its_load_down_at_its_terminal_speed():
     scene = sim.Scene()
     load = scene.add_dynamic(sim.Sphere(0.2), position=(0, -1, 0), mass=2)
-    f.sheet(scene, 0, points=9, pins=[Pin(it.low, it.high, load.id) for it in f.rim()], stretch=5000, shear=1000)
+    f.sheet(
+        scene,
+        0,
+        points=9,
+        pins=[Pin(it.low, it.high, load.id) for it in f.rim()],
+        stretch=5000,
+        shear=1000,
+    )
     scene.step(DT, 180)
     assert -load.velocity.y == pytest.approx(math.sqrt(2 * 2.2 * G / (1.2 * 1.2)), rel=0.03)
 
@@ -142,7 +157,7 @@ def test_a_crate_sleeps_in_a_hammock_and_falls_once_that_is_gone():
 def test_a_flag_follows_its_pole_is_put_elsewhere_with_it_and_outlives_it():
     scene = sim.Scene()
     pole = scene.add_kinematic(sim.Capsule(0.02, 1), position=(-0.55, 0, 0))
-    flag = add_cloth(scene, Grid(points=(9, 9)), pins=[Pin(high=(-0.5, 9, 9), actor=pole.id)])
+    flag = add_cloth(scene, Rectangle(points=(9, 9)), pins=[Pin(high=(-0.5, 9, 9), actor=pole.id)])
     held = flag.positions[::9]
     for step in range(1, 61):
         pole.move_to((-0.55 - 10 * (step * DT) ** 2, 0, 0))
@@ -160,7 +175,9 @@ def test_a_flag_follows_its_pole_is_put_elsewhere_with_it_and_outlives_it():
 def test_a_sheet_that_crumples_keeps_apart_from_itself(self_collision):
     scene, tilt = scene_with_ground(), sim.turn_about(sim.Vec3(1.0, 0.0, 0.0), 0.05)
     params = ClothParams(self_collision=self_collision, damping=2)
-    sheet = add_cloth(scene, Grid((0.4, 2), (9, 41)), params, position=(0, 1.1, 0), rotation=tilt)
+    sheet = add_cloth(
+        scene, Rectangle((0.4, 2), (9, 41)), params, position=(0, 1.1, 0), rotation=tilt
+    )
 
     def distances():
         return np.linalg.norm(sheet.positions[:, None] - sheet.positions, axis=2)

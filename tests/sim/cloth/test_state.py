@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sim
-from sim.cloth import ClothParams, Drum, Grid, Metal, Pin, Wind, add_cloth, cloth_of
+from sim.cloth import ClothParams, Drum, Metal, Pin, Rectangle, Wind, add_cloth, cloth_of
 from tests.helpers import DT, python, random_geometry, scene_with_ground
 from tests.sim.cloth import fabrics as f
 
@@ -34,7 +34,9 @@ def put_a_post_in_it(scene, *_):
         lambda scene, crate, sheet: sheet.change("wind.velocity", (30, 0, 0)),
         lambda scene, crate, sheet: sheet.move_point(0, (0, 1, 0)),
         lambda scene, crate, sheet: scene.configure("gravity", (0, 9, 0)),
-        lambda scene, *_: scene.add_dynamic(sim.Box((1, 0.1, 1)), position=(-1.7, 0.52, 0), velocity=(5, 1, 0)),
+        lambda scene, *_: scene.add_dynamic(
+            sim.Box((1, 0.1, 1)), position=(-1.7, 0.52, 0), velocity=(5, 1, 0)
+        ),
         put_a_post_in_it,
     ],
 )
@@ -91,14 +93,14 @@ from sim.cloth import *
 scene = sim.Scene()
 scene.add_dynamic(sim.Sphere(0.2), position=(0, 0, 0.22), velocity=(0, 0, -9), mass=9)
 params = ClothParams(tear_strain=0.02, self_collision=True, wind=Wind((3, 0, 1), 0.5))
-cloth = add_cloth(scene, Grid(points=(5, 5)), params, pins=[Pin(low=(-1, 0.5, -1))])
+cloth = add_cloth(scene, Rectangle(points=(5, 5)), params, pins=[Pin(low=(-1, 0.5, -1))])
 scene.step(1 / 60, 2)
 print(cloth.read()["splits"] > 0, cloth.positions.tolist())
 """
 
 
 def test_plain_python_gives_the_same_bits():
-    compiled, plain = (python("-c", SMALL_SCENE, NUMBA_DISABLE_JIT=it) for it in "01")
+    compiled, plain = python("-c", SMALL_SCENE), python("-c", SMALL_SCENE, NUMBA_DISABLE_JIT="1")
     assert compiled.stdout.startswith("True"), compiled.stderr
     assert plain.stdout == compiled.stdout, plain.stderr
 
@@ -147,14 +149,17 @@ def fan(count):
         (lambda s, it: it.move_point(25, (0, 0, 0)), "0 to 24"),
         (lambda s, it: it.move_point(-1, (0, 0, 0)), "0 to 24"),
         (lambda s, it: it.move_point(0, (math.inf, 0, 0)), "position"),
-        (lambda s, it: add_cloth(s, Grid(points=(1, 5))), "points"),
-        (lambda s, it: add_cloth(s, Grid(size=(1e-6, 1e-6))), "too small"),
+        (lambda s, it: add_cloth(s, Rectangle(points=(1, 5))), "points"),
+        (lambda s, it: add_cloth(s, Rectangle((1e-4, 1e-4), (200, 200))), "too small"),
         (lambda s, it: add_cloth(s, sim.Sphere(1)), "geometry"),
         (lambda s, it: add_cloth(s, fan(200)), "meet at one point"),
-        (lambda s, it: add_cloth(s, Grid(), rotation=(0, 0, 0, 0)), "rotation"),
-        (lambda s, it: add_cloth(s, Grid(), pins=[f.above(2)]), "pins.0: its box holds no point"),
-        (lambda s, it: add_cloth(s, Grid(), pins=[Pin(actor=77)]), "77"),
-        (lambda s, it: add_cloth(s, Grid(points=(9999, 9999))), "limit is 200,000"),
+        (lambda s, it: add_cloth(s, Rectangle(), rotation=(0, 0, 0, 0)), "rotation"),
+        (
+            lambda s, it: add_cloth(s, Rectangle(), pins=[f.above(2)]),
+            "pins.0: its box holds no point",
+        ),
+        (lambda s, it: add_cloth(s, Rectangle(), pins=[Pin(actor=77)]), "77"),
+        (lambda s, it: add_cloth(s, Rectangle(points=(9999, 9999))), "limit is 200,000"),
         (lambda s, it: add_cloth(s, Drum(1e-3, 1e3)), "limit is 200,000"),
         (lambda s, it: cloth_of(s, 1), "cloth 1"),
     ],
@@ -169,9 +174,9 @@ def test_a_mistake_is_refused_and_changes_nothing(mistake, words):
 
 def test_too_many_triangles_in_all_are_refused(monkeypatch):
     monkeypatch.setattr("sim.cloth.system.MAX_SCENE_TRIANGLES", 1000)
-    add_cloth(scene := sim.Scene(), Grid())
+    add_cloth(scene := sim.Scene(), Rectangle())
     with pytest.raises(sim.ParameterError, match="1,600 triangles in all"):
-        add_cloth(scene, Grid())
+        add_cloth(scene, Rectangle())
 
 
 EXTREMES = {
