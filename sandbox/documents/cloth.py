@@ -62,7 +62,7 @@ class ClothEntry(ClothParams, frozen=True, kw_only=True):
         )
 
     def renamed(self, name_of: Callable[[str], str | None]) -> Self:
-        """Return it with other names for its actors, and without the pins of those that are gone."""
+        """Return it with other names for its actors, and no pins on those that are gone."""
         names = ((pin, pin.actor and name_of(pin.actor)) for pin in self.pins)
         return replace(
             self, pins=tuple(replace(pin, actor=it) for pin, it in names if it is not None)

@@ -2,8 +2,9 @@
 
 import bisect
 
-from sandbox.documents.cast import PlacedActor, turn_of
+from sandbox.documents.cast import PlacedActor
 from sandbox.documents.machinery import Route, Waypoint
+from sandbox.documents.patterns import turn_of
 from sim import Quat, SetTarget, Vec3
 
 

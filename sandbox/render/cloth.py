@@ -8,10 +8,9 @@ import numpy as np
 from sandbox.documents.cast import PlacedMember
 from sandbox.documents.cloth import ClothEntry
 from sandbox.render import gl
-from sandbox.render.arrays import Floats, cross, unit
+from sandbox.render.arrays import Floats, albedo, cross, unit
 from sandbox.render.layers import Layer
 from sandbox.render.meshes import instances
-from sandbox.render.palette import albedo
 from sandbox.timeline.frame import Frame, Moment, Readings
 from sim.cloth.meshes import Integers, mesh_of
 
@@ -60,7 +59,7 @@ class Skin:
         """Return the rows of its front and then of its back, as a mesh has them."""
         faces, groups = np.repeat(_normals_of(points[self._triangles]), 3, 0), self._groups.ravel()
         sums = np.column_stack([np.bincount(groups, it, 2 * len(points)) for it in faces.T])
-        normals = unit(sums[self._row_groups])
+        normals = unit(sums[self._row_groups].astype(float))
         self._rows[..., :3], self._rows[..., 9] = points[self._row_groups // 2], gloss
         self._rows[0, :, 3:6], self._rows[1, :, 3:6] = normals, -normals
         return self._rows

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from imgui_bundle import imgui
 
-from sandbox.documents.cast import turn_of
+from sandbox.documents.patterns import turn_of
 from sandbox.ui.outline import Kind, Node, item_of
 from sandbox.ui.widgets import label_of
 from sim.parameters.declare import Vector, declaration_of

@@ -86,7 +86,7 @@ def cut_of(geometry: ClothGeometry) -> Cut:
     if (slivers := np.flatnonzero(areas < 1e-12)).size:
         raise ParameterError("geometry", f"triangle {slivers[0]} is too small, under 1e-12 m²")
     warp, weft = _threads(corners, _unit(normals), areas)
-    point_areas = np.bincount(triangles.ravel(), np.repeat(areas / 3.0, 3))
+    point_areas = np.bincount(triangles.ravel(), np.repeat(areas / 3.0, 3)).astype(float)
     threads = 0.5 * _dot(warp * warp + weft * weft, 1.0 / point_areas[triangles])
 
     hinges, is_closed = _hinges_of(triangles, len(points))
@@ -127,7 +127,7 @@ def _after(corners: Integers, places: int) -> Integers:
 
 
 def _threads(corners: Floats, normals: Floats, areas: Floats) -> tuple[Floats, Floats]:
-    """The warp goes round the y axis, or along x where the cloth lies level."""
+    """Lay the warp round the y axis, or along x where the cloth lies level."""
     level = abs(normals[:, 1:2]) > 0.9
     warp = _unit(np.cross(np.where(level, (0.0, 0.0, 1.0), (0.0, 1.0, 0.0)), normals))
     weft = np.cross(normals, warp)

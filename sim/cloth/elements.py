@@ -3,9 +3,10 @@
 XPBD measures a constraint C a time t = h ahead, and with stiffness k and a mobility m along its
 gradient gives the impulse -C / (1 / (k h) + m t). One sweep leaves it softer than k, since each
 element sees what those before it have just done. Under a steady load that error is a compliance of
-m h t / 2, which taking only half of m t cancels. What is left goes as the square of t, so a triangle
-that the substep resolves looks less far ahead. The impulse is never more than would meet the
-constraint outright, so one that it does not resolve is plain position-based dynamics, and stable.
+m h t / 2, which taking only half of m t cancels. What is left goes as the square of t, so a
+triangle that the substep resolves looks less far ahead. The impulse is never more than would meet
+the constraint outright, so one that it does not resolve is plain position-based dynamics, and
+stable.
 """
 
 from sim.cloth.cutting import SPAN_SPRING
@@ -81,11 +82,12 @@ def solve_weave(piece: Piece, gains: Span[Gains], batches: range) -> None:
         cosine = dot(warp, weft) * per_warp * per_weft
         if metal.enabled:
             _yield_weave(it, warp_length, weft_length, cosine, metal.yield_strain)
-        it.warp_strain, it.weft_strain = warp_length - it.warp_length, weft_length - it.weft_length
+        warp_strain, weft_strain = warp_length - it.warp_length, weft_length - it.weft_length
+        gain.strain = maximum(warp_strain, weft_strain)
 
         # Each of the three sees what those before it have done.
-        warp_pull = it.warp_strain * gain.warp
-        weft_pull = (it.weft_strain + warp_pull * gain.coupling * cosine) * gain.weft
+        warp_pull = warp_strain * gain.warp
+        weft_pull = (weft_strain + warp_pull * gain.coupling * cosine) * gain.weft
         twist = (cosine - it.skew + (warp_pull + weft_pull) * gain.coupling) * gain.skew
         # Shear turns each thread towards the other. A crushed one is not turned any harder.
         warp_turn, weft_turn = twist * minimum(per_warp, 1.0), twist * minimum(per_weft, 1.0)

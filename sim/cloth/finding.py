@@ -127,7 +127,7 @@ def _proxy_of(cloths: Cloths, row: int, body: int, is_touched: bool) -> int:
 
 @subroutine
 def _find_contacts(world: World, cloths: Cloths, row: int, speed: float, if_awake: bool) -> None:
-    """What cannot yield comes last, so that it has the last word on a point that is squeezed."""
+    """Put what cannot yield last, so that it has the last word on a point that is squeezed."""
     piece = piece_of(cloths, row)
     reach, end = _reach(world, piece, speed), piece.sheet.point_count + 1
     for first in range(1, end, _BLOCK):

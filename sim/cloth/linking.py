@@ -26,7 +26,7 @@ def link_cloth(world: World, cloths: Cloths) -> None:
             body = world.bodies[proxies[i].body]
             copy_body(proxies[i], body, piece.sheet)
             if proxies[i].inverse_mass > 0.0:
-                proxies[i].borne = _share_borne(cloths, piece.sheet.id, body.id)
+                proxies[i].unheld, proxies[i].borne = _load_of(cloths, piece.sheet.id, body.id)
         _weigh(piece)
         for i in range(len(holds)):
             if proxies[holds[i].proxy].inverse_mass == 0.0:
@@ -35,11 +35,11 @@ def link_cloth(world: World, cloths: Cloths) -> None:
 
 
 @inline
-def _share_borne(cloths: Cloths, cloth: int, actor: int) -> float:
+def _load_of(cloths: Cloths, cloth: int, actor: int) -> tuple[float, float]:
     for i in range(len(cloths.loads)):
         if cloths.loads[i].actor == actor and cloths.loads[i].cloth == cloth:
-            return cloths.loads[i].share
-    return 0.0
+            return cloths.loads[i].unheld, cloths.loads[i].borne
+    return 0.0, 0.0
 
 
 @inline

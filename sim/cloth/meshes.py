@@ -27,7 +27,7 @@ def mesh_of(geometry: ClothGeometry) -> tuple[Floats, Integers]:
 
 
 def _rectangle(grid: Rectangle) -> tuple[Floats, Integers]:
-    """The diagonals alternate, so that it folds alike to either side."""
+    """Alternate the diagonals, so that it folds alike to either side."""
     (width, height), (columns, rows) = grid.size, grid.points
     row, column = np.indices((rows, columns))
     x, y = (column / (columns - 1) - 0.5) * width, (row / (rows - 1) - 0.5) * height

@@ -82,7 +82,7 @@ def find_normals(piece: Piece, normals: Span[Vec3]) -> None:
 
 @inline
 def pressure_in(piece: Piece) -> float:
-    """Return what pushes along the normals. It rises as the volume falls, and a tear lets it out."""
+    """Return what pushes along the normals. It rises as the volume falls. A tear ends it."""
     sheet = piece.sheet
     least = abs(sheet.rest_volume) / _MOST_COMPRESSION
     if sheet.volume == 0.0:

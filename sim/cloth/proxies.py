@@ -47,9 +47,9 @@ def advance_proxies(
         proxy.pose = Transform(position + proxy.velocity * past, rotation)
         proxy.offset = proxy.pose.position - proxy.axes @ proxy.start
         proxy.shift, proxy.turn = proxy.shift + proxy.kick * past, proxy.turn + proxy.twist * past
+        proxy.velocity += proxy.fall * (proxy.unheld * coming)
         if proxy.borne > 0.0:
             slowing = minimum(proxy.borne * damping * coming, 1.0)
             kick, twist = (drift - proxy.velocity) * slowing, proxy.spin * -slowing
-            proxy.velocity += kick + proxy.fall * (proxy.borne * coming)
-            proxy.spin, proxy.kick = proxy.spin + twist, proxy.kick + kick
-            proxy.twist += twist
+            proxy.velocity, proxy.spin = proxy.velocity + kick, proxy.spin + twist
+            proxy.kick, proxy.twist = proxy.kick + kick, proxy.twist + twist

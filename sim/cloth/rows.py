@@ -72,8 +72,8 @@ def _lay(batches: npt.NDArray[Any], colouring: Colouring, **fields: Any) -> None
 def lay_out(cloths: Cloths, piece: Piece, cut: Cut, pose: Transform) -> None:
     """Write a cloth as it is cut, at rest in a pose."""
     sheet, own, corners = piece.sheet, slice(1, len(cut.points) + 1), cut.triangles.ravel() + 1
-    for rows in (piece.points, piece.knots, piece.weave, piece.hinges):
-        rows.bytes[:] = bytes(len(rows.bytes))
+    for span in (piece.points, piece.knots, piece.weave, piece.hinges):
+        span.bytes[:] = bytes(len(span.bytes))
     points = turned_by(pose, cut.points)
     middle = points[len(points) // 2]
     piece.points.array[own, POSITION], piece.points.array[own, AREA] = (
@@ -148,7 +148,7 @@ class View:
     @property
     def masses(self) -> Floats:
         """By point."""
-        return self._points[:, AREA].astype(float) * self.params.density
+        return np.asarray(self._points[:, AREA].astype(float) * self.params.density)
 
     @property
     def corners(self) -> Integers:

@@ -3,8 +3,8 @@
 import math
 
 from sim.cloth.piece import Piece, moving, own_points, piece_of, rows_in
-from sim.cloth.state import Cloths, Point, Proxy
-from sim.cloth.tearing import lose
+from sim.cloth.state import Cloths, Point, Proxy, Sheet
+from sim.cloth.tearing import lose, strains_of
 from sim.dynamics.schedule import schedule_of
 from sim.geometry.bounds import contains, union
 from sim.jit import WIDTH, Lanes, inline, kernel, maximum, push, reserve, subroutine
@@ -42,19 +42,19 @@ def carry_cloth(world: World, cloths: Cloths) -> None:
 
 
 @inline
-def _borne(proxy: Proxy, dt: float) -> float:
+def _share_of_fall(proxy: Proxy, change: Vec3, dt: float) -> float:
     weight = dot(proxy.fall, proxy.fall) * dt
-    return clamp(-dot(proxy.kick, proxy.fall) / weight, 0.0, 1.0) if weight > 0.0 else 0.0
+    return clamp(dot(change, proxy.fall) / weight, 0.0, 1.0) if weight > 0.0 else 0.0
 
 
 @inline
-def _first_push(world: World, proxy: Proxy) -> tuple[Vec3, Vec3]:
+def _first_push(world: World, sheet: Sheet, proxy: Proxy) -> tuple[Vec3, Vec3]:
     """Return the motion with which the solver moves a body as far as the cloth moved its proxy.
 
-    In a step the solver lets a body fall further than the proxy does, which is made up for.
+    With fewer substeps the solver lets a body fall further than the proxy, which is made up for.
     """
-    lag = 0.5 / schedule_of(world.settings.solver, world.dt).substeps
-    lift = proxy.fall * (-lag * world.dt * _borne(proxy, world.dt))
+    lag = 0.5 / schedule_of(world.settings.solver, world.dt).substeps - 0.5 / sheet.substeps
+    lift = proxy.fall * (-lag * world.dt * _share_of_fall(proxy, -proxy.kick, world.dt))
     return proxy.shift * (1.0 / world.dt) + lift, proxy.turn * (1.0 / world.dt)
 
 
@@ -66,25 +66,36 @@ def _speed_up(body: Body, velocity: Vec3, spin: Vec3) -> None:
 
 @kernel
 def push_from_cloth(world: World, cloths: Cloths) -> None:
-    """Give each body the first part of what the cloths did to it, and note what each bore."""
+    """Give each body the first part of what the cloths did to it."""
+    for row in range(len(cloths.sheets)):
+        proxies = rows_in(cloths.proxies, cloths.work[row].proxies)
+        for i in range(len(proxies)):
+            if proxies[i].inverse_mass > 0.0:
+                velocity, spin = _first_push(world, cloths.sheets[row], proxies[i])
+                _speed_up(world.bodies[proxies[i].body], velocity, spin)
+    for i in range(len(cloths.proxies)):
+        cloths.proxies[i].launch = world.bodies[cloths.proxies[i].body].velocity
+
+
+@inline
+def _note_loads(world: World, cloths: Cloths) -> None:
     reserve(cloths.loads, len(cloths.proxies))
     cloths.loads.count = 0
     for row in range(len(cloths.sheets)):
         proxies = rows_in(cloths.proxies, cloths.work[row].proxies)
         for i in range(len(proxies)):
             proxy, body = proxies[i], world.bodies[proxies[i].body]
-            if proxy.inverse_mass > 0.0:
-                velocity, spin = _first_push(world, proxy)
-                _speed_up(body, velocity, spin)
-            if _borne(proxy, world.dt) > 0.0:
+            if proxy.kick != ZERO:
                 load = cloths.loads[push(cloths.loads)]
                 load.cloth, load.actor = cloths.sheets[row].id, body.id
-                load.share = _borne(proxy, world.dt)
+                load.unheld = _share_of_fall(proxy, body.velocity - proxy.launch, world.dt)
+                load.borne = _share_of_fall(proxy, -proxy.kick, world.dt)
 
 
 @kernel
 def settle_cloth(world: World, cloths: Cloths) -> None:
     """Give each body the rest of its momentum, drop what is out of bounds, and go to sleep."""
+    _note_loads(world, cloths)
     for row in range(len(cloths.sheets)):
         piece = piece_of(cloths, row)
         sheet, carrier = piece.sheet, world.bodies[piece.sheet.carrier]
@@ -96,7 +107,7 @@ def settle_cloth(world: World, cloths: Cloths) -> None:
             proxy, body = proxies[i], world.bodies[proxies[i].body]
             is_in_company |= body.slot != 0
             if proxy.inverse_mass > 0.0:
-                velocity, spin = _first_push(world, proxy)
+                velocity, spin = _first_push(world, sheet, proxy)
                 _speed_up(body, proxy.kick - velocity, proxy.twist - spin)
         survey(piece)
         is_calm = sheet.speed < piece.params.sleep_speed
@@ -128,9 +139,8 @@ def survey(piece: Piece) -> None:
             lose(piece, i)
     strains = Lanes(0.0)
     for row in range(len(piece.weave)):
-        strains = maximum(
-            maximum(piece.weave[row].warp_strain, piece.weave[row].weft_strain), strains
-        )
+        warp, weft = strains_of(piece, piece.weave[row])
+        strains = maximum(maximum(warp, weft), strains)
     sheet.bounds, sheet.speed, sheet.strain = bounds, math.sqrt(fastest), 0.0
     for lane in range(WIDTH):
         sheet.strain = maximum(strains[lane], sheet.strain)

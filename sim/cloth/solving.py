@@ -16,7 +16,8 @@ from sim.cloth.piece import Piece, own_points, piece_of, rows_in
 from sim.cloth.proxies import advance_proxies
 from sim.cloth.state import Cloths, Hold, Proxy
 from sim.cloth.tearing import tear
-from sim.cloth.touching import solve_contacts, solve_holds
+from sim.cloth.touching import solve_contacts
+from sim.cloth.holding import solve_holds, weigh_down
 from sim.jit import Crew, Span, clear, inline, kernel, part_of, resize, share_out, subroutine
 from sim.maths.vector import ZERO, Vec3
 from sim.state.world import World
@@ -59,7 +60,7 @@ def _step(world: World, cloths: Cloths, row: int) -> None:
     for i in range(len(piece.points)):
         clear(cloths.breezes, i)
     around = Surroundings(cloths.lanes, cloths.breezes, sheet.gravity, ZERO, 0.0)
-    _prepare_elements(cloths, piece, substep)
+    has_torn = False
     for done in range(sheet.substeps):
         if done % stride == 0 or params.pressure > 0.0:  # Pressure on stale normals would swing.
             drift = _drift_of(piece, holds, proxies) if done % stride == 0 else around.drift
@@ -71,6 +72,9 @@ def _step(world: World, cloths: Cloths, row: int) -> None:
         past = substep if done else 0.0
         share_out(crew, advance, (piece, around, past, substep), blocks_of(piece), _GRAIN * 4)
         advance_proxies(proxies, around.drift, params.damping, past, substep)
+        weigh_down(piece, holds, proxies)
+        if done == 0 or has_torn:
+            _prepare_elements(cloths, piece, substep)
         _solve_elements(crew, cloths, piece, substep)
         if params.self_collision:
             if done % stride == 0:
@@ -82,8 +86,7 @@ def _step(world: World, cloths: Cloths, row: int) -> None:
             world, piece, contacts, proxies, cloths.measure_code, substep
         )
         solve_holds(piece, holds, proxies, substep)
-        if params.tear_strain > 0.0 and tear(piece):
-            _prepare_elements(cloths, piece, substep)
+        has_torn = params.tear_strain > 0.0 and tear(piece, cloths.gains)
     share_out(crew, advance, (piece, around, substep, 0.0), blocks_of(piece), _GRAIN * 4)
     advance_proxies(proxies, around.drift, params.damping, substep, 0.0)
 

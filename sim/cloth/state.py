@@ -62,9 +62,6 @@ class Weave(Record):
     warp_length: Lanes
     weft_length: Lanes
     skew: Lanes
-    # As last solved.
-    warp_strain: Lanes
-    weft_strain: Lanes
     frailty: Lanes  # 1, or 0 once it is a scrap that cannot tear further.
 
 
@@ -76,6 +73,7 @@ class Gains(Record):
     weft: Lanes
     skew: Lanes
     coupling: Lanes  # How far an impulse along one thread moves the other.
+    strain: Lanes  # Of the tauter thread as it was last solved, which is only roughly so.
 
 
 class Hinges(Record):
@@ -150,9 +148,10 @@ class Sheet(Record):
 
 
 class Load(Record):
-    """The share of a body's weight that a cloth bore in the last step."""
+    """What became of a body's weight in the last step, as in its ``Proxy``."""
 
-    share: float
+    unheld: float
+    borne: float
     cloth: int
     actor: int
 
@@ -172,8 +171,10 @@ class Proxy(Record):
     spin: Vec3
     inverse_mass: float
     inverse_inertia: Symmetric
-    borne: float  # The rest of its weight is taken to be on something else.
     fall: Vec3
+    unheld: float  # The share of its weight that no contact, joint or wheel bore in the last step,
+    borne: float  # and the share that this cloth did.
+    launch: Vec3  # The body's velocity as the solver gets it.
     kick: Vec3  # What the cloth has added to its velocity and its spin,
     twist: Vec3
     shift: Vec3  # and how far those have moved and turned it.
@@ -211,6 +212,8 @@ class Hold(Record):
     """A tack on a body or the world, for this step."""
 
     arm: Vec3  # From the centre of mass, in the proxy's frame.
+    velocity: Vec3  # These two are its point's own, while that is weighed down.
+    inverse_mass: float
     point: Int32
     proxy: Int32
 

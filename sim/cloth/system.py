@@ -96,7 +96,7 @@ class ClothSystem(MemberSystem):
         cloths, cut = self.root, cut_of(making.geometry)
         _require_fit(cut, making.params)
         if (count := len(cloths.corners) // 3 + len(cut.triangles)) > MAX_SCENE_TRIANGLES:
-            reason = f"the cloths have {count:,} triangles in all, and the limit is {MAX_SCENE_TRIANGLES:,}"
+            reason = f"cloths have {count:,} triangles in all; the limit is {MAX_SCENE_TRIANGLES:,}"
             raise ParameterError("geometry", reason)
         holders, pose = _holders_of(cut, making), actors.transform(making.position, making.rotation)
         pinned = np.flatnonzero(holders != NONE)

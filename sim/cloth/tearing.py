@@ -4,21 +4,46 @@ A split only takes corners from a point, so the elements keep their number and t
 """
 
 from sim.cloth.piece import Piece
-from sim.cloth.state import IDLE, NONE, Point, Rows, Weave
-from sim.jit import WIDTH, bits_of, inline, lowest_bit, maximum, subroutine, with_lane
-from sim.maths.vector import ZERO, Vec3, dot
+from sim.cloth.state import IDLE, NONE, Gains, Point, Rows, Weave
+from sim.jit import (
+    WIDTH,
+    Lanes,
+    Span,
+    bits_of,
+    gather,
+    inline,
+    lowest_bit,
+    maximum,
+    subroutine,
+    with_lane,
+)
+from sim.maths.vector import ZERO, Vec3, dot, length
+
+_SUSPECT = 0.5  # The share of the limit from which a strain that is roughly known is measured.
+
+
+@inline
+def strains_of(piece: Piece, it: Weave) -> tuple[Lanes, Lanes]:
+    """Return the stretch of the warp and of the weft of eight triangles."""
+    a = gather(piece.points, it.first, 0).position
+    ab = gather(piece.points, it.second, 0).position - a
+    ac = gather(piece.points, it.third, 0).position - a
+    warp, weft = ab * it.warp[0] + ac * it.warp[1], ab * it.weft[0] + ac * it.weft[1]
+    return length(warp) - it.warp_length, length(weft) - it.weft_length
 
 
 @subroutine
-def tear(piece: Piece) -> bool:
+def tear(piece: Piece, gains: Span[Gains]) -> bool:
     """Break the tautest thread if it is past its limit, and tell whether a point has split.
 
     With one break in a substep, the load has time to gather at the tip of the tear.
     """
     worst, strain = NONE, piece.params.tear_strain
     for row in range(len(piece.weave)):
-        it = piece.weave[row]
-        strains = maximum(it.warp_strain, it.weft_strain) * it.frailty
+        if not bits_of(gains[row].strain > _SUSPECT * strain):
+            continue
+        warp, weft = strains_of(piece, piece.weave[row])
+        strains = maximum(warp, weft) * piece.weave[row].frailty
         over = bits_of(strains > strain)
         while over:
             lane, over = lowest_bit(over), over & (over - 1)
@@ -45,7 +70,8 @@ def _after(corner: int, places: int) -> int:
 @subroutine
 def _break_thread(piece: Piece, it: Weave, lane: int) -> bool:
     """Split a corner across the thread, or else free the triangle at one. Tell if it could."""
-    weights = it.warp if it.warp_strain[lane] > it.weft_strain[lane] else it.weft
+    warp, weft = strains_of(piece, it)
+    weights = it.warp if warp[lane] > weft[lane] else it.weft
     first, b, c = 3 * it.triangles[lane], weights[0][lane], weights[1][lane]
     corner = _position(piece, first)
     thread = (_position(piece, first + 1) - corner) * b + (_position(piece, first + 2) - corner) * c

@@ -1,4 +1,4 @@
-"""Contacts and pins, which act on a cloth's points and on the proxies of bodies alike."""
+"""Contacts, which act on a cloth's points and on the proxies of bodies alike."""
 
 from sim.cloth.eights import (
     limited,
@@ -36,7 +36,6 @@ from sim.state.world import World
 MESH_SIGHT = 0.2  # m beyond the thickness and a substep's travel, that a mesh is searched.
 SLACK = 0.25  # Thicknesses that a point may slide on one plane.
 _PUSH_SPEED = 1.0  # m/s, the fastest that an overlap is pushed apart.
-_PIN_TIME = 0.01  # s in which a pin makes up for where its body went unforeseen.
 
 
 @subroutine
@@ -130,26 +129,3 @@ def set_plane(it: Contacts, lane: int, anchor: Vec3, sounding: Sounding, slack: 
 def _mobilities(proxy: Proxy, arm: Vec3[Lanes], direction: Vec3[Lanes]) -> Lanes:
     lever, (diagonal, mixed) = cross(arm, direction), proxy.inverse_inertia
     return dot(lever, Symmetric(wide(diagonal), wide(mixed)) @ lever) + proxy.inverse_mass
-
-
-@subroutine
-def solve_holds(piece: Piece, holds: Span[Hold], proxies: Span[Proxy], substep: float) -> None:
-    """Have each pinned point move with its anchor."""
-    limit, rate = piece.params.max_speed, 1.0 / maximum(substep, _PIN_TIME)
-    for i in range(len(holds)):
-        hold = holds[i]
-        point, proxy = piece.points[hold.point], proxies[hold.proxy]
-        arm, point = proxy.axes @ hold.arm, moving(point, capped(point.velocity, limit))
-        closing = (proxy.pose.position + arm - point.position) * rate
-        wanted = proxy.velocity + cross(proxy.spin, arm) + capped(closing, limit)
-        change = wanted - point.velocity
-        square = dot(change, change)
-        if point.inverse_mass == 0.0:
-            piece.points[hold.point] = moving(point, wanted)
-        elif square > TINY:
-            pull = along(proxy.axes, change)
-            lever = cross(hold.arm, pull)
-            turning = dot(lever, proxy.inverse_inertia @ lever) / square
-            mass = 1.0 / (point.inverse_mass + proxy.inverse_mass + turning)
-            piece.points[hold.point] = pushed(point, change * mass)
-            strike(proxy, pull * -mass, lever * -mass)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from sandbox.documents.cast import turn_of
+from sandbox.documents.patterns import turn_of
 from sandbox.documents.scene_file import load_scene
 from sandbox.documents.vehicle_file import load_vehicle
 from sandbox.timeline.live import Live
