@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import sim
 from sandbox.documents.cast import cast_of
+from sandbox.documents.member import within
 from sandbox.documents.scene_file import SceneDocument
 from sandbox.documents.systems import systems_in
 from sim.geometry.custom import UnknownKernelError, outline_of, registered
@@ -33,8 +34,9 @@ def check_names(scene: SceneDocument) -> None:
     for i, gate in enumerate(scene.circuit.gates if scene.circuit else ()):
         if gate not in triggers:
             raise sim.ParameterError(f"circuit.gates.{i}", unknown_name(gate, triggers, "trigger"))
-    if [it.load() for it in systems_in(scene)] or scene.joints:
-        cast_of(scene)
+    for member in cast_of(scene).members if systems_in(scene) or scene.joints else ():
+        with within(member.system.section, member.place):
+            member.system.load().require_buildable(member.making)
 
 
 @contextlib.contextmanager

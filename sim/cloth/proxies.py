@@ -1,9 +1,9 @@
 """Moves the bodies that a cloth meets through its substeps, so that each acts on the other."""
 
 from sim.cloth.state import Proxy, Sheet
-from sim.jit import Span, inline, minimum, subroutine
+from sim.jit import Span, inline, minimum, sqrt, subroutine
 from sim.maths.rotation import NO_TURN, Transform, axes_of, tensor_along, turned
-from sim.maths.vector import ZERO, Vec3
+from sim.maths.vector import ZERO, Vec3, capped, length
 from sim.state.bodies import Body
 
 
@@ -13,7 +13,8 @@ def copy_body(proxy: Proxy, body: Body, sheet: Sheet) -> None:
     proxy.start, proxy.moves = body.pose.position - sheet.origin, body.slot != 0
     proxy.pose, proxy.axes = Transform(proxy.start, NO_TURN), axes_of(NO_TURN)
     if proxy.moves:
-        proxy.velocity, proxy.spin = body.velocity, body.spin
+        proxy.velocity = proxy.own_velocity = body.velocity
+        proxy.spin = proxy.own_spin = body.spin
     if proxy.moves and body.motion == "dynamic":
         proxy.inverse_mass, proxy.fall = body.inverse_mass, sheet.gravity * body.gravity_scale
         proxy.inverse_inertia = tensor_along(axes_of(body.pose.rotation), body.inverse_inertia)
@@ -28,6 +29,18 @@ def strike(proxy: Proxy, impulse: Vec3, moment: Vec3) -> None:
     proxy.kick, proxy.twist = proxy.kick + kick, proxy.twist + twist
 
 
+@inline
+def _steady(proxy: Proxy, time: float) -> None:
+    """Have whatever else holds a body resist the cloth, by up to the weight that it holds.
+
+    A crate would otherwise sink under a sheet in every step, and the sheet would never rest.
+    """
+    grip = (1.0 - proxy.unheld) * length(proxy.fall) * time
+    per_radius = sqrt(max(proxy.inverse_inertia.diagonal) / proxy.inverse_mass)
+    proxy.velocity -= capped(proxy.velocity - proxy.own_velocity, grip)
+    proxy.spin -= capped(proxy.spin - proxy.own_spin, grip * per_radius)
+
+
 @subroutine
 def advance_proxies(
     proxies: Span[Proxy], drift: Vec3, damping: float, past: float, coming: float
@@ -40,6 +53,8 @@ def advance_proxies(
         proxy = proxies[i]
         if not proxy.moves:
             continue
+        if proxy.inverse_mass > 0.0:
+            _steady(proxy, past)
         position, rotation = proxy.pose
         if proxy.spin != ZERO:
             rotation = turned(rotation, proxy.spin * past)

@@ -15,6 +15,7 @@ from sim.state.bodies import Body, Bounds
 from sim.state.world import World
 
 _JUMP = 1e-3  # m, or about radians. An actor that is this far from where it was has been put there.
+_FREE = 0.9  # The least share of its weight with which a body falls that nothing else holds.
 _STRAY = 2.0  # m that a cloth goes from its origin before that is moved.
 
 
@@ -53,6 +54,8 @@ def _first_push(world: World, sheet: Sheet, proxy: Proxy) -> tuple[Vec3, Vec3]:
 
     With fewer substeps the solver lets a body fall further than the proxy, which is made up for.
     """
+    if proxy.unheld < _FREE and length(proxy.kick) < length(proxy.fall) * world.dt:
+        return proxy.kick, proxy.twist  # Whatever holds the body can take it all.
     lag = 0.5 / schedule_of(world.settings.solver, world.dt).substeps - 0.5 / sheet.substeps
     lift = proxy.fall * (-lag * world.dt * _share_of_fall(proxy, -proxy.kick, world.dt))
     return proxy.shift * (1.0 / world.dt) + lift, proxy.turn * (1.0 / world.dt)

@@ -4,6 +4,7 @@ import math
 
 from sim.cloth.elements import find_gains, find_springs, solve_angles, solve_springs, solve_weave
 from sim.cloth.folding import PAIRS_PER_POINT, find_pairs, solve_pairs
+from sim.cloth.holding import solve_holds, weigh_down
 from sim.cloth.motion import (
     Surroundings,
     advance,
@@ -17,7 +18,6 @@ from sim.cloth.proxies import advance_proxies
 from sim.cloth.state import Cloths, Hold, Proxy
 from sim.cloth.tearing import tear
 from sim.cloth.touching import solve_contacts
-from sim.cloth.holding import solve_holds, weigh_down
 from sim.jit import Crew, Span, clear, inline, kernel, part_of, resize, share_out, subroutine
 from sim.maths.vector import ZERO, Vec3
 from sim.state.world import World

@@ -169,6 +169,8 @@ class Proxy(Record):
     offset: Vec3  # Where the frame's origin is now.
     velocity: Vec3
     spin: Vec3
+    own_velocity: Vec3  # As the step began.
+    own_spin: Vec3
     inverse_mass: float
     inverse_inertia: Symmetric
     fall: Vec3

@@ -92,6 +92,11 @@ class ClothSystem(MemberSystem):
         body = self.core.world.bodies[self.core.row_of(actor)] if actor else None
         return body.pose * body.actor_frame if body else IDENTITY
 
+    @staticmethod
+    def require_buildable(making: AddCloth) -> None:
+        _require_fit(cut := cut_of(making.geometry), making.params)
+        _holders_of(cut, making)
+
     def build(self, member: int, making: AddCloth) -> None:
         cloths, cut = self.root, cut_of(making.geometry)
         _require_fit(cut, making.params)

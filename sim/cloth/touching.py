@@ -12,7 +12,7 @@ from sim.cloth.eights import (
 )
 from sim.cloth.piece import TINY, Piece, moving, pushed
 from sim.cloth.proxies import strike
-from sim.cloth.state import Contacts, Hold, Proxy, Sounding
+from sim.cloth.state import Contacts, Proxy, Sounding
 from sim.jit import (
     Lanes,
     Span,
@@ -29,8 +29,8 @@ from sim.jit import (
     where,
     with_lane,
 )
-from sim.maths.rotation import Symmetric, along
-from sim.maths.vector import Vec3, capped, cross, dot, flattened, length
+from sim.maths.rotation import Symmetric
+from sim.maths.vector import Vec3, cross, dot, flattened, length
 from sim.state.world import World
 
 MESH_SIGHT = 0.2  # m beyond the thickness and a substep's travel, that a mesh is searched.

@@ -36,6 +36,10 @@ class MemberSystem(System):
         super().__init__(core)
         self.members: dict[int, Any] = {}  # By id: the edit that made it, as it is now tuned.
 
+    @staticmethod
+    def require_buildable(making: Any) -> None:
+        """Raise the ParameterError that ``build`` would in any scene, while a file is known."""
+
     def add(self, making: AddMember) -> int:
         """Create a member, and return its id."""
         self.build(self.core.world.last_id + 1, making)

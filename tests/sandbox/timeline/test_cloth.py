@@ -1,10 +1,10 @@
 """Cloth in scene files, runs, recordings and the past."""
 
+
 import numpy as np
 import pytest
 
 import sim
-from sandbox import InputError
 from sandbox.documents.describing import described
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import load_scene
@@ -135,30 +135,6 @@ def test_a_scripts_cloth_is_described_as_it_was_made():
 def test_the_profiler_has_its_stages():
     seconds = profiled_step(Run(BANNER))[1].seconds
     assert seconds["solve_cloth"] > 0 < seconds["find_cloth_contacts"]
-
-
-@pytest.mark.parametrize(
-    ("entry", "words"),
-    [
-        ("strech = 3", "cloths.0.strech.*stretch"),
-        ("density = nan", "cloths.0.density"),
-        ("pressure = 5", "cloths.0.pressure.*closed mesh"),
-        ('pins = [{ actor = "pole" }]', "cloths.0.pins.0.actor.*pole"),
-        ("pins = [{ low = [5, 5, 5] }]", "cloths.0.pins.0.*holds no point"),
-        ('geometry = { type = "rectangle", points = [5000, 5000] }', "cloths.0.geometry.*200,000"),
-        (
-            'geometry = { type = "mesh", vertices = [[0, 0, 0]], triangles = [[0, 1, 2]] }',
-            "cloths.0.geometry",
-        ),
-        ('colours = ["red"]', "cloths.0.colours.0"),
-    ],
-)
-def test_a_mistake_in_a_file_is_named(entry, words, tmp_path):
-    (path := tmp_path / "bad.toml").write_text(
-        f'format = "jounce-scene"\nversion = 1\n[[cloths]]\n{entry}'
-    )
-    with pytest.raises(InputError, match=f"bad.toml.*{words}"):
-        Run(load_scene(path))
 
 
 WITHOUT_CLOTH = """

@@ -154,6 +154,16 @@ def test_a_crate_sleeps_in_a_hammock_and_falls_once_that_is_gone():
     assert crate.position.y < -0.5
 
 
+@pytest.mark.parametrize("solver", ["tgs", "pgs"])
+def test_a_heavy_sheet_and_the_light_crate_under_it_come_to_rest(solver):
+    scene = scene_with_ground(solver)
+    crate = scene.add_dynamic(sim.Box((0.3, 0.3, 0.3)), position=(0, 0.3, 0), mass=2)
+    sheet = f.sheet(scene, 0.7, 1, 21, density=1, thickness=0.03, damping=4)
+    scene.step(DT, 300)
+    assert not (sheet.read()["awake"] or crate.awake)
+    assert crate.position == pytest.approx((0, 0.3, 0), abs=0.005)
+
+
 def test_a_flag_follows_its_pole_is_put_elsewhere_with_it_and_outlives_it():
     scene = sim.Scene()
     pole = scene.add_kinematic(sim.Capsule(0.02, 1), position=(-0.55, 0, 0))

@@ -20,11 +20,11 @@ def loaded_strip(share):
     return strip, weight
 
 
-def test_a_strip_parts_under_a_load_past_its_strength_and_not_under_less():
-    strip, weight = loaded_strip(0.8)
+def test_a_strip_parts_under_the_load_that_is_its_strength_and_not_under_much_less():
+    strip, weight = loaded_strip(0.7)
     assert (strip.read()["splits"], f.pieces_in(strip)) == (0, 1)
-    assert strip.read()["strain"] == pytest.approx(0.08, rel=0.15)
-    strip, weight = loaded_strip(1.2)
+    assert 0.07 < strip.read()["strain"] < 0.1
+    strip, weight = loaded_strip(1.0)
     assert f.pieces_in(strip) >= 2 and weight.position.y < -4
     assert strip.masses.sum() == pytest.approx(0.2 * f.WIDTH * f.LENGTH, rel=1e-6)
 
