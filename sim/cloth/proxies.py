@@ -68,3 +68,4 @@ def advance_proxies(
             kick, twist = (drift - proxy.velocity) * slowing, proxy.spin * -slowing
             proxy.velocity, proxy.spin = proxy.velocity + kick, proxy.spin + twist
             proxy.kick, proxy.twist = proxy.kick + kick, proxy.twist + twist
+            proxy.slowing += kick

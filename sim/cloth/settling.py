@@ -92,7 +92,7 @@ def _note_loads(world: World, cloths: Cloths) -> None:
                 load = cloths.loads[push(cloths.loads)]
                 load.cloth, load.actor = cloths.sheets[row].id, body.id
                 load.unheld = _share_of_fall(proxy, body.velocity - proxy.launch, world.dt)
-                load.borne = _share_of_fall(proxy, -proxy.kick, world.dt)
+                load.borne = _share_of_fall(proxy, proxy.slowing - proxy.kick, world.dt)
 
 
 @kernel

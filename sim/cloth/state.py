@@ -176,6 +176,7 @@ class Proxy(Record):
     fall: Vec3
     unheld: float  # The share of its weight that no contact, joint or wheel bore in the last step,
     borne: float  # and the share that this cloth did.
+    slowing: Vec3  # The part of ``kick`` that is damping, which bears nothing.
     launch: Vec3  # The body's velocity as the solver gets it.
     kick: Vec3  # What the cloth has added to its velocity and its spin,
     twist: Vec3
