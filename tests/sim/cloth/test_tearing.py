@@ -16,7 +16,9 @@ def loaded_strip(share):
     strip = f.strip(
         scene, 1 / 16, [f.below(-1, weight.id)], stretch=2000, tear_strain=0.1, damping=15
     )
-    scene.step(DT, 150)
+    for step in range(1, 151):
+        scene.configure("gravity", (0, -G * min(step / 90, 1), 0))
+        scene.step(DT)
     return strip, weight
 
 
