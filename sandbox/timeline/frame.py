@@ -102,6 +102,11 @@ class Frame:
         return getattr(self, name) if name in TABLES else self.extras.get(name, _NO_ROWS)
 
     @property
+    def loads(self) -> dict[str, Readings]:
+        """The tables such as ``cloth_loads``, with an ``actor`` and a ``force`` in each row."""
+        return {name: it for name, it in self.extras.items() if name.endswith("_loads")}
+
+    @property
     def size(self) -> int:
         """The bytes in its tables."""
         tables = *(getattr(self, name) for name in TABLES), *self.trees, *self.extras.values()

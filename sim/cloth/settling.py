@@ -91,6 +91,7 @@ def _note_loads(world: World, cloths: Cloths) -> None:
             if proxy.kick != ZERO:
                 load = cloths.loads[push(cloths.loads)]
                 load.cloth, load.actor = cloths.sheets[row].id, body.id
+                load.force = proxy.kick * (1.0 / (proxy.inverse_mass * world.dt))
                 load.unheld = _share_of_fall(proxy, body.velocity - proxy.launch, world.dt)
                 load.borne = _share_of_fall(proxy, proxy.slowing - proxy.kick, world.dt)
 

@@ -148,12 +148,13 @@ class Sheet(Record):
 
 
 class Load(Record):
-    """What became of a body's weight in the last step, as in its ``Proxy``."""
+    """What a cloth did to a body in the last step."""
 
-    unheld: float
+    cloth: Annotated[int, about("", "The id of the cloth.")]
+    actor: Annotated[int, about("", "The id of the actor or the vehicle.")]
+    force: Annotated[Vec3, about("N", "Of its contacts and its pins together.")]
+    unheld: float  # These two are as in a ``Proxy``.
     borne: float
-    cloth: int
-    actor: int
 
 
 class Proxy(Record):

@@ -25,7 +25,7 @@ from sim.cloth.rows import (
 )
 from sim.cloth.settling import carry_cloth, push_from_cloth, settle_cloth
 from sim.cloth.solving import solve_cloth
-from sim.cloth.state import NONE, Cloths, Run, Sheet, Sounding
+from sim.cloth.state import NONE, Cloths, Load, Run, Sheet, Sounding
 from sim.cloth.surfaces import measure
 from sim.cloth.tearing import lose
 from sim.geometry.bounds import overlap, padded
@@ -51,6 +51,7 @@ class ClothSystem(MemberSystem):
         "cloths": channels_of(Sheet),
         "cloth_points": channels_of(PointReport),
         "cloth_corners": channels_of(CornerReport),
+        "cloth_loads": channels_of(Load),
     }
     root: Cloths
 
@@ -204,6 +205,8 @@ class ClothSystem(MemberSystem):
     def forget_actor(self, actor: int) -> None:
         sheets, tacks = self.root.sheets.array, self.root.tacks.array
         tacks["body"][tacks["actor"] == actor] = NONE
+        for row in np.flatnonzero(self.root.loads.array["actor"] == actor)[::-1].tolist():
+            self.root.loads.delete(row)
         sheets["carrier"][sheets["carrier"] == self.core.row_of(actor)] = 0
 
     def readings(self) -> dict[str, npt.NDArray[Any]]:
@@ -212,6 +215,7 @@ class ClothSystem(MemberSystem):
         changed = (int(it["id"]) for it in sheets if it["splits"] or it["lost"])
         return {
             "cloths": sheets,
+            "cloth_loads": read_floats(self.root.loads, Load),
             "cloth_points": _table([it.positions for it in views.values()], _POINT_ROW),
             "cloth_corners": _table(
                 [self._changed_corners(views[it], it) for it in changed], _CORNER_ROW

@@ -221,6 +221,9 @@ def _on_body(it: CarClip, way: Numbers) -> dict[str, Numbers]:
         if len(contacts := frame.contacts):
             signs = (contacts["first"] == it.id) * 1.0 - (contacts["second"] == it.id)
             forces["contact"][at] = (signs * contacts["force"]) @ contacts["normal"]
+        for name, loads in frame.loads.items():
+            pushes = forces.setdefault(name.removesuffix("_loads"), np.zeros_like(velocity))
+            pushes[at] = (loads["actor"] == it.id) @ loads["force"]
         if sides.any():
             joints = frame.joints[frame.rows(clip.roster.joint_ids, "joints")]
             forces["the pull of joints"][at] = (sides * (1.0 - joints["broken"])) @ joints["force"]

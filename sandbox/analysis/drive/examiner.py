@@ -79,7 +79,8 @@ class Examiner:
             return frame
         ids, contacts = [it.id for it in self.vehicles], frame.contacts
         own = np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)
-        return dataclasses.replace(frame, actors=frame.actors[:0].copy(), contacts=contacts[own])
+        none = frame.actors[:0].copy()
+        return dataclasses.replace(frame, actors=none, contacts=contacts[own], extras=frame.loads)
 
     @np.errstate(all="ignore")
     def _examine_vehicles(self) -> None:

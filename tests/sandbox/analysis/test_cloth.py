@@ -6,10 +6,13 @@ from msgspec.structs import replace
 
 import sim
 from sandbox.analysis.doctor.fixes import assignments_of
+from sandbox.analysis.drive.findings import drive_findings
+from sandbox.timeline.live import Live
+from tests.sandbox.timeline.drives import drive
 from sandbox.documents.cast import cast_of
 from sandbox.documents.cloth import ClothEntry, ClothPin
 from sandbox.documents.overrides import overridden
-from sandbox.documents.scene_file import SceneDocument
+from sandbox.documents.scene_file import SceneDocument, load_scene
 from sandbox.timeline.run import Run
 from sim.cloth import Rectangle, cloth_of
 from tests.sandbox.analysis.test_doctor import scene_findings
@@ -79,3 +82,17 @@ def test_substeps_that_do_not_fit_make_it_judder_until_they_do():
 def test_an_uneven_mesh_is_softer_than_an_even_one():
     even, uneven = (softness(hung(geometry=f.graded_strip(it, 48)))[-1] for it in (1, 30))
     assert even < 1.05 < 1.15 < uneven
+
+
+def test_a_crate_that_bounces_in_a_hammock_gains_nothing_from_nowhere():
+    drive(live := Live(Run(load_scene("drape"))), 90)
+    assert max(live.frame(it).actors["velocity"][-1, 1] for it in range(90)) > 1.5
+    assert drive_findings(live) == []
+
+
+def test_a_hammock_bears_the_weight_of_its_crate():
+    run = Run(overridden(load_scene("drape"), "cloths.1.sleep_speed=0"))
+    run.advance(400)
+    loads = run.frame().table("cloth_loads")
+    (load,) = loads[loads["cloth"] == run.cast.members[1].id]
+    assert load["force"] == pytest.approx([0, 8 * 9.81, 0], abs=1)

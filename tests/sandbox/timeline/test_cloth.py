@@ -77,7 +77,7 @@ def test_a_recording_has_every_point_and_tear_and_verifies(tmp_path):
         assert stored.tuning == seen.tuning and bool(len(seen.table("cloth_corners"))) == (
             step == 150
         )
-        for name in "cloths", "cloth_points", "cloth_corners":
+        for name in "cloths", "cloth_points", "cloth_corners", "cloth_loads":
             assert np.array_equal(
                 stored.table(name).view(float), seen.table(name).view(float).astype("f4")
             )
