@@ -7,15 +7,15 @@ from msgspec.structs import replace
 import sim
 from sandbox.analysis.doctor.fixes import assignments_of
 from sandbox.analysis.drive.findings import drive_findings
-from sandbox.timeline.live import Live
-from tests.sandbox.timeline.drives import drive
 from sandbox.documents.cast import cast_of
 from sandbox.documents.cloth import ClothEntry, ClothPin
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import SceneDocument, load_scene
+from sandbox.timeline.live import Live
 from sandbox.timeline.run import Run
 from sim.cloth import Rectangle, cloth_of
 from tests.sandbox.analysis.test_doctor import scene_findings
+from tests.sandbox.timeline.drives import drive
 from tests.sim.cloth import fabrics as f
 
 

@@ -1,6 +1,5 @@
 """Cloth in scene files, runs, recordings and the past."""
 
-
 import numpy as np
 import pytest
 

@@ -1,10 +1,10 @@
 import dataclasses
 import json
 import re
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from types import SimpleNamespace
 from typing import get_args
 
 import jsonschema
@@ -15,7 +15,8 @@ from mcap.reader import NonSeekingReader, make_reader
 import sim
 from sandbox import InputError
 from sandbox.documents.scene_file import Prop, SceneDocument, load_scene
-from sandbox.timeline import handwork, recording_format, scripts, stored_frames, stored_values
+from sandbox.documents.systems import SYSTEMS
+from sandbox.timeline import handwork, recording_format, scripts, stored_values
 from sandbox.timeline.frame import TABLES, Tuning
 from sandbox.timeline.live import Live
 from sandbox.timeline.recorder import Recorder, RecordingWriter
@@ -206,9 +207,9 @@ def test_it_plays_in_a_release_with_other_channels_and_tables(recorded, tmp_path
     for it in [first, *middle]:
         rows[it.name] = seen.wheels[it.name]
     with monkeypatch.context() as patch:
-        patch.setattr(stored_frames, "TABLES", tables)
+        patch.setattr("sandbox.timeline.recorder.tables_with", lambda _: tables)
         with closing(RecordingWriter(tmp_path / "old.mcap", recorded[1].document)) as writer:
-            writer.add_frame(SimpleNamespace(**vars(seen) | {"wheels": rows, "ghosts": rows}))
+            writer.add_frame(dataclasses.replace(seen, wheels=rows, extras={"ghosts": rows}))
     frame = Recording(tmp_path / "old.mcap").frame(100)
     assert frame.wheels.dtype == seen.wheels.dtype and not len(frame.contacts)
     for it in [first, *middle]:
@@ -283,7 +284,12 @@ def test_a_replay_plays_in_real_time_between_frames_and_stops_at_its_end(recorde
 
 
 def test_a_recording_can_hold_every_public_edit():
-    public = [getattr(module, name) for module in (sim, sim.vehicle) for name in module.__all__]
+    packages = (
+        sim,
+        sim.vehicle,
+        *(sys.modules[it.making.__module__.rpartition(".")[0]] for it in SYSTEMS),
+    )
+    public = [getattr(module, name) for module in packages for name in module.__all__]
     public += [*vars(handwork).values(), *vars(scripts).values()]
     edits = {it for it in public if isinstance(it, type) and issubclass(it, sim.Edit)}
     assert edits - {sim.Edit} == set(get_args(AnyEdit))
