@@ -124,9 +124,11 @@ def _split(piece: Piece, torn: int, thread: Vec3, alone: bool) -> bool:
     knots[new].first_corner = knots[old].first_corner = NONE
     while corner != NONE:
         following = corners[corner].next
-        owner = new if _goes(piece, corner, torn, thread, alone) else old
-        corners[corner].point, corners[corner].next = owner, knots[owner].first_corner
-        knots[owner].first_corner, corner = corner, following
+        if corners[corner].point != IDLE:  # A triangle that is lost stays so.
+            owner = new if _goes(piece, corner, torn, thread, alone) else old
+            corners[corner].point, corners[corner].next = owner, knots[owner].first_corner
+            knots[owner].first_corner = corner
+        corner = following
     corner = knots[new].first_corner
     while corner != NONE:
         _rewire(piece, corner - corner % 3)

@@ -71,6 +71,17 @@ def test_a_point_that_is_put_out_of_bounds_is_lost_and_drags_nothing():
     assert np.delete(sheet.positions - before, 40, 0) == pytest.approx(0, abs=1e-4)
 
 
+def test_a_tear_beside_a_hole_brings_no_triangle_back():
+    scene, bounds = sim.Scene(), ValidBounds(high=(99, 9, 99))
+    sheet = f.sheet(scene, 0, pins=f.rim(), tear_strain=0.1, valid_bounds=bounds)
+    for point in range(108, 181, 6):
+        sheet.move_point(point, (0, 99, 0))
+    left = len(sheet.triangles)
+    scene.add_dynamic(sim.Sphere(0.3), position=(0, 0.5, 0), velocity=(0, -8, 0), mass=30)
+    scene.step(DT, 20)
+    assert sheet.read()["splits"] > 8 and len(sheet.triangles) == left
+
+
 def test_a_sheet_that_falls_out_of_bounds_is_lost_and_costs_no_more():
     scene = sim.Scene()
     sheet = f.sheet(scene, 0, points=9, valid_bounds=ValidBounds(low=(-5, -1, -5)))
