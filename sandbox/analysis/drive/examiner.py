@@ -17,7 +17,7 @@ from sandbox.analysis.drive.restlessness import chatter, creep
 from sandbox.analysis.drive.rollover import rollover
 from sandbox.analysis.drive.wheel_events import bottoming_out, lock_up, wheel_lift, wheelspin
 from sandbox.documents.cast import Cast, PlacedVehicle, row_of
-from sandbox.timeline.frame import TABLES, Frame, Tuning
+from sandbox.timeline.frame import Frame, Tuning
 
 MOST_FINDINGS = 500
 STRIDE = 1.0  # s of new frames in each clip.
@@ -79,7 +79,8 @@ class Examiner:
             return frame
         ids, contacts = [it.id for it in self.vehicles], frame.contacts
         own = np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)
-        return dataclasses.replace(frame, actors=frame.actors[:0].copy(), contacts=contacts[own])
+        none = frame.actors[:0].copy()
+        return dataclasses.replace(frame, actors=none, contacts=contacts[own], extras=frame.loads)
 
     @np.errstate(all="ignore")
     def _examine_vehicles(self) -> None:
@@ -179,7 +180,7 @@ def subject_of(finding: Finding) -> tuple[str, int]:
 
 def _room_for(frame: Frame) -> int:
     """Return how many frames like one may be kept."""
-    return max(int(MOST_BYTES // (2000 + sum(getattr(frame, it).nbytes for it in TABLES))), 8)
+    return max(int(MOST_BYTES // (2000 + frame.size)), 8)
 
 
 def _is_alike(one: Tuning, other: Tuning) -> bool:
