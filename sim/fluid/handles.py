@@ -1,0 +1,96 @@
+"""``Fluid``: a handle to one fluid of a Scene."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from sim.fluid.edits import (
+    AddFluid,
+    AddParticles,
+    Pour,
+    RemoveFluid,
+    RestartFluid,
+    TuneFluid,
+    system_with,
+)
+from sim.fluid.params import Block, FluidParams
+from sim.fluid.renewal import particles_of
+from sim.fluid.state import Packet, Particle, Tally
+from sim.jit import part_of
+from sim.parameters.channels import channels_of, read_channels
+from sim.parameters.validation import validated
+from sim.scene.handles import _Handle
+from sim.scene.scene import Scene
+
+FLUID_CHANNELS = channels_of(Tally)
+PARTICLE_CHANNELS = channels_of(Particle)
+PACKET_CHANNELS = channels_of(Packet)
+
+
+class Fluid(_Handle):
+    """A liquid or a spray, with its tuning and its particles."""
+
+    __slots__ = ()
+
+    @property
+    def params(self) -> FluidParams:
+        """Its parameters as they now stand."""
+        with self._gate as core:
+            return system_with(core, self.id).params[self.id]
+
+    def change(self, path: str, value: Any) -> None:
+        """Change a parameter, as in ``change("viscosity", 0.1)``."""
+        self._gate.apply(TuneFluid(self.id, path, value))
+
+    def pour(self, block: Block) -> None:
+        """Add a block of particles."""
+        self._gate.apply(Pour(self.id, block))
+
+    def add_particles(
+        self, positions: npt.ArrayLike, velocities: npt.ArrayLike = (), lifetime: float = 0.0
+    ) -> None:
+        """Add a particle for each row. Those in shapes or beyond the cap are left out."""
+        given = {"positions": positions, "velocities": velocities, "lifetime": lifetime}
+        self._gate.apply(validated({"fluid": self.id, **given}, AddParticles))
+
+    def restart(self) -> None:
+        """Replace its particles by those of its blocks."""
+        self._gate.apply(RestartFluid(self.id))
+
+    def remove(self) -> None:
+        """Remove it from the scene."""
+        self._gate.apply(RemoveFluid(self.id))
+
+    def read(self) -> Any:
+        """Return its channels by name, as in ``read()["particles"]``."""
+        with self._gate as core:
+            system = system_with(core, self.id)
+            return read_channels(part_of(system.root.tallies, system.index_of(self.id), 1), Tally)[0]
+
+    def read_particles(self) -> npt.NDArray[Any]:
+        """Return each ``position``, ``velocity``, ``density`` and ``age``, the oldest first."""
+        with self._gate as core:
+            system = system_with(core, self.id)
+            return read_channels(particles_of(system.root, system.index_of(self.id)), Particle)
+
+    def read_packets(self) -> npt.NDArray[Any]:
+        """Return the packets that held its particles as the last step began."""
+        with self._gate as core:
+            system = system_with(core, self.id)
+            packets = read_channels(system.root.packets, Packet)
+            return packets[np.flatnonzero(packets["fluids"] >> system.index_of(self.id) & 1)]
+
+
+def add_fluid(scene: Scene, params: FluidParams) -> Fluid:
+    """Create a fluid in a scene. Add the shapes that hold it first."""
+    fluid = scene.apply(AddFluid(params))
+    assert fluid is not None
+    return Fluid(scene._gate, fluid)
+
+
+def fluid_of(scene: Scene, fluid: int) -> Fluid:
+    """Return the handle of the fluid that has an id."""
+    with scene._gate as core:
+        system_with(core, fluid)
+    return Fluid(scene._gate, fluid)
