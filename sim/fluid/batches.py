@@ -20,6 +20,7 @@ from sim.jit import (
     resize,
     scratch,
     subroutine,
+    with_lane,
 )
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, dot, lower, splat, upper
@@ -31,7 +32,7 @@ _FURTHEST = 2.0**17  # In cells. Keys must fit an integer.
 _NOWHERE = 1e12  # Where spare lanes are.
 _DIGIT = 11
 _DIGITS = 1 << _DIGIT
-_CROWDING = 4.0  # A list has room for liquid this many times as dense as at rest.
+MOST_NEIGHBOURS = 1040  # Of a batch, which at rest has about 100.
 
 
 @inline
@@ -54,7 +55,7 @@ def in_lane(vectors: Vec3[Lanes], lane: int) -> Vec3:
 @inline
 def neighbours_of(work: Work, row: int) -> Span[Int32]:
     """Return the slots near a batch, its own among them."""
-    return part_of(work.neighbours, row * work.leg.list_length, work.batches[row].neighbour_count)
+    return part_of(work.neighbours, row * MOST_NEIGHBOURS, work.batches[row].neighbour_count)
 
 
 @subroutine
@@ -75,12 +76,10 @@ def load_batches(fluids: Fluids) -> None:
         if not i or i - first == WIDTH or work.order[i].key - work.order[first].key > _LONGEST_BATCH:
             batches, first = batches + 1, i
         work.slots[i] = (batches - 1) * WIDTH + i - first
-    across = _range_of(model) / model.params.spacing + 1.0
-    leg.list_length = int(_CROWDING * 4.0 * across * across * across)
     resize(work.batches, batches)
     resize(work.spots, batches * WIDTH)
     resize(work.presses, batches * WIDTH)
-    resize(work.neighbours, batches * leg.list_length if model.params.kind == "liquid" else 0)
+    resize(work.neighbours, batches * MOST_NEIGHBOURS if model.params.kind == "liquid" else 0)
     _fill_batches(work)
 
 
@@ -144,6 +143,10 @@ def _fill_batches(work: Work) -> None:
         work.spots[slot] = Spot(particle.position - work.leg.origin, particle.velocity)
         batch = work.batches[slot // WIDTH]
         batch.first, batch.count = i - slot % WIDTH, slot % WIDTH + 1
+        if not slot % WIDTH:
+            batch.wall_density = Lanes(0.0)
+        last = particle.wall_density if particle.age > 0.0 else -1.0
+        batch.wall_density = with_lane(batch.wall_density, slot % WIDTH, last)
     for row in range(len(work.batches)):
         batch = work.batches[row]
         batch.position, batch.velocity = gather(work.spots, work.lanes, row * WIDTH)
@@ -160,6 +163,7 @@ def store_batches(work: Work, density: float, rows: range) -> None:
             particle.position = work.leg.origin + in_lane(batch.position, lane)
             particle.velocity = in_lane(batch.velocity, lane)
             particle.density = batch.density[lane] * density
+            particle.wall_density = batch.wall_density[lane]
 
 
 @inline
@@ -176,7 +180,7 @@ def list_neighbours(fluids: Fluids, rows: range) -> None:
     """Look along the nine rows around each batch. Each look starts where the last batch's did."""
     work, leg, starts = fluids.work, fluids.work.leg, scratch(int, 9)
     order, slots, spots, reach = work.order, work.slots, work.spots, _range_of(fluids.models[leg.fluid])
-    total, room = len(order), leg.list_length
+    total, room = len(order), MOST_NEIGHBOURS
     for row in rows:
         batch, count = work.batches[row], 0
         position, found = batch.position, part_of(work.neighbours, row * room, room)

@@ -3,7 +3,7 @@
 import math
 
 from sim.fluid.batches import list_neighbours, load_batches, store_batches
-from sim.fluid.forces import COURANT, find_densities, show_batches, smooth_velocities
+from sim.fluid.forces import COURANT, end_leg, find_densities, show_batches, smooth_velocities
 from sim.fluid.moving import move_batches
 from sim.fluid.partners import (
     load_partners,
@@ -75,10 +75,10 @@ def _divide_step(world: World, fluids: Fluids) -> int:
     leg, params = fluids.work.leg, fluids.models[fluids.work.leg.fluid].params
     needed = params.motion_limit / _SPRAY_LEG
     if params.kind == "liquid":
-        needed = params.sound_speed * world.dt / (COURANT * params.spacing)
+        needed = params.sound_speed * world.dt / (COURANT * params.kernel_radius * params.spacing)
     substeps = max(math.ceil(min(needed - 1e-9, float(params.max_substeps))), 1)
     leg.substep = world.dt / substeps
-    sound_speed = min(params.sound_speed, COURANT * params.spacing / leg.substep)
+    sound_speed = min(params.sound_speed, COURANT * params.kernel_radius * params.spacing / leg.substep)
     leg.stiffness = sound_speed * sound_speed
     leg.gravity = vec3(world.settings.gravity) * params.gravity_scale
     return substeps
@@ -119,6 +119,7 @@ def _run_leg(world: World, fluids: Fluids, left: int) -> int:
     blending = params.viscosity * model.smoothing.coupling * work.leg.substep
     every = max(int(_MOST_BLENDING / max(blending, _MOST_BLENDING / (substeps + 1))), 1)
     for substep in range(substeps):
+        work.leg.begins = substep == 0
         if is_liquid:
             if blending > 0.0 and substep % every == 0:
                 time = min(every, substeps - substep) * work.leg.substep
@@ -126,5 +127,7 @@ def _run_leg(world: World, fluids: Fluids, left: int) -> int:
             share_out(crew, find_densities, (fluids,), batches, _GRAIN)
         share_out(crew, move_batches, (world, fluids), batches, _GRAIN)
         move_partners(work, mass)
+    if is_liquid:
+        share_out(crew, end_leg, (fluids,), batches, _GRAIN)
     share_out(crew, store_batches, (work, params.density), batches, _GRAIN)
     return substeps

@@ -5,16 +5,24 @@ density, as a share of that at rest. Pressure is minus the gradient of all this,
 momentum, and a body floats where Archimedes says. There is no tension.
 """
 
-from sim.fluid.batches import neighbours_of, widened
+from typing import Any
+
+from sim.fluid.batches import MOST_NEIGHBOURS, neighbours_of, widened
 from sim.fluid.smoothing import bell, nearness, steepness_of
 from sim.fluid.state import Batch, Fluids, Model, Press, Spot, Wall, Work
-from sim.jit import WIDTH, Lanes, gather, inline, maximum, minimum, scatter, subroutine
+from sim.jit import WIDTH, Int32, Lanes, Record, Span, raw_scratch, prefetch, where, gather, inline, maximum, minimum, scatter, subroutine
 from sim.maths.scalar import clamp
-from sim.maths.vector import ZERO, Vec3, cross, dot, flattened
+from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, length
 
-COURANT = 0.7  # The spacings that sound may cross in a substep.
+COURANT = 0.39  # The kernel radii that sound may cross in a substep.
 FORESIGHT = 0.5  # Density is taken this many substeps ahead, which damps sound and little else.
+_TINY = 1e-12
+_EASING = 200.0  # The spacings that sound crosses while a change of walls is eased in.
 _MOST_EXCESS = 0.25  # Particles that are put on top of each other part no faster than this drives.
+
+
+class _Distance(Record):
+    lanes: Lanes
 
 
 @inline
@@ -43,33 +51,90 @@ def follow_wall(work: Work, batch: Batch, wall: Wall) -> None:
 
 
 @inline
-def _density_from(wall: Wall, batch: Batch, model: Model, substep: float) -> Lanes:
-    """Return a wall's part, and set its steepness. Nearer than at rest, that grows no more."""
+def _weigh_wall(wall: Wall, batch: Batch, model: Model, substep: float) -> None:
+    """Set the density and steepness of a lone wall. Nearer than at rest, it gets no steeper."""
     smoothing, parting = model.smoothing, dot(wall.normal, batch.velocity - wall.velocity)
     scale = 1.0 / (smoothing.wall_reach - 0.5 * model.params.spacing)
-    distance = maximum(wall.distance + parting * (FORESIGHT * substep), 0.0)
-    depth = maximum(-distance + smoothing.wall_reach, 0.0) * scale
+    ahead = maximum(wall.distance + parting * (FORESIGHT * substep), 0.0)
+    depth = maximum(-ahead + smoothing.wall_reach, 0.0) * scale
     curved = minimum(depth, 1.0)
-    slope = curved * curved * wall.share * smoothing.wall_density
-    wall.steepness = slope * (3.0 * scale)
-    return slope * (depth * 3.0 - curved * 2.0)
+    slope = curved * curved * smoothing.wall_density
+    wall.density, wall.steepness = slope * (depth * 3.0 - curved * 2.0), slope * (3.0 * scale)
+
+
+@inline
+def _density_from_walls(work: Work, batch: Batch, model: Model) -> Lanes:
+    """Return their part, and set each one's steepness to the gradient of that.
+
+    Walls share their density as far as they face the same way: wall k gives d(k)² / Σ cos(j, k) d(j).
+    Thus both sides of a corner count, but a crease in a floor counts once, and all between is smooth.
+    """
+    walls, count, total = batch.walls, batch.wall_count, Lanes(0.0)
+    for k in range(count):
+        follow_wall(work, batch, walls[k])
+        _weigh_wall(walls[k], batch, model, work.leg.substep)
+    for k in range(count):
+        rivals = Lanes(_TINY)
+        for j in range(count):
+            rivals += walls[j].density * _likeness(walls[j], walls[k])
+        walls[k].share = walls[k].density / rivals
+        total += walls[k].density * walls[k].share
+    for k in range(count):
+        gradient = walls[k].share * 2.0
+        for j in range(count):
+            gradient -= walls[j].share * walls[j].share * _likeness(walls[j], walls[k])
+        walls[k].steepness *= gradient
+    return total
+
+
+@inline
+def _likeness(a: Wall, b: Wall) -> Lanes:
+    return maximum(dot(a.normal, b.normal), 0.0)
+
+
+@inline
+def _measure(
+    position: Vec3[Lanes], others: Span[Any], neighbours: Span[Int32], found: Span[_Distance]
+) -> None:
+    """Find the distances first, as the processor overlaps more rounds of a shorter loop."""
+    for i in range(len(neighbours)):
+        found[i].lanes = length(position - widened(others[neighbours[i]].position))
 
 
 @subroutine
 def find_densities(fluids: Fluids, rows: range) -> None:
-    """Sum the kernel over each particle's neighbours and walls."""
+    """Sum the kernel over each particle's neighbours and walls.
+
+    On rough ground each leg finds other walls. In so stiff a liquid the least jump of density is a
+    blow, and would keep it boiling, so the difference is eased in.
+    """
     work, model = fluids.work, fluids.models[fluids.work.leg.fluid]
     spots, inverse_radius = work.spots, 1.0 / model.smoothing.radius
+    distances = raw_scratch(_Distance, MOST_NEIGHBOURS)
+    easing_time = _EASING * model.params.spacing / model.params.sound_speed
     for row in rows:
         batch, neighbours, total = work.batches[row], neighbours_of(work, row), Lanes(0.0)
         position: Vec3[Lanes] = gather(spots, work.lanes, row * WIDTH).position
+        prefetch(neighbours_of(work, min(row + 1, rows.stop - 1)))
+        _measure(position, spots, neighbours, distances)
         for i in range(len(neighbours)):
-            total += bell(nearness(position - widened(spots[neighbours[i]].position), inverse_radius))
-        batch.density = total * model.smoothing.weight
-        for k in range(batch.wall_count):
-            follow_wall(work, batch, batch.walls[k])
-            batch.density += _density_from(batch.walls[k], batch, model, work.leg.substep)
+            total += bell(nearness(distances[i].lanes, inverse_radius))
+        liquid, walls = total * model.smoothing.weight, _density_from_walls(work, batch, model)
+        if work.leg.begins:
+            fitting = clamp(-liquid + 1.0, 0.0, walls)
+            batch.easing = where(batch.wall_density < 0.0, fitting, batch.wall_density) - walls
+        batch.easing *= 1.0 / (1.0 + work.leg.substep / easing_time)
+        batch.density = liquid + walls + batch.easing
         scatter(work.presses, work.lanes, row * WIDTH, Press(position, _excess_of(batch)))
+
+
+@subroutine
+def end_leg(fluids: Fluids, rows: range) -> None:
+    """Note what the walls now give, for the next leg to begin from."""
+    work, model = fluids.work, fluids.models[fluids.work.leg.fluid]
+    for row in rows:
+        batch = work.batches[row]
+        batch.wall_density = maximum(_density_from_walls(work, batch, model) + batch.easing, 0.0)
 
 
 @inline
@@ -83,10 +148,12 @@ def press(work: Work, model: Model, row: int) -> None:
     batch, neighbours, presses = work.batches[row], neighbours_of(work, row), work.presses
     inverse_radius, push = 1.0 / model.smoothing.radius, widened(ZERO)
     position, excess = gather(presses, work.lanes, row * WIDTH)
+    distances = raw_scratch(_Distance, MOST_NEIGHBOURS)
+    prefetch(neighbours_of(work, min(row + 1, len(work.batches) - 1)))
+    _measure(position, presses, neighbours, distances)
     for i in range(len(neighbours)):
-        other = presses[neighbours[i]]
+        other, near = presses[neighbours[i]], nearness(distances[i].lanes, inverse_radius)
         apart = position - widened(other.position)
-        near = nearness(apart, inverse_radius)
         push += apart * (near * near * (near * (excess + other.excess)))
     gain = work.leg.stiffness * work.leg.substep
     batch.velocity += push * Lanes(steepness_of(model.smoothing) * gain)
@@ -95,7 +162,7 @@ def press(work: Work, model: Model, row: int) -> None:
         wall = batch.walls[k]
         slip = flattened(batch.velocity - wall.velocity, wall.normal)
         wall.kick = wall.normal * (wall.steepness * excess * gain)
-        wall.kick -= slip * minimum(wall.steepness * clinging, 0.5)
+        wall.kick -= slip * clamp(wall.steepness * clinging, 0.0, 0.5)
         batch.velocity += wall.kick
 
 
@@ -111,6 +178,6 @@ def smooth_velocities(fluids: Fluids, time: float, rows: range) -> None:
         position, velocity = gather(spots, work.lanes, row * WIDTH)
         for i in range(len(neighbours)):
             other = spots[neighbours[i]]
-            near = nearness(position - widened(other.position), inverse_radius)
+            near = nearness(length(position - widened(other.position)), inverse_radius)
             pull += (widened(other.velocity) - velocity) * (near * near * near)
         work.batches[row].velocity += pull * Lanes(2.0 * steepness_of(smoothing) * spread)

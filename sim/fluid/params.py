@@ -86,7 +86,7 @@ class FluidParams(Params, frozen=True, kw_only=True):
     ] = 1000.0
     kernel_radius: Annotated[
         float, quantity("spacings", "How far a particle feels others.", 1.8, 3)
-    ] = 2.0
+    ] = 2.15
     viscosity: Annotated[
         float, quantity("m²/s", "Kinematic viscosity.", 0, 1e6, (0, 0.5))
     ] = 0.005

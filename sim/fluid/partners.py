@@ -19,7 +19,7 @@ from sim.maths.rotation import (
     turn_between,
     turned,
 )
-from sim.maths.vector import ZERO, capped, cross, dot, length
+from sim.maths.vector import ZERO, capped, cross, dot, length, vec3
 from sim.state.solver import Motion
 from sim.state.world import World
 
@@ -134,8 +134,7 @@ def weigh_partners(work: Work, mass: float, within: float) -> None:
 def move_partners(work: Work, mass: float) -> None:
     """End a substep: each copy takes the reaction to its walls' kicks, and moves.
 
-    One that is far lighter than the particles on it would overshoot, and takes only a share. The
-    steady load then makes up the rest over the next steps.
+    One that is far lighter than the particles on it would overshoot, and takes only a share.
     """
     for i in range(len(work.partnered)):
         batch = work.batches[work.partnered[i]]
@@ -152,10 +151,24 @@ def move_partners(work: Work, mass: float) -> None:
         partner.touched |= partner.impulse.linear != ZERO
         surprise = _plus(partner.impulse, partner.coupling.steady, -substep)
         share = _MOST_LOAD / max(partner.linear_load, partner.angular_load, _MOST_LOAD)
+        partner.withheld = max(partner.withheld, 1.0 - share)
         partner.surprise, partner.impulse = _plus(partner.surprise, surprise, share), _STILL
         partner.motion = _plus(partner.motion, _response(partner, surprise), share)
         partner.travel = _plus(partner.travel, partner.motion, substep)
         work.sways[row] = Sway(partner.motion, partner.travel)
+
+
+@inline
+def _learnt(world: World, partner: Partner) -> Motion:
+    """Return the next steady load.
+
+    As far as a light body is spared surprises, it gets this load unearned. So that part just bears
+    its weight: it then floats as deep as it should, and is not thrown.
+    """
+    recent = _plus(partner.coupling.steady, partner.surprise, _LEARNING / world.dt)
+    mass = world.bodies[partner.coupling.body].gravity_scale / partner.inverse_mass
+    bearing = Motion(vec3(world.settings.gravity) * -mass, ZERO)
+    return _plus(recent, _plus(bearing, recent, -1.0), partner.withheld)
 
 
 @subroutine
@@ -175,7 +188,7 @@ def load_partners(world: World, fluids: Fluids) -> None:
                 wake(world, coupling.body)
             if body.slot:
                 coupling.applied = _plus(coupling.steady, partner.surprise, 1.0 / world.dt)
-                coupling.steady = _plus(coupling.steady, partner.surprise, _LEARNING / world.dt)
+                coupling.steady = _learnt(world, partner)
                 body.force += coupling.applied.linear
                 body.torque += coupling.applied.angular
             fluids.couplings[push(fluids.couplings)] = coupling

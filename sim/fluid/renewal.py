@@ -12,6 +12,7 @@ from sim.state.bodies import Body
 from sim.state.world import World
 
 _GOLDEN_ANGLE = math.pi * (3.0 - math.sqrt(5.0))
+_LOOSE = 1.08  # In spacings. A jet that left any closer packed would burst.
 _ROUNDING = 1e-9
 _WORD = 2**31 - 1
 
@@ -96,7 +97,7 @@ def _sites_of(emitter: Emitter, spacing: float) -> int:
 @subroutine
 def _count_due(world: World, model: Model) -> int:
     """Set each nozzle's rate and what is due from it, and return the most that can be made."""
-    params, total = model.params, 0
+    params, apart, total = model.params, _LOOSE * model.params.spacing, 0
     for k in range(len(params.emitters)):
         emitter, nozzle, rate = params.emitters[k], model.nozzles[k], 0.0
         if emitter.enabled and nozzle.body != GONE:
@@ -108,7 +109,7 @@ def _count_due(world: World, model: Model) -> int:
                 if params.kind == "liquid":
                     jet = _frame_of(body).rotation @ unit(vec3(emitter.direction)) * emitter.speed
                     leaving = length(jet - own * (1.0 - emitter.inherit))
-                    rate = min(rate, _sites_of(emitter, params.spacing) * leaving / params.spacing)
+                    rate = min(rate, _sites_of(emitter, apart) * leaving / apart)
         nozzle.rate, nozzle.due = rate, int(nozzle.owed + rate * world.dt + _ROUNDING)
         total += nozzle.due
     return min(total, params.max_particles)
@@ -156,7 +157,7 @@ def _launch(
 
     A liquid's take turns at the sites of a sunflower's seeds, so that none overlap.
     """
-    body, spacing, stream = world.bodies[nozzle.body], model.params.spacing, 8 * place
+    body, spacing, stream = world.bodies[nozzle.body], _LOOSE * model.params.spacing, 8 * place
     if model.params.kind == "liquid":
         sites = _sites_of(emitter, spacing)
         out = spacing * sqrt((nozzle.made % sites + 0.5) / math.pi) if sites > 1 else 0.0

@@ -9,14 +9,13 @@ import math
 
 from sim.fluid.params import FluidParams
 from sim.fluid.state import Smoothing
-from sim.jit import Real, inline, maximum, sqrt
-from sim.maths.vector import Vec3, dot
+from sim.jit import Real, inline, maximum
 
 
 @inline
-def nearness(apart: Vec3[Real], inverse_radius: float) -> Real:
+def nearness(distance: Real, inverse_radius: float) -> Real:
     """Return 1 - q, or zero beyond the kernel radius."""
-    return maximum(sqrt(dot(apart, apart)) * -inverse_radius + 1.0, 0.0)
+    return maximum(distance * -inverse_radius + 1.0, 0.0)
 
 
 @inline

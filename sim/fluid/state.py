@@ -22,6 +22,7 @@ class Particle(Record):
     density: Annotated[float, about("kg/m³", "Around it. It is low at a surface, and 0 in spray.")]
     age: Annotated[float, about("s", "The time since it was made.")]
     lifetime: float
+    wall_density: float  # The share of that at rest which shapes last gave it.
 
 
 class Tally(Record):
@@ -119,6 +120,7 @@ class Partner(Record):
     to_start: Transform  # Takes a point near it back to where its shapes are.
     linear_load: float
     angular_load: float
+    withheld: float  # The greatest share of a surprise that it has been spared.
     touched: bool
     impulse: Motion  # Of this substep.
     surprise: Motion  # The impulse that it has taken in this step, beyond the steady load.
@@ -150,11 +152,12 @@ class Wall(Record):
 
     normal: Vec3[Lanes]  # Zero in a spare lane.
     level: Lanes  # As the leg began, it was where dot(normal, point) is this.
-    share: Lanes  # Of a lone wall's density.
     arm: Vec3[Lanes]  # From the partner's centre of mass.
     fixed: Lanes  # 1 if it cannot move, otherwise 0.
     partners: Array[Int32, Literal[8]]
-    distance: Lanes  # These three are of the substep in hand.
+    distance: Lanes  # The rest are of the substep in hand.
+    density: Lanes  # What it would give alone, and the share of that which it does.
+    share: Lanes
     velocity: Vec3[Lanes]
     steepness: Lanes  # 1/m; how fast its density rises on approach.
     kick: Vec3[Lanes]  # The velocity that it has given in that substep.
@@ -166,6 +169,8 @@ class Batch(Record):
     position: Vec3[Lanes]
     velocity: Vec3[Lanes]
     density: Lanes
+    wall_density: Lanes  # As the last leg left it; negative for a new particle.
+    easing: Lanes  # What is added to this leg's, so that it does not jump.
     first: Int32  # In ``Work.order``.
     count: Int32
     neighbour_count: Int32
@@ -183,11 +188,11 @@ class Leg(Record):
     duration: float
     stiffness: float  # The square of the speed of sound.
     gravity: Vec3
+    begins: bool  # Whether this is its first substep.
     top_speed: float
     sight: float  # How far off a wall can matter.
     row_keys: int  # The keys of a row of cells along x, and of a layer of rows.
     layer_keys: int
-    list_length: int  # The most neighbours of a batch.
     first_partner: int
 
 

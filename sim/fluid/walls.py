@@ -8,12 +8,12 @@ from sim.geometry.bounds import overlap, padded
 from sim.geometry.convex import corner_of, triangle_normal
 from sim.jit import Lanes, Span, clear, inline, raw_scratch, subroutine, with_lane
 from sim.maths.rotation import conjugate
-from sim.maths.scalar import clamp, side
+from sim.maths.scalar import side
 from sim.maths.vector import ZERO, Vec3, dot
 from sim.state.bodies import Bounds
 from sim.state.world import World
 
-_ROOM = MAX_WALLS + 1
+_ROOM = 128
 _FAR = 1e9
 _FLUSH = 1e-3  # Of a spacing. Surfaces that are level to this are one.
 _PARALLEL = 0.9999
@@ -37,13 +37,14 @@ def find_walls(world: World, fluids: Fluids, rows: range) -> None:
         batch.wall_count, batch.has_partners = 0, False
         for lane in range(batch.count):
             particle = work.order[batch.first + lane].particle
-            for place in range(_look_around(world, fluids, particle, found)):
-                _set_wall(fluids, batch, lane, found, place)
+            position, count = work.particles[particle].position, _look_around(world, fluids, particle, found)
+            for place in range(_drop_hidden(world, fluids, position, found, count) if count > 1 else count):
+                _set_wall(fluids, batch, lane, position, found[place], place)
 
 
 @inline
 def _look_around(world: World, fluids: Fluids, particle: int, found: Span[_Near]) -> int:
-    """Fill in the planes that a particle can reach, and return their number."""
+    """Fill in the planes that a particle can reach, the nearest first, and return their number."""
     work, leg, count = fluids.work, fluids.work.leg, 0
     packet, position = fluids.packets[work.packet_of[particle]], work.particles[particle].position
     for row in range(packet.first_obstacle, packet.first_obstacle + packet.obstacles):
@@ -57,36 +58,31 @@ def _look_around(world: World, fluids: Fluids, particle: int, found: Span[_Near]
             if distance < leg.sight:
                 if partner:
                     normal = conjugate(work.partners[partner].to_start.rotation) @ normal
-                near = _Near(distance, normal, partner, row)
-                count = _admit(world, fluids, point, near, found, count)
+                place, count = count, min(count + 1, _ROOM - 1)
+                while place and found[place - 1].distance > distance:
+                    found[place] = found[place - 1]
+                    place -= 1
+                found[place] = _Near(distance, normal, partner, row)
     return count
 
 
 @subroutine
-def _admit(
-    world: World, fluids: Fluids, point: Vec3, new: _Near, found: Span[_Near], count: int
-) -> int:
-    """Add a plane to those found, of which none hides another, and return their number."""
-    for i in range(count):
-        if found[i].distance <= new.distance:
-            new = _seen_past(world, fluids, point, found[i], new)
-            if new.obstacle < 0:
-                return count
-    kept = 0
-    for i in range(count):
-        old = found[i]
-        found[kept] = _seen_past(world, fluids, point, new, old) if new.distance < old.distance else old
-        kept += found[kept].obstacle >= 0
-    place = kept
-    while place and found[place - 1].distance > new.distance:
-        found[place] = found[place - 1]
-        place -= 1
-    found[place] = new
-    return min(kept + 1, MAX_WALLS)
+def _drop_hidden(world: World, fluids: Fluids, position: Vec3, found: Span[_Near], count: int) -> int:
+    """Keep the planes that no nearer one hides, and return their number."""
+    kept = 1
+    for i in range(1, count):
+        far = found[i]
+        for k in range(kept):
+            if far.obstacle >= 0:
+                far = _seen_past(world, fluids, position, found[k], far)
+        if far.obstacle >= 0 and kept < MAX_WALLS:
+            found[kept] = far
+            kept += 1
+    return kept
 
 
 @subroutine
-def _seen_past(world: World, fluids: Fluids, point: Vec3, near: _Near, far: _Near) -> _Near:
+def _seen_past(world: World, fluids: Fluids, position: Vec3, near: _Near, far: _Near) -> _Near:
     """Return what is left of a plane, given a nearer one.
 
     A seam in a floor is no wall, so a shape whose nearest point is not in front of the nearer plane
@@ -100,8 +96,8 @@ def _seen_past(world: World, fluids: Fluids, point: Vec3, near: _Near, far: _Nea
     if obstacle.triangle < 0 or facing > _PARALLEL:
         return hidden
     pose, library, rises = world.shapes[obstacle.shape].pose, world.library, False
-    turn = conjugate(fluids.work.partners[far.partner].to_start.rotation)
-    corner = ZERO
+    to_start = fluids.work.partners[far.partner].to_start
+    point, turn, corner = to_start @ position, conjugate(to_start.rotation), ZERO
     for k in range(3):
         corner = turn @ (pose @ corner_of(library, obstacle.triangle, k) - point)
         rises |= dot(corner, near.normal) + near.distance > flush
@@ -121,15 +117,9 @@ def _with(vectors: Vec3[Lanes], lane: int, vector: Vec3) -> Vec3[Lanes]:
 
 
 @inline
-def _set_wall(fluids: Fluids, batch: Batch, lane: int, found: Span[_Near], place: int) -> None:
-    """Write one plane into its lane. It gives density only as far as it faces another way."""
-    work, near, share = fluids.work, found[place], 1.0
-    position = work.particles[work.order[batch.first + lane].particle].position
-    foot = position - near.normal * near.distance
-    for i in range(place):
-        share *= clamp(1.0 - dot(found[i].normal, near.normal), 0.0, 1.0)
-    wall = _wall_at(batch, place)
-    wall.normal, wall.share = _with(wall.normal, lane, near.normal), with_lane(wall.share, lane, share)
+def _set_wall(fluids: Fluids, batch: Batch, lane: int, position: Vec3, near: _Near, place: int) -> None:
+    work, wall, foot = fluids.work, _wall_at(batch, place), position - near.normal * near.distance
+    wall.normal = _with(wall.normal, lane, near.normal)
     wall.level = with_lane(wall.level, lane, dot(near.normal, foot - work.leg.origin))
     if near.partner:
         wall.arm = _with(wall.arm, lane, foot - work.partners[near.partner].coupling.pose.position)

@@ -1,0 +1,138 @@
+"""Edits, snapshots and determinism."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from sim import Box, ParameterError, Scene, UnknownIdError
+from sim.fluid import Block, Drain, Emitter, FluidParams, add_fluid, fluid_of
+from sim.fluid.system import FluidSystem
+from sim.jit.tables import tables_in
+from sim.scene import taps
+from tests.sim.fluid.tanks import STEP, add_tank, positions, water
+
+
+def busy(scene):
+    add_tank(scene, 2.0, 1.0)
+    crate = scene.add_dynamic(Box((0.2, 0.2, 0.2)), position=(1.3, 0.3, 0.5), density=400)
+    tap = Emitter(position=(1.5, 1.5, 0.5), scatter=0.2, lifetime=0.4)
+    liquid = add_fluid(scene, water(0.8, 1.0, 1.0, emitters=(tap,), drains=(Drain(position=(2.3, 0, 0)),)))
+    fountain = Emitter(actor=crate.id, position=(0, 0.3, 0), direction=(0, 1, 0), scatter=1)
+    spray = FluidParams(kind="spray", emitters=(fountain,), priority=True, max_particles=150)
+    return liquid, add_fluid(scene, spray), crate
+
+
+def hashes(scene, steps=30):
+    found = []
+    for _ in range(steps):
+        scene.step(STEP)
+        found.append(scene.state_hash())
+    return found
+
+
+def test_threads_and_room_change_no_bit():
+    scenes = Scene(), Scene(threads=3), Scene()
+    for scene in scenes:
+        busy(scene)
+    with scenes[2]._gate as core:
+        for table in tables_in(core.system(FluidSystem).root):
+            table.make_room(2000)
+    first, *others = map(hashes, scenes)
+    assert others == [first, first] and len(set(first)) == len(first)
+
+
+def test_a_snapshot_has_the_same_future_in_any_scene():
+    scene, other = Scene(), Scene()
+    liquid, spray, _ = busy(scene)
+    scene.step(STEP, 25)
+    snapshot, packets, future = scene.snapshot(), liquid.read_packets(), hashes(scene)
+    liquid.change("viscosity", 1.0)
+    spray.remove()
+    for target in scene, other:
+        target.restore(snapshot)
+        assert (fluid_of(target, liquid.id).read_packets() == packets).all()
+        assert fluid_of(target, liquid.id).params.viscosity == FluidParams().viscosity
+        assert hashes(target) == future
+
+
+def test_the_edits_that_were_made_make_the_same_scene_again():
+    scene, again, log = Scene(), Scene(), []
+    taps.observe_edits(scene, lambda *edit: log.append(edit))
+    liquid, spray, crate = busy(scene)
+    for change in (
+        lambda: liquid.pour(Block(position=(1.5, 2, 0.5), half_extents=(0.2, 0.2, 0.2))),
+        lambda: spray.add_particles(np.array([(1, 1, 0.5)]), lifetime=1),
+        crate.remove,
+        lambda: liquid.change("kind", "spray"),
+        liquid.restart,
+        liquid.remove,
+    ):
+        scene.step(STEP, 8)
+        change()
+    for steps, edit in log:
+        again.step(STEP, steps - again.steps)
+        again.apply(edit)
+    assert hashes(again, 3) == hashes(scene, 3)
+
+
+def test_removing_a_fluid_leaves_the_others_their_particles():
+    scene = Scene()
+    liquid, spray, _ = busy(scene)
+    scene.step(STEP, 10)
+    before = spray.read_particles()
+    liquid.remove()
+    assert (spray.read_particles() == before).all() and len(spray.read_packets())
+    with pytest.raises(UnknownIdError, match="may have been removed"):
+        liquid.read()
+
+
+def test_tuning_keeps_the_particles_unless_their_spacing_changes():
+    scene = Scene()
+    liquid, _, _ = busy(scene)
+    scene.step(STEP, 10)
+    before = positions(liquid)
+    liquid.change("kernel_radius", 2.5)
+    assert (positions(liquid) == before).all()
+    liquid.change("spacing", 0.2)
+    assert liquid.read()["particles"] == 4 * 5 * 5
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        ("spacing", 0.001, "blocks: at a spacing of 0.001 m that is 800,000,000 particles"),
+        ("emitters.0.actor", 99, "emitters.0.actor: actor 99 is not in the scene"),
+        ("emitters.0.direction", (0, 0, 0), "direction must not be zero"),
+        ("viscosity", float("nan"), "viscosity: nan is outside"),
+        ("viscocity", 1, "did you mean 'viscosity'"),
+        ("emitters", [Emitter()] * 17, "length <= 16"),
+    ],
+)
+def test_a_refused_change_says_why_and_changes_nothing(path, value, message):
+    scene = Scene()
+    liquid, _, _ = busy(scene)
+    before = scene.state_hash()
+    with pytest.raises(ParameterError, match=message):
+        liquid.change(path, value)
+    assert scene.state_hash() == before
+
+
+def test_a_refused_fluid_leaves_no_trace():
+    scene = Scene()
+    before = scene.state_hash()
+    with pytest.raises(ParameterError, match="not in the scene"):
+        add_fluid(scene, FluidParams(drains=(Drain(actor=5),)))
+    with pytest.raises(UnknownIdError, match="no fluids"):
+        fluid_of(scene, 1)
+    assert scene.state_hash() == before
+    for _ in range(32):
+        add_fluid(scene, FluidParams())
+    with pytest.raises(ParameterError, match="at most 32"):
+        add_fluid(scene, FluidParams())
+
+
+def test_the_engine_imports_no_fluid_until_asked():
+    program = "import sys, sim, sim.vehicle; sys.exit('sim.fluid' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
