@@ -1,8 +1,9 @@
-"""Liquids and sprays of particles, as a system that plugs into a Scene."""
+"""Liquids and sprays of particles, as a system whose kernels are imported with the first fluid."""
 
-from sim.fluid.edits import AddFluid, AddParticles, Pour, RemoveFluid, RestartFluid, TuneFluid
+from sim.fluid.edits import AddFluid, AddParticles, Pour
 from sim.fluid.handles import Fluid, add_fluid, fluid_of
 from sim.fluid.params import Block, Drain, Emitter, FluidParams, Zone
+from sim.scene.members import RemoveMember, RestartMember, TuneMember
 
 __all__ = [
     "AddFluid",
@@ -13,9 +14,9 @@ __all__ = [
     "Fluid",
     "FluidParams",
     "Pour",
-    "RemoveFluid",
-    "RestartFluid",
-    "TuneFluid",
+    "RemoveMember",
+    "RestartMember",
+    "TuneMember",
     "Zone",
     "add_fluid",
     "fluid_of",

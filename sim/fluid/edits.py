@@ -1,64 +1,63 @@
-"""The edits that concern fluids."""
+"""The edits that only fluids have. They are tuned, restarted and removed as any member is."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from sim.fluid.params import MAX_PARTICLES, Block, FluidParams, Lifetime
-from sim.fluid.system import FluidSystem, check, require_few_sites
+from sim.fluid.params import (
+    MAX_FLUIDS,
+    MAX_PARTICLES,
+    MAX_PARTS,
+    Block,
+    FluidParams,
+    Lifetime,
+    require_few_sites,
+)
 from sim.parameters.declare import Vector, about
-from sim.parameters.validation import changed
+from sim.parameters.paths import ParameterError
 from sim.scene.core import Core, UnknownIdError
 from sim.scene.edits import Edit
+from sim.scene.members import AddMember
+
+if TYPE_CHECKING:
+    from sim.fluid.system import FluidSystem
 
 
-def system_with(core: Core, fluid: int) -> FluidSystem:
+def system_with(core: Core, fluid: int) -> "FluidSystem":
     """Return the fluids of a scene that has this one, without plugging them in if it has none."""
-    if FluidSystem not in core.systems:
-        raise UnknownIdError("the scene has no fluids")
-    system = core.system(FluidSystem)
-    system.index_of(fluid)
-    return system
+    from sim.fluid.system import FluidSystem
+
+    if FluidSystem not in core.systems or fluid not in core.system(FluidSystem).members:
+        raise UnknownIdError(f"fluid {fluid} is not in the scene; it may have been removed")
+    return core.system(FluidSystem)
 
 
-class AddFluid(Edit, frozen=True):
+def require_carriers(params: FluidParams, count: int) -> None:
+    """Refuse an emitter or a drain that rides on a carrier which its fluid lacks."""
+    for path, rider in params.riders.items():
+        if rider.carrier is not None and rider.carrier >= count:
+            reason = f"the fluid lists {count} carriers, numbered from 0, and no {rider.carrier}"
+            raise ParameterError(f"{path}.carrier", reason)
+
+
+class AddFluid(AddMember, frozen=True):
     """Create a fluid, and fill its blocks around the shapes that are there now."""
 
-    params: FluidParams
+    params: FluidParams = FluidParams()
+    carriers: Annotated[
+        tuple[int, ...],
+        about("", "The actors that emitters and drains ride on; 0 is one that is gone.", most=MAX_PARTS),
+    ] = ()
 
     def apply(self, core: Core) -> int:
-        check(core, self.params)
-        return core.system(FluidSystem).add(self.params)
+        from sim.fluid.system import FluidSystem
 
-
-class RemoveFluid(Edit, frozen=True):
-    """Remove a fluid with its particles."""
-
-    fluid: int
-
-    def apply(self, core: Core) -> None:
-        system_with(core, self.fluid).remove(self.fluid)
-
-
-class TuneFluid(Edit, frozen=True):
-    """Change the parameter at a path, such as ``emitters.0.rate``."""
-
-    fluid: int
-    path: str
-    value: Any
-
-    def apply(self, core: Core) -> None:
-        system = system_with(core, self.fluid)
-        system.retune(self.fluid, changed(system.params[self.fluid], self.path, self.value))
-
-
-class RestartFluid(Edit, frozen=True):
-    """Replace a fluid's particles by those of its blocks. It keeps its tuning."""
-
-    fluid: int
-
-    def apply(self, core: Core) -> None:
-        system_with(core, self.fluid).restart(self.fluid)
+        require_carriers(self.params, len(self.carriers))
+        for actor in filter(None, self.carriers):
+            core.row_of(actor)
+        if len((system := core.system(FluidSystem)).members) >= MAX_FLUIDS:
+            raise ParameterError("", f"a scene holds at most {MAX_FLUIDS} fluids")
+        return system.add(self)
 
 
 class Pour(Edit, frozen=True):
@@ -69,7 +68,7 @@ class Pour(Edit, frozen=True):
 
     def apply(self, core: Core) -> None:
         system = system_with(core, self.fluid)
-        require_few_sites("block", [self.block], system.params[self.fluid].spacing)
+        require_few_sites("block", [self.block], system.members[self.fluid].params.spacing)
         system.pour(self.fluid, self.block)
 
 

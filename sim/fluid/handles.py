@@ -1,31 +1,20 @@
 """``Fluid``: a handle to one fluid of a Scene."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from sim.fluid.edits import (
-    AddFluid,
-    AddParticles,
-    Pour,
-    RemoveFluid,
-    RestartFluid,
-    TuneFluid,
-    system_with,
-)
+from sim.fluid.edits import AddFluid, AddParticles, Pour, system_with
 from sim.fluid.params import Block, FluidParams
-from sim.fluid.renewal import particles_of
 from sim.fluid.state import Packet, Particle, Tally
 from sim.jit import part_of
-from sim.parameters.channels import channels_of, read_channels
+from sim.parameters.channels import read_channels
 from sim.parameters.validation import validated
-from sim.scene.handles import _Handle
+from sim.scene.handles import Actor, _Handle, id_in
+from sim.scene.members import RemoveMember, RestartMember, TuneMember
 from sim.scene.scene import Scene
-
-FLUID_CHANNELS = channels_of(Tally)
-PARTICLE_CHANNELS = channels_of(Particle)
-PACKET_CHANNELS = channels_of(Packet)
 
 
 class Fluid(_Handle):
@@ -37,11 +26,12 @@ class Fluid(_Handle):
     def params(self) -> FluidParams:
         """Its parameters as they now stand."""
         with self._gate as core:
-            return system_with(core, self.id).params[self.id]
+            params: FluidParams = system_with(core, self.id).members[self.id].params
+            return params
 
     def change(self, path: str, value: Any) -> None:
         """Change a parameter, as in ``change("viscosity", 0.1)``."""
-        self._gate.apply(TuneFluid(self.id, path, value))
+        self._gate.apply(TuneMember(self.id, path, value))
 
     def pour(self, block: Block) -> None:
         """Add a block of particles."""
@@ -56,11 +46,11 @@ class Fluid(_Handle):
 
     def restart(self) -> None:
         """Replace its particles by those of its blocks."""
-        self._gate.apply(RestartFluid(self.id))
+        self._gate.apply(RestartMember(self.id))
 
     def remove(self) -> None:
         """Remove it from the scene."""
-        self._gate.apply(RemoveFluid(self.id))
+        self._gate.apply(RemoveMember(self.id))
 
     def read(self) -> Any:
         """Return its channels by name, as in ``read()["particles"]``."""
@@ -72,7 +62,9 @@ class Fluid(_Handle):
         """Return each ``position``, ``velocity``, ``density`` and ``age``, the oldest first."""
         with self._gate as core:
             system = system_with(core, self.id)
-            return read_channels(particles_of(system.root, system.index_of(self.id)), Particle)
+            root, index = system.root, system.index_of(self.id)
+            first, count = root.models[index].first, root.tallies[index].particles
+            return read_channels(part_of(root.particles, first, count), Particle)
 
     def read_packets(self) -> npt.NDArray[Any]:
         """Return the packets that held its particles as the last step began."""
@@ -82,9 +74,10 @@ class Fluid(_Handle):
             return packets[np.flatnonzero(packets["fluids"] >> system.index_of(self.id) & 1)]
 
 
-def add_fluid(scene: Scene, params: FluidParams) -> Fluid:
-    """Create a fluid in a scene. Add the shapes that hold it first."""
-    fluid = scene.apply(AddFluid(params))
+def add_fluid(scene: Scene, params: FluidParams, carriers: Sequence[Actor] = ()) -> Fluid:
+    """Create a fluid, once its tank is there. Emitters and drains may ride on ``carriers``."""
+    ids = tuple(id_in(scene._gate, it, "carriers") for it in carriers)
+    fluid = scene.apply(AddFluid(params, ids))
     assert fluid is not None
     return Fluid(scene._gate, fluid)
 

@@ -1,14 +1,18 @@
 """The description of a fluid."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Literal, TypeAlias
 
 from sim.geometry.shapes import ALL_GROUPS, Mask
+from sim.jit import UNSTORED
 from sim.parameters.declare import ORIGIN, Params, Size, Vector, about, quantity
+from sim.parameters.paths import ParameterError
+from sim.scene.members import MemberParams
 
-MAX_FLUIDS = 32
+MAX_FLUIDS = 16
 MAX_PARTICLES = 1_000_000
-MAX_PARTS = 16  # Of each of blocks, emitters and drains.
+MAX_PARTS = 16  # Of each of blocks, emitters, drains and carriers.
 
 HalfExtents: TypeAlias = Annotated[
     tuple[Size, Size, Size], about("m", "Half its size along x, y and z.")
@@ -17,7 +21,9 @@ Lifetime: TypeAlias = Annotated[
     float, quantity("s", "How long each particle lasts; 0 is for ever.", slider=(0, 20))
 ]
 Carrier: TypeAlias = Annotated[
-    int, quantity("", "The actor that it rides on, in whose frame it is given; or none.", 0, 2**62)
+    Annotated[int, quantity("", "Which of the fluid's carriers it rides on, from 0.", 0, MAX_PARTS - 1)]
+    | None,
+    UNSTORED,
 ]
 
 
@@ -28,11 +34,30 @@ class Block(Params, frozen=True, kw_only=True):
     half_extents: HalfExtents = (0.5, 0.5, 0.5)
     velocity: Annotated[Vector, about("m/s", "That of its particles.")] = ORIGIN
 
+    def sites_along(self, spacing: float) -> list[int]:
+        """Return how many particles fit along each side."""
+        return [max(math.floor(2.0 * half / spacing + 1e-6), 1) for half in self.half_extents]
+
+
+def sites_in(blocks: Sequence[Block], spacing: float) -> int:
+    """Return how many particles some blocks hold, if nothing is in their way."""
+    return sum(math.prod(block.sites_along(spacing)) for block in blocks)
+
+
+def require_few_sites(name: str, blocks: Sequence[Block], spacing: float) -> None:
+    """Refuse blocks that no fluid could hold."""
+    if (sites := sites_in(blocks, spacing)) > MAX_PARTICLES:
+        raise ParameterError(
+            "",
+            f"at a spacing of {spacing:g} m, the {name} would hold {sites:,} particles, "
+            f"and the limit is {MAX_PARTICLES:,}",
+        )
+
 
 class Drain(Params, frozen=True, kw_only=True):
     """A box that removes the particles in it."""
 
-    actor: Carrier = 0
+    carrier: Carrier = None
     position: Annotated[Vector, about("m", "Its centre.")] = ORIGIN
     half_extents: HalfExtents = (0.5, 0.5, 0.5)
 
@@ -48,7 +73,7 @@ class Emitter(Params, frozen=True, kw_only=True):
     """A round nozzle. That of a liquid passes no more than fits through it at its speed."""
 
     enabled: Annotated[bool, about("", "Whether it is open.")] = True
-    actor: Carrier = 0
+    carrier: Carrier = None
     position: Annotated[Vector, about("m", "Its centre.")] = ORIGIN
     direction: Annotated[Vector, about("", "Where it points.")] = (0.0, -1.0, 0.0)
     radius: Annotated[float, quantity("m", "That of its mouth.", 0, 1e3, (0, 1))] = 0.2
@@ -71,7 +96,7 @@ class Emitter(Params, frozen=True, kw_only=True):
             raise ValueError("direction must not be zero")
 
 
-class FluidParams(Params, frozen=True, kw_only=True):
+class FluidParams(MemberParams, frozen=True, kw_only=True):
     """Particles of one kind. They meet shapes, but not the particles of another fluid."""
 
     kind: Annotated[
@@ -138,6 +163,13 @@ class FluidParams(Params, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.priority and not 0 < self.reserve < self.max_particles:
             raise ValueError("priority mode needs a reserve above 0 and below max_particles")
+        require_few_sites("blocks", self.blocks, self.spacing)
+
+    @property
+    def riders(self) -> dict[str, Emitter | Drain]:
+        """Its emitters and drains, by path."""
+        emitters = {f"emitters.{i}": it for i, it in enumerate(self.emitters)}
+        return {**emitters, **{f"drains.{i}": it for i, it in enumerate(self.drains)}}
 
     @property
     def packet_edge(self) -> float:

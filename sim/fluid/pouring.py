@@ -1,6 +1,5 @@
 """Fills blocks with particles, and leaves out those that would be in shapes."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -26,20 +25,15 @@ _SNUG = 0.45  # In spacings; the nearest that a new particle is put to a shape.
 _JITTER = 1e-3  # In spacings. A perfect lattice could balance for ever.
 
 
-def sites_along(block: Block, spacing: float) -> list[int]:
-    """Return how many particles fit along each side of a block."""
-    return [max(math.floor(2.0 * half / spacing + 1e-6), 1) for half in block.half_extents]
-
-
 def lattice_of(block: Block, spacing: float, earlier: Sequence[Block]) -> Points:
     """Return the sites of a block, from the bottom up, but none that crowds an earlier block's."""
-    counts = sites_along(block, spacing)
+    counts = block.sites_along(spacing)
     y, z, x = np.indices((counts[1], counts[2], counts[0])).reshape(3, -1)
     places = np.column_stack([x, y, z])
     wobble = (places @ [[7, 31, 17], [29, 11, 37], [19, 41, 13]]) ** 2 % 101 / 50.0 - 1.0
     sites = block.position + (places - (np.array(counts) - 1) / 2 + wobble * _JITTER) * spacing
     for other in earlier:
-        crowded = (np.array(sites_along(other, spacing)) / 2 + _SNUG) * spacing
+        crowded = (np.array(other.sites_along(spacing)) / 2 + _SNUG) * spacing
         sites = sites[(abs(sites - other.position) > crowded).any(1)]
     return np.asarray(sites)
 

@@ -14,8 +14,8 @@ def space():
     return Scene(Settings(gravity=(0, 0, 0)))
 
 
-def jet(scene, *emitters, kind="spray", **params):
-    return add_fluid(scene, FluidParams(kind=kind, emitters=emitters, mask=0, **params))
+def jet(scene, *emitters, kind="spray", on=(), **params):
+    return add_fluid(scene, FluidParams(kind=kind, emitters=emitters, mask=0, **params), on)
 
 
 @pytest.mark.parametrize("rate", [30, 60, 240])
@@ -50,7 +50,7 @@ def test_an_emitter_rides_on_its_actor_until_that_goes():
     turned = turn_about((0, 1, 0), math.pi / 2)
     ball = scene.add_dynamic(Sphere(0.1), position=(0, 5, 0), rotation=turned, velocity=(2, 0, 0))
     mouth = {"position": (1, 0, 0), "direction": (1, 0, 0), "radius": 0}
-    fluid = jet(scene, Emitter(actor=ball.id, rate=0, per_metre=30, inherit=0.5, **mouth))
+    fluid = jet(scene, Emitter(carrier=0, rate=0, per_metre=30, inherit=0.5, **mouth), on=[ball])
     scene.step(STEP, 60)
     assert fluid.read()["particles"] == 60
     assert fluid.read_particles()[-1]["velocity"] == pytest.approx((1, 0, -3))
@@ -66,7 +66,7 @@ def test_an_emitter_works_only_when_enabled_and_within_its_zone():
     scene = space()
     ball = scene.add_dynamic(Sphere(0.1), velocity=(6, 0, 0))
     zone = Zone(position=(3.05, 0, 0), half_extents=(1, 1, 1))
-    fluid = jet(scene, Emitter(actor=ball.id, rate=60, within=zone), Emitter(enabled=False))
+    fluid = jet(scene, Emitter(carrier=0, rate=60, within=zone), Emitter(enabled=False), on=[ball])
     scene.step(STEP, 60)
     assert fluid.read()["emitted"] == 20
 
@@ -83,9 +83,9 @@ def test_a_drain_takes_what_is_in_it_and_may_ride_too():
     scene = space()
     ball = scene.add_dynamic(Sphere(0.1), position=(-2, 0, 0), velocity=(4, 0, 0))
     drains = Drain(position=(0, 0.5, 0), half_extents=(1, 0.1, 1)), Drain(
-        actor=ball.id, half_extents=(0.1, 0.1, 0.2)
+        carrier=0, half_extents=(0.1, 0.1, 0.2)
     )
-    fluid = jet(scene, blocks=(Block(),), drains=drains)
+    fluid = jet(scene, blocks=(Block(),), drains=drains, on=[ball])
     scene.step(STEP)
     assert fluid.read()["drained"] == 100
     scene.step(STEP, 60)

@@ -1,16 +1,14 @@
 """Edits, snapshots and determinism."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
 from sim import Box, ParameterError, Scene, UnknownIdError
-from sim.fluid import Block, Drain, Emitter, FluidParams, add_fluid, fluid_of
+from sim.fluid import AddFluid, Block, Drain, Emitter, FluidParams, add_fluid, fluid_of
 from sim.fluid.system import FluidSystem
 from sim.jit.tables import tables_in
 from sim.scene import taps
+from tests.helpers import python
 from tests.sim.fluid.tanks import STEP, add_tank, positions, water
 
 
@@ -19,9 +17,9 @@ def busy(scene):
     crate = scene.add_dynamic(Box((0.2, 0.2, 0.2)), position=(1.3, 0.3, 0.5), density=400)
     tap = Emitter(position=(1.5, 1.5, 0.5), scatter=0.2, lifetime=0.4)
     liquid = add_fluid(scene, water(0.8, 1.0, 1.0, emitters=(tap,), drains=(Drain(position=(2.3, 0, 0)),)))
-    fountain = Emitter(actor=crate.id, position=(0, 0.3, 0), direction=(0, 1, 0), scatter=1)
+    fountain = Emitter(carrier=0, position=(0, 0.3, 0), direction=(0, 1, 0), scatter=1)
     spray = FluidParams(kind="spray", emitters=(fountain,), priority=True, max_particles=150)
-    return liquid, add_fluid(scene, spray), crate
+    return liquid, add_fluid(scene, spray, [crate]), crate
 
 
 def hashes(scene, steps=30):
@@ -102,8 +100,8 @@ def test_tuning_keeps_the_particles_unless_their_spacing_changes():
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        ("spacing", 0.001, "blocks: at a spacing of 0.001 m that is 800,000,000 particles"),
-        ("emitters.0.actor", 99, "emitters.0.actor: actor 99 is not in the scene"),
+        ("spacing", 0.001, "0.001 m, the blocks would hold 800,000,000 particles"),
+        ("emitters.0.carrier", 0, "emitters.0.carrier: the fluid lists 0 carriers"),
         ("emitters.0.direction", (0, 0, 0), "direction must not be zero"),
         ("viscosity", float("nan"), "viscosity: nan is outside"),
         ("viscocity", 1, "did you mean 'viscosity'"),
@@ -122,17 +120,21 @@ def test_a_refused_change_says_why_and_changes_nothing(path, value, message):
 def test_a_refused_fluid_leaves_no_trace():
     scene = Scene()
     before = scene.state_hash()
-    with pytest.raises(ParameterError, match="not in the scene"):
-        add_fluid(scene, FluidParams(drains=(Drain(actor=5),)))
-    with pytest.raises(UnknownIdError, match="no fluids"):
+    with pytest.raises(UnknownIdError, match="actor 5 is not in the scene"):
+        scene.apply(AddFluid(carriers=(5,)))
+    with pytest.raises(UnknownIdError, match="fluid 1 is not in the scene"):
         fluid_of(scene, 1)
     assert scene.state_hash() == before
-    for _ in range(32):
+    for _ in range(16):
         add_fluid(scene, FluidParams())
-    with pytest.raises(ParameterError, match="at most 32"):
+    with pytest.raises(ParameterError, match="at most 16"):
         add_fluid(scene, FluidParams())
 
 
-def test_the_engine_imports_no_fluid_until_asked():
-    program = "import sys, sim, sim.vehicle; sys.exit('sim.fluid' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+def test_a_scene_without_fluids_has_none_of_their_kernels_to_compile():
+    program = (
+        "import sim.fluid; from sandbox import load_scene; from sim.jit.kernels import all_kernels\n"
+        "for name in 'playground', 'dam_break':\n"
+        "    load_scene(name); print(any('sim.fluid' in it.name for it in all_kernels()))"
+    )
+    assert python("-c", program).stdout.split() == ["False", "True"]
