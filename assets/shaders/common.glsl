@@ -20,3 +20,13 @@ vec3 sky(vec3 direction) {
 }
 
 vec3 develop(vec3 light) { return sqrt(1.0 - exp(-1.4 * light)); }
+
+// The width of a pixel at some range, in m.
+float pixel_at(float range) {
+    return 2.0 * range / (screen.y * length(vec3(to_clip[0].y, to_clip[1].y, to_clip[2].y)));
+}
+
+float depth_of(vec3 point) {
+    vec4 clip = to_clip * vec4(point, 1.0);
+    return 0.5 + 0.5 * clip.z / clip.w;
+}

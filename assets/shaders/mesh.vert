@@ -1,7 +1,7 @@
 // One instance of a mesh. SHADOW_PASS is defined when only its depth from the sun is wanted,
 // and PICK_PASS when one pixel is to fill the target.
 
-uniform float layer;  // 0 draws everything, -1 what is static, and 1 what can move.
+uniform float layer;  // 0 draws all but glass; of that, -1 what is static and 1 what can move; 2 glass.
 uniform vec2 aim;     // That pixel, in clip space.
 
 in vec3 vertex;
@@ -21,7 +21,7 @@ flat out vec4 size_and_surface;
 out vec4 paint;
 flat out float actor;
 
-const float FLAT = 4.0;
+const float FLAT = 4.0, GLASS = 5.0;
 
 vec3 turn(vec3 v) { return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v); }
 
@@ -41,5 +41,6 @@ void main() {
 #ifdef PICK_PASS
     gl_Position.xy = (gl_Position.xy - aim * gl_Position.w) * screen.xy;
 #endif
-    if (layer * owner < 0.0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    bool is_left_out = layer == 2.0 ? tint.a != GLASS : tint.a == GLASS || layer * owner < 0.0;
+    if (is_left_out) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 }

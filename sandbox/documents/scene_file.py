@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sandbox.documents.driver import Driver
 from sandbox.documents.files import SCENES, blaming, locate
+from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.machinery import Chain, Figure, Link, Route
 from sandbox.documents.patterns import Pattern, copies
 from sandbox.documents.raw_geometry import with_geometry_cooked
@@ -21,6 +22,7 @@ from sandbox.documents.vehicle_file import (
 )
 from sandbox.errors import InputError
 from sim import ActorSpec, ParameterError, Query, Settings
+from sim.fluid.params import MAX_FLUIDS
 from sim.parameters.declare import ORIGIN, Finite, Params, Size, Vector, about, quantity
 from sim.parameters.validation import validated
 
@@ -37,7 +39,7 @@ class Prop(ActorSpec, frozen=True, kw_only=True):
 
     name: Annotated[Name, about("", "A single named actor gets columns in the CSV.")] = ""
     look: Annotated[
-        Literal["plain", "ground", "crate", "ramp", "cone"], about("", "How it is drawn.")
+        Literal["plain", "ground", "crate", "ramp", "cone", "glass"], about("", "How it is drawn.")
     ] = "plain"
     colour: Annotated[Colour, about("", "As #rrggbb. Each look has a default.")] | None = None
     colours: Annotated[
@@ -155,6 +157,7 @@ class SceneDocument(Params, frozen=True):
     vehicles: Annotated[tuple[Entrant, ...], about("", "Its vehicles.", most=1000)] = ()
     ragdolls: Annotated[tuple[Figure, ...], about("", "Its ragdolls.", most=1000)] = ()
     joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
+    fluids: Annotated[tuple[FluidEntry, ...], about("", "Its fluids.", most=MAX_FLUIDS)] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
     circuit: Circuit | None = None

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.member import Member
 from sim import Edit
+from sim.fluid import AddFluid, AddParticles, FluidParams, Pour
 from sim.parameters.declare import Params
 from sim.scene.members import AddMember, MemberParams, MemberSystem
 
@@ -34,7 +36,19 @@ class SystemRow(NamedTuple):
         return system
 
 
-SYSTEMS: tuple[SystemRow, ...] = ()
+SYSTEMS: tuple[SystemRow, ...] = (
+    SystemRow(
+        "fluids",
+        "Fluid",
+        FluidEntry,
+        FluidParams,
+        AddFluid,
+        (Pour, AddParticles),
+        "sim.fluid.system:FluidSystem",
+        "sandbox.render.fluid:FluidLayer",
+        "sandbox.analysis.doctor.fluids:on_fluid",
+    ),
+)
 
 # For each section, the parameters of the members that have been tuned, by id.
 MemberTuning: Any = msgspec.defstruct(

@@ -10,6 +10,7 @@ from sandbox.documents.files import ASSETS
 from sandbox.errors import InputError
 from sandbox.render.arrays import Floats
 
+BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
 _VERTEX = {"vertex": 3, "vertex_normal": 3, "vertex_paint": 4}
 _INSTANCE = {"position": 3, "rotation": 4, "scale": 3, "tint": 4, "owner": 1}
 _MOST_SORTED = 300_000  # Finding the equal corners among more would hold up the window.

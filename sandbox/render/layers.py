@@ -6,6 +6,7 @@ import moderngl
 
 from sandbox.documents.cast import Cast, PlacedMember
 from sandbox.render import gl
+from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
 
 
@@ -15,7 +16,7 @@ class Layer:
     def __init__(self, context: moderngl.Context, members: list[PlacedMember]) -> None:
         self.context, self.members = context, members
 
-    def place(self, moment: Moment) -> None:
+    def place(self, moment: Moment, sketch: Sketch) -> None:
         """Put on the card what the next picture shows."""
 
     def draw(self, shader: moderngl.Program) -> None:

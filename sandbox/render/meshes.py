@@ -27,6 +27,7 @@ class Surface(IntEnum):
     CRATE = 2
     RAMP = 3
     FLAT = 4  # The instance's colour, whatever the mesh's.
+    GLASS = 5  # It is drawn last, and casts no shadow.
 
 
 def instances(

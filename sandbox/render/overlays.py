@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.render import body_overlays as bodies
 from sandbox.render import contact_overlays as contacts
+from sandbox.render import fluid_overlays as fluids
 from sandbox.render import wheel_overlays as wheels
 from sandbox.render.arrays import Floats, Rgb
 from sandbox.render.corners import Corners, newtons_per_metre
@@ -246,11 +247,45 @@ _MACHINERY = (
         starts_on=True,
     ),
 )
+_FLUIDS = (
+    Overlay(
+        "Particle speeds",
+        f"Fluids as balls, coloured by speed up to {fluids.FULL_SPEED:g} m/s over the scale.",
+        ((fluids.DEEP_BLUE, "still"), (WHITE, "half"), (VERMILLION, "fast")),
+        draw_scene=fluids.draw_speeds,
+    ),
+    Overlay(
+        "Particle densities",
+        f"Fluids as balls, coloured by density within {fluids.FULL_COMPRESSION:.0%} of that at "
+        "rest, over the scale. It prevails over speeds.",
+        ((fluids.DEEP_BLUE, "thin"), (WHITE, "at rest"), (VERMILLION, "compressed")),
+        draw_scene=fluids.draw_densities,
+    ),
+    Overlay(
+        "Packets",
+        "The cubes in which particles gather their shapes. The bold square is as high as one is full.",
+        ((SKY_BLUE, "nearly empty"), (YELLOW, "two thirds"), (VERMILLION, "full")),
+        draw_scene=fluids.draw_packets,
+    ),
+    Overlay(
+        "Emitters and drains",
+        "The mouth and the direction of each emitter, and the box of each drain.",
+        ((GREEN, "emitter"), (VERMILLION, "drain")),
+        draw_scene=fluids.draw_plumbing,
+    ),
+    Overlay(
+        "Fluid forces",
+        "What fluids give each awake actor, over its weight: an arrow of 1 m just bears it.",
+        ((SKY_BLUE, "force"),),
+        draw_scene=fluids.draw_loads,
+    ),
+)
 GROUPS = {
     "Wheels": tuple(map(_of_wheels, _WHEELS)),
     "Touch": _CONTACTS,
     "Bodies": _BODIES,
     "Machinery": _MACHINERY,
+    "Fluids": tuple(it._replace(needs=fluids.fluids_of) for it in _FLUIDS),
 }
 OVERLAYS = tuple(overlay for group in GROUPS.values() for overlay in group)
 _FOR_VEHICLES = {overlay.name for overlay in _WHEELS}

@@ -24,9 +24,8 @@ from sandbox.timeline.frame import Frame, Moment
 SUN = unit(np.array([0.55, 0.62, -0.42]))
 _FROM_SUN = look_at(SUN, np.zeros(3))
 HIDDEN_OPACITY = 0.7  # Of an overlay where something is in front of it.
-_BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
 _WHERE_LOW = moderngl.DST_ALPHA, moderngl.ONE_MINUS_DST_ALPHA, moderngl.ZERO, moderngl.ONE
-_EVERYTHING, _STATIC, _MOVING = 0.0, -1.0, 1.0  # The layers of ``mesh.vert``.
+_EVERYTHING, _STATIC, _MOVING, _GLASS = 0.0, -1.0, 1.0, 2.0  # The layers of ``mesh.vert``.
 _LINE = {"start": 3, "end": 3, "line_colour": 3, "width": 1}
 
 
@@ -96,7 +95,7 @@ class Renderer:
         for name, model in self._models.items():
             model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
         for layer in self._layers:
-            layer.place(moment)
+            layer.place(moment, sketch)
         self._solid["selected"] = sketch.selected or -1
         markers = sketch.marker_instances()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -106,6 +105,7 @@ class Renderer:
         self._draw_films(markers.get("stain"))
         for layer in self._layers:
             layer.draw_over(self._target)
+        self._draw_glass([it for it, rows in placed.items() if Surface.GLASS in rows[:, SURFACE]])
         self._ghosts.draw(sketch.ghosts, moment.frame, self._target.multisampled)
         self._draw_sketch(sketch, markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
@@ -188,7 +188,7 @@ class Renderer:
             context.blend_func = _WHERE_LOW  # type: ignore[assignment]
             self._paint.draw(self._solid)
         context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
-        context.blend_func = _BLEND  # type: ignore[assignment]
+        context.blend_func = gl.BLEND  # type: ignore[assignment]
         if stains is not None:
             shader, model = self._stains
             model.place(stains)
@@ -197,6 +197,14 @@ class Renderer:
             self._solid["layer"] = _MOVING
             for model in self._models.values():
                 model.draw(self._solid)
+
+    def _draw_glass(self, models: list[str]) -> None:
+        self._write_depth(False)
+        self._context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
+        self._context.blend_func = gl.BLEND  # type: ignore[assignment]
+        self._solid["layer"] = _GLASS
+        for name in models:
+            self._models[name].draw(self._solid)
 
     def _write_depth(self, enabled: bool) -> None:
         self._target.multisampled.depth_mask = enabled

@@ -45,6 +45,7 @@ _LOOKS = {  # The default colour, and the pattern.
     "crate": ("#cf9f5f", Surface.CRATE),
     "ramp": ("#9aa0a8", Surface.RAMP),
     "cone": ("#ffffff", Surface.PLAIN),
+    "glass": ("#cfe6ee", Surface.GLASS),
 }
 
 
@@ -169,6 +170,7 @@ def _instances_of(prop: Prop, known: _Names) -> Iterator[tuple[str, Floats]]:
         parts = [_Part("ball", Vec3(0.0, 0.0, 0.0), Quat(*NO_TURN), (MARKER_RADIUS,) * 3)]
     for mesh, position, rotation, scale in parts:
         pattern = {"box": surface, "plane": Surface.GROUND}.get(mesh, Surface.PLAIN)
+        pattern = surface if surface == Surface.GLASS else pattern
         tint = albedo(prop.colour or colour)
         if mesh.startswith("ground"):  # It has its own colours.
             tint, pattern = (1.0, 1.0, 1.0), surface

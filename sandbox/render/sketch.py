@@ -62,6 +62,7 @@ class Sketch:
         self._pins: list[Floats] = []
         self._markers: defaultdict[str, list[Floats]] = defaultdict(list)
         self.painted: tuple[npt.NDArray[np.bool_], Floats] | None = None
+        self.particle_colours: Floats | None = None  # If so, fluids are drawn as balls.
         self.selected = 0  # The id of the actor that glows.
         self.ghosts: list[Apparition] = []
 

@@ -3,8 +3,9 @@
 import math
 
 from sim.fluid.batches import list_neighbours, load_batches, store_batches
-from sim.fluid.forces import COURANT, end_leg, find_densities, show_batches, smooth_velocities
+from sim.fluid.forces import end_leg, find_densities, show_batches, smooth_velocities
 from sim.fluid.moving import move_batches
+from sim.fluid.params import COURANT
 from sim.fluid.partners import (
     load_partners,
     meet_partners,
@@ -57,6 +58,7 @@ def push_bodies(world: World, fluids: Fluids) -> None:
             fluids.particles[i] = fluids.work.particles[i]
             fluids.particles[i].age += world.dt
             densest = max(densest, fluids.particles[i].density)
+        tally.time += world.dt
         tally.compression = max(densest / model.params.density - 1.0, 0.0)
         tally.top_speed = _fastest_of(part_of(fluids.particles, model.first, tally.particles))
 

@@ -14,7 +14,6 @@ from sim.jit import WIDTH, Int32, Lanes, Record, Span, raw_scratch, prefetch, wh
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, length
 
-COURANT = 0.39  # The kernel radii that sound may cross in a substep.
 FORESIGHT = 0.5  # Density is taken this many substeps ahead, which damps sound and little else.
 _TINY = 1e-12
 _EASING = 200.0  # The spacings that sound crosses while a change of walls is eased in.

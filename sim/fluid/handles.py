@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from sim.fluid.edits import AddFluid, AddParticles, Pour, system_with
 from sim.fluid.params import Block, FluidParams
-from sim.fluid.state import Packet, Particle, Tally
+from sim.fluid.state import Coupling, Packet, Particle, Tally
 from sim.jit import part_of
 from sim.parameters.channels import read_channels
 from sim.parameters.validation import validated
@@ -65,6 +65,12 @@ class Fluid(_Handle):
             root, index = system.root, system.index_of(self.id)
             first, count = root.models[index].first, root.tallies[index].particles
             return read_channels(part_of(root.particles, first, count), Particle)
+
+    def read_loads(self) -> npt.NDArray[Any]:
+        """Return each dynamic ``actor`` that it touches, with the ``force`` and the ``torque``."""
+        with self._gate as core:
+            loads = read_channels(system_with(core, self.id).root.couplings, Coupling)
+            return loads[np.flatnonzero(loads["fluid"] == self.id)]
 
     def read_packets(self) -> npt.NDArray[Any]:
         """Return the packets that held its particles as the last step began."""

@@ -13,6 +13,7 @@ from sim.scene.members import MemberParams
 MAX_FLUIDS = 16
 MAX_PARTICLES = 1_000_000
 MAX_PARTS = 16  # Of each of blocks, emitters, drains and carriers.
+COURANT = 0.39  # The kernel radii that sound may cross in a substep.
 
 HalfExtents: TypeAlias = Annotated[
     tuple[Size, Size, Size], about("m", "Half its size along x, y and z.")

@@ -76,6 +76,7 @@ def _copy_body(world: World, fluids: Fluids, row: int) -> int:
     work, body = fluids.work, world.bodies[row]
     partner = work.partners[push(work.partners)]
     partner.coupling.fluid, partner.coupling.body = fluids.tallies[work.leg.fluid].id, row
+    partner.coupling.actor = body.id
     partner.coupling.pose, partner.motion = body.pose, Motion(body.velocity, body.spin)
     if body.motion == "dynamic" and fluids.models[work.leg.fluid].params.two_way:
         partner.inverse_mass = body.inverse_mass
@@ -176,8 +177,8 @@ def load_partners(world: World, fluids: Fluids) -> None:
     """Hand the bodies their forces. There must be room for each to wake, and for its coupling."""
     for row in range(len(fluids.couplings) if world.substeps_done else 0):
         old = fluids.couplings[row]  # The scene keeps forces through all the substeps of its step.
-        world.bodies[old.body].force -= old.applied.linear
-        world.bodies[old.body].torque -= old.applied.angular
+        world.bodies[old.body].force -= old.force
+        world.bodies[old.body].torque -= old.torque
     fluids.couplings.count = 0
     for row in range(1, len(fluids.work.partners)):
         partner = fluids.work.partners[row]
@@ -187,10 +188,10 @@ def load_partners(world: World, fluids: Fluids) -> None:
             if not body.slot and jolt > _ROUSING:
                 wake(world, coupling.body)
             if body.slot:
-                coupling.applied = _plus(coupling.steady, partner.surprise, 1.0 / world.dt)
+                coupling.force, coupling.torque = _plus(coupling.steady, partner.surprise, 1.0 / world.dt)
                 coupling.steady = _learnt(world, partner)
-                body.force += coupling.applied.linear
-                body.torque += coupling.applied.angular
+                body.force += coupling.force
+                body.torque += coupling.torque
             fluids.couplings[push(fluids.couplings)] = coupling
         elif coupling.steady.linear != ZERO:
             wake(world, coupling.body)

@@ -29,6 +29,7 @@ class Tally(Record):
     """How one fluid is doing."""
 
     id: Annotated[int, about("", "Its id.")]
+    time: Annotated[float, about("s", "Since it was made, or restarted.")]
     particles: Annotated[int, about("", "How many it has.")]
     emitted: Annotated[int, about("", "How many its emitters have made.")]
     refused: Annotated[int, about("", "How many the cap has left unmade.")]
@@ -101,10 +102,12 @@ class Obstacle(Record):
 class Coupling(Record):
     """What lasts between a fluid and a dynamic body. See ``partners.py``."""
 
-    fluid: int  # Its id.
+    fluid: Annotated[int, about("", "The fluid's id.")]
+    actor: Annotated[int, about("", "The id of the actor that it touches.")]
+    force: Annotated[Vec3, about("N", "What it gave that in the last step; nothing if that sleeps.")]
+    torque: Annotated[Vec3, about("N m", "Likewise, about the centre of mass.")]
     body: Int32
     steady: Motion  # The recent force and torque.
-    applied: Motion  # Those of the last step.
     pose: Transform  # Where the fluid takes the body to be.
 
 

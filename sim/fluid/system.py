@@ -13,7 +13,7 @@ from sim.fluid.params import Block, Drain, Emitter, FluidParams
 from sim.fluid.pouring import Points, above_ground, lattice_of, mark_buried
 from sim.fluid.renewal import renew_particles
 from sim.fluid.smoothing import derive_smoothing
-from sim.fluid.state import GONE, Fluids, Packet, Particle, Tally
+from sim.fluid.state import GONE, Coupling, Fluids, Packet, Particle, Tally
 from sim.jit import WIDTH, Component, call_with_room, clear
 from sim.parameters.channels import channels_of, read_floats
 from sim.scene.actors import wake_actor
@@ -28,6 +28,7 @@ class FluidSystem(MemberSystem):
         "fluids": channels_of(Tally),
         "particles": channels_of(Particle),
         "packets": channels_of(Packet),
+        "fluid_loads": channels_of(Coupling),
     }
     root: Fluids
 
@@ -48,6 +49,7 @@ class FluidSystem(MemberSystem):
             "fluids": read_floats(self.root.tallies, Tally),
             "particles": read_floats(self.root.particles, Particle),
             "packets": read_floats(self.root.packets, Packet),
+            "fluid_loads": read_floats(self.root.couplings, Coupling),
         }
 
     def build(self, member: int, making: AddFluid) -> None:
@@ -62,9 +64,7 @@ class FluidSystem(MemberSystem):
         self._empty(index)
         root.models.delete(index)
         root.tallies.delete(index)
-        for body in root.couplings.array["body"][root.couplings.array["fluid"] == member].tolist():
-            wake_actor(self.core, self.core.world.bodies[body].id)
-        self._drop_couplings("fluid", member)
+        self._let_go(member)
         self._find_families()
         self._repack()
 
@@ -82,6 +82,7 @@ class FluidSystem(MemberSystem):
         """Replace its particles by those of its blocks, and forget its tally."""
         index, blocks = self.index_of(member), self._params_of(member).blocks
         self._empty(index)
+        self._let_go(member)
         clear(self.root.tallies, index)
         self.root.tallies[index].id = member
         nozzles = self.root.models[index].nozzles.array
@@ -152,6 +153,13 @@ class FluidSystem(MemberSystem):
         particles.assign(b"".join([old[: first * size], rows, old[(first + count) * size :]]))
         self.root.tallies[index].particles += len(rows) // size - count
         self.root.models.array["first"][index + 1 :] += len(rows) // size - count
+
+    def _let_go(self, fluid: int) -> None:
+        """Wake what a fluid touches, and forget its loads."""
+        couplings = self.root.couplings.array
+        for actor in couplings["actor"][couplings["fluid"] == fluid].tolist():
+            wake_actor(self.core, actor)
+        self._drop_couplings("fluid", fluid)
 
     def _drop_couplings(self, field: str, value: int) -> None:
         for row in np.flatnonzero(self.root.couplings.array[field] == value)[::-1].tolist():

@@ -38,6 +38,8 @@ Kind: TypeAlias = Literal[
     "opposed_steering",
     "oversteer",
     "on_its_belly",
+    "variable_steps",
+    "long_steps",
     # Of a drive.
     "bottoming_out",
     "wheel_lift",
@@ -57,6 +59,9 @@ Kind: TypeAlias = Literal[
     "tunnelling",
     "deep_penetration",
     "energy_gain",
+    "cap_reached",
+    "small_packets",
+    "large_packets",
     "blow_up",
     "force_budget",
     "not_examined",

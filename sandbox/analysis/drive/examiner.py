@@ -12,6 +12,7 @@ from sandbox.analysis.drive.budget import Budget, budget_of, hard_coasting
 from sandbox.analysis.drive.clip import CarClip, Clip, Sign
 from sandbox.analysis.drive.collisions import deep_penetration, tunnelling
 from sandbox.analysis.drive.energy import energy_gain
+from sandbox.analysis.drive.fluids import fluid_traps
 from sandbox.analysis.drive.hunting import GearWatch
 from sandbox.analysis.drive.restlessness import chatter, creep
 from sandbox.analysis.drive.rollover import rollover
@@ -79,7 +80,8 @@ class Examiner:
             return frame
         ids, contacts = [it.id for it in self.vehicles], frame.contacts
         own = np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)
-        return dataclasses.replace(frame, actors=frame.actors[:0].copy(), contacts=contacts[own])
+        none = frame.actors[:0].copy()
+        return dataclasses.replace(frame, actors=none, contacts=contacts[own], extras={})
 
     @np.errstate(all="ignore")
     def _examine_vehicles(self) -> None:
@@ -114,6 +116,7 @@ class Examiner:
             self._bodies = clip.tuning, Bodies(clip)
         bodies = self._bodies[1]
         self._keep(tunnelling(Clip(frames[-new - 2 :], self.cast, self.rate), bodies, self._others))
+        self._keep(fluid_traps(clip))
         self._keep(deep_penetration(clip, bodies))
         self._keep(energy_gain(clip, bodies, [clip.car(it) for it in self.vehicles]))
 
