@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.member import Member
 from sim import Edit
+from sim.cloth import AddCloth, ClothParams, MovePoint
 from sim.fluid import AddFluid, AddParticles, FluidParams, Pour
 from sim.parameters.declare import Params
 from sim.scene.members import AddMember, MemberParams, MemberSystem
@@ -38,15 +40,26 @@ class SystemRow(NamedTuple):
 
 SYSTEMS: tuple[SystemRow, ...] = (
     SystemRow(
+        "cloths",
+        "Cloth",
+        ClothEntry,
+        ClothParams,
+        AddCloth,
+        (MovePoint,),
+        system="sim.cloth.system:ClothSystem",
+        layer="sandbox.render.cloth:ClothLayer",
+        checks="sandbox.analysis.doctor.cloth:on_cloth",
+    ),
+    SystemRow(
         "fluids",
         "Fluid",
         FluidEntry,
         FluidParams,
         AddFluid,
         (Pour, AddParticles),
-        "sim.fluid.system:FluidSystem",
-        "sandbox.render.fluid:FluidLayer",
-        "sandbox.analysis.doctor.fluids:on_fluid",
+        system="sim.fluid.system:FluidSystem",
+        layer="sandbox.render.fluid:FluidLayer",
+        checks="sandbox.analysis.doctor.fluids:on_fluid",
     ),
 )
 

@@ -38,8 +38,11 @@ Kind: TypeAlias = Literal[
     "opposed_steering",
     "oversteer",
     "on_its_belly",
-    "variable_steps",
-    "long_steps",
+    "uneven_cloth",
+    "cloth_too_stiff",
+    "cloth_variable_steps",
+    "fluid_long_steps",
+    "fluid_variable_steps",
     # Of a drive.
     "bottoming_out",
     "wheel_lift",
