@@ -77,18 +77,22 @@ class FluidLayer(Layer):
             for it in ("smoothing.frag", "liquid.frag")
         )
         self._sheets = _Sheets(context, (1, 1))
+        self._colours: Floats | None = None
 
-    def place(self, moment: Moment, sketch: Sketch) -> None:
+    def heed(self, sketch: Sketch) -> None:
+        self._colours = sketch.particle_colours
+
+    def place(self, moment: Moment) -> None:
         frame, parts = moment.frame, {kind: list[Floats]() for kind in self._kinds}
-        particles, colours = frame.table("particles"), sketch.particle_colours
+        particles, colours = frame.table("particles"), self._colours
         for member, params, rows in with_rows(frame, self.members):
             entry, own = member.entry, particles[rows]
             assert isinstance(entry, FluidEntry)
             kind = params.kind if colours is None else "balls"
             # A particle has no row in the frame before, so it goes back along its velocity.
-            early = (1.0 - moment.share) * _time_between(moment, member.id)
+            early = np.minimum((1.0 - moment.share) * _time_between(moment, member.id), own["age"])
             placed = np.empty((len(own), sum(_PARTICLE.values())), np.float32)
-            placed[:, :3] = own["position"] - own["velocity"] * early
+            placed[:, :3] = own["position"] - own["velocity"] * early[:, None]
             placed[:, 3] = _RADII[kind] * params.spacing
             placed[:, 4:7] = own["velocity"] * (_SHUTTER if kind == "spray" else 0.0)
             placed[:, 7:10] = albedo(entry.colour) if colours is None else albedos(colours[rows])

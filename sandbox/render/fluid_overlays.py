@@ -1,12 +1,14 @@
-"""The overlays of fluids: their packets, their emitters and drains, and their particles' colours."""
+"""The overlays of fluids: particles' colours, packets, emitters, drains and forces."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from sandbox.analysis.figures.statics import G
 from sandbox.documents.cast import PlacedMember
 from sandbox.render.arrays import NO_TURN, Floats, lengths, rotate, unit
-from sandbox.render.palette import GREEN, GREY, SKY_BLUE, VERMILLION, WHITE, YELLOW
+from sandbox.render.palette import GREEN, GREY, ORANGE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage
@@ -19,6 +21,7 @@ RAMP = DEEP_BLUE, SKY_BLUE, WHITE, YELLOW, VERMILLION
 FULL_SPEED = 5.0  # m/s at the end of the ramp, at a scale of 1.
 FULL_COMPRESSION = 0.02  # Likewise; the middle of the ramp is the density at rest.
 MOST_PACKETS = 2000  # The nearest.
+_LONGEST_ARROW = 4.0  # Weights. A splash gives a light body far more.
 
 
 def fluids_of(stage: Stage) -> list[PlacedMember]:
@@ -26,7 +29,9 @@ def fluids_of(stage: Stage) -> list[PlacedMember]:
     return [it for it in stage.cast.members if it.system.section == "fluids"]
 
 
-def with_rows(frame: Frame, members: list[PlacedMember]) -> Iterator[tuple[PlacedMember, FluidParams, slice]]:
+def with_rows(
+    frame: Frame, members: list[PlacedMember]
+) -> Iterator[tuple[PlacedMember, FluidParams, slice]]:
     """Yield each fluid of a frame with its parameters, and its rows among the particles."""
     by_id, first = {it.id: it for it in members}, 0
     for fluid in frame.table("fluids"):
@@ -63,7 +68,8 @@ def draw_packets(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> No
         return
     centres = packets["low"] + packets["edge"][:, None] / 2.0
     rows = lens.nearest(np.arange(len(packets)), centres, MOST_PACKETS)
-    halves, shares = 0.49 * packets["edge"][rows], np.minimum(packets["particles"] / packets["room"], 1.0)[rows]
+    halves = 0.49 * packets["edge"][rows]
+    shares = np.minimum(packets["particles"] / packets["room"], 1.0)[rows]
     cube = outline_lines(Box((1.0, 1.0, 1.0)))
     lid = cube[(cube[..., 1] > 0.0).all(1)]
     levels = lid + np.outer(2.0 * shares - 2.0, (0.0, 1.0, 0.0))[:, None, None]
@@ -86,6 +92,26 @@ def draw_plumbing(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> N
             if pose := _pose_of(moment, member, drain.carrier, drain.position):
                 lines = outline_lines(Box(drain.half_extents))
                 sketch.outlines(*pose, lines, VERMILLION, 1.6 * lens.scale)
+
+
+def draw_loads(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
+    """Draw what fluids give each actor, over its weight, from its centre of mass."""
+    frame = moment.frame
+    if not len(loads := frame.table("fluid_loads")):
+        return
+    forces, gravity = np.zeros((len(frame.actors), 3)), math.hypot(*frame.tuning.settings.gravity)
+    np.add.at(forces, frame.rows(loads["actor"]), loads["force"])
+    rows = np.flatnonzero(forces.any(1) & lens.takes(frame.actors["id"]))
+    for build, own in stage.builds(frame.tuning, rows):
+        if build.mass:
+            offsets = rotate(
+                moment.blend("actors", "rotation", own), np.array(build.mass.frame.position)
+            )
+            weights = forces[own] / (build.mass.mass * (gravity or G))
+            weights *= _LONGEST_ARROW / np.maximum(lengths(weights), _LONGEST_ARROW)
+            sketch.arrows(
+                moment.blend("actors", "position", own) + offsets, weights * lens.scale, ORANGE
+            )
 
 
 def _pose_of(

@@ -16,7 +16,10 @@ class Layer:
     def __init__(self, context: moderngl.Context, members: list[PlacedMember]) -> None:
         self.context, self.members = context, members
 
-    def place(self, moment: Moment, sketch: Sketch) -> None:
+    def heed(self, sketch: Sketch) -> None:
+        """Take what the overlays ask of the next picture."""
+
+    def place(self, moment: Moment) -> None:
         """Put on the card what the next picture shows."""
 
     def draw(self, shader: moderngl.Program) -> None:

@@ -276,7 +276,7 @@ _FLUIDS = (
     Overlay(
         "Fluid forces",
         "What fluids give each awake actor, over its weight: an arrow of 1 m just bears it.",
-        ((SKY_BLUE, "force"),),
+        ((ORANGE, "force"),),
         draw_scene=fluids.draw_loads,
     ),
 )

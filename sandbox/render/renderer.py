@@ -95,7 +95,8 @@ class Renderer:
         for name, model in self._models.items():
             model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
         for layer in self._layers:
-            layer.place(moment, sketch)
+            layer.heed(sketch)
+            layer.place(moment)
         self._solid["selected"] = sketch.selected or -1
         markers = sketch.marker_instances()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)

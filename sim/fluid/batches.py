@@ -73,7 +73,11 @@ def load_batches(fluids: Fluids) -> None:
         leg.origin = work.particles[work.order[count // 2].particle].position
     batches, first = 0, 0
     for i in range(count):
-        if not i or i - first == WIDTH or work.order[i].key - work.order[first].key > _LONGEST_BATCH:
+        if (
+            not i
+            or i - first == WIDTH
+            or work.order[i].key - work.order[first].key > _LONGEST_BATCH
+        ):
             batches, first = batches + 1, i
         work.slots[i] = (batches - 1) * WIDTH + i - first
     resize(work.batches, batches)
@@ -179,7 +183,12 @@ def _first_from(order: Table[Sorted], key: int) -> int:
 def list_neighbours(fluids: Fluids, rows: range) -> None:
     """Look along the nine rows around each batch. Each look starts where the last batch's did."""
     work, leg, starts = fluids.work, fluids.work.leg, scratch(int, 9)
-    order, slots, spots, reach = work.order, work.slots, work.spots, _range_of(fluids.models[leg.fluid])
+    order, slots, spots, reach = (
+        work.order,
+        work.slots,
+        work.spots,
+        _range_of(fluids.models[leg.fluid]),
+    )
     total, room = len(order), MOST_NEIGHBOURS
     for row in rows:
         batch, count = work.batches[row], 0

@@ -46,7 +46,11 @@ class AddFluid(AddMember, frozen=True):
     params: FluidParams = FluidParams()
     carriers: Annotated[
         tuple[int, ...],
-        about("", "The actors that emitters and drains ride on; 0 is one that is gone.", most=MAX_PARTS),
+        about(
+            "",
+            "The actors that emitters and drains ride on; 0 is one that is gone.",
+            most=MAX_PARTS,
+        ),
     ] = ()
 
     def apply(self, core: Core) -> int:

@@ -15,7 +15,18 @@ from sim.fluid.partners import (
 )
 from sim.fluid.state import Fluids, Model, Particle
 from sim.fluid.walls import find_walls
-from sim.jit import Span, inline, kernel, part_of, push, reserve, resize, share_out, sqrt, subroutine
+from sim.jit import (
+    Span,
+    inline,
+    kernel,
+    part_of,
+    push,
+    reserve,
+    resize,
+    share_out,
+    sqrt,
+    subroutine,
+)
 from sim.maths.rotation import IDENTITY
 from sim.maths.vector import dot, length, vec3
 from sim.state.world import World
@@ -80,7 +91,9 @@ def _divide_step(world: World, fluids: Fluids) -> int:
         needed = params.sound_speed * world.dt / (COURANT * params.kernel_radius * params.spacing)
     substeps = max(math.ceil(min(needed - 1e-9, float(params.max_substeps))), 1)
     leg.substep = world.dt / substeps
-    sound_speed = min(params.sound_speed, COURANT * params.kernel_radius * params.spacing / leg.substep)
+    sound_speed = min(
+        params.sound_speed, COURANT * params.kernel_radius * params.spacing / leg.substep
+    )
     leg.stiffness = sound_speed * sound_speed
     leg.gravity = vec3(world.settings.gravity) * params.gravity_scale
     return substeps
@@ -110,7 +123,10 @@ def _run_leg(world: World, fluids: Fluids, left: int) -> int:
     """Take some of the substeps that are left, and return how many."""
     work, crew, model = fluids.work, world.crew, fluids.models[fluids.work.leg.fluid]
     params, substeps = model.params, _plan_leg(world, fluids, model, left)
-    mass, is_liquid = params.density * params.spacing * params.spacing * params.spacing, params.kind == "liquid"
+    mass, is_liquid = (
+        params.density * params.spacing * params.spacing * params.spacing,
+        params.kind == "liquid",
+    )
     load_batches(fluids)
     batches = range(len(work.batches))
     share_out(crew, find_walls, (world, fluids), batches, _GRAIN)

@@ -10,7 +10,22 @@ from typing import Any
 from sim.fluid.batches import MOST_NEIGHBOURS, neighbours_of, widened
 from sim.fluid.smoothing import bell, nearness, steepness_of
 from sim.fluid.state import Batch, Fluids, Model, Press, Spot, Wall, Work
-from sim.jit import WIDTH, Int32, Lanes, Record, Span, raw_scratch, prefetch, where, gather, inline, maximum, minimum, scatter, subroutine
+from sim.jit import (
+    WIDTH,
+    Int32,
+    Lanes,
+    Record,
+    Span,
+    gather,
+    inline,
+    maximum,
+    minimum,
+    prefetch,
+    raw_scratch,
+    scatter,
+    subroutine,
+    where,
+)
 from sim.maths.scalar import clamp
 from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, length
 

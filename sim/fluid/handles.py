@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import numpy.typing as npt
 
 from sim.fluid.edits import AddFluid, AddParticles, Pour, system_with
 from sim.fluid.params import Block, FluidParams
-from sim.fluid.state import Coupling, Packet, Particle, Tally
-from sim.jit import part_of
-from sim.parameters.channels import read_channels
 from sim.parameters.validation import validated
 from sim.scene.handles import Actor, _Handle, id_in
 from sim.scene.members import RemoveMember, RestartMember, TuneMember
@@ -55,29 +51,22 @@ class Fluid(_Handle):
     def read(self) -> Any:
         """Return its channels by name, as in ``read()["particles"]``."""
         with self._gate as core:
-            system = system_with(core, self.id)
-            return read_channels(part_of(system.root.tallies, system.index_of(self.id), 1), Tally)[0]
+            return system_with(core, self.id).read_tally(self.id)
 
     def read_particles(self) -> npt.NDArray[Any]:
         """Return each ``position``, ``velocity``, ``density`` and ``age``, the oldest first."""
         with self._gate as core:
-            system = system_with(core, self.id)
-            root, index = system.root, system.index_of(self.id)
-            first, count = root.models[index].first, root.tallies[index].particles
-            return read_channels(part_of(root.particles, first, count), Particle)
+            return system_with(core, self.id).read_particles(self.id)
 
     def read_loads(self) -> npt.NDArray[Any]:
         """Return each dynamic ``actor`` that it touches, with the ``force`` and the ``torque``."""
         with self._gate as core:
-            loads = read_channels(system_with(core, self.id).root.couplings, Coupling)
-            return loads[np.flatnonzero(loads["fluid"] == self.id)]
+            return system_with(core, self.id).read_loads(self.id)
 
     def read_packets(self) -> npt.NDArray[Any]:
         """Return the packets that held its particles as the last step began."""
         with self._gate as core:
-            system = system_with(core, self.id)
-            packets = read_channels(system.root.packets, Packet)
-            return packets[np.flatnonzero(packets["fluids"] >> system.index_of(self.id) & 1)]
+            return system_with(core, self.id).read_packets(self.id)
 
 
 def add_fluid(scene: Scene, params: FluidParams, carriers: Sequence[Actor] = ()) -> Fluid:

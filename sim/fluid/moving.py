@@ -53,7 +53,9 @@ def _collide(
     gap = maximum(wall.distance - params.collision_distance * params.spacing, 0.0)
     stop = maximum(closing - gap * (1.0 / substep), 0.0)
     if params.restitution > 0.0:
-        bounce = where(closing > contacts.bounce_threshold, closing * (1.0 + params.restitution), stop)
+        bounce = where(
+            closing > contacts.bounce_threshold, closing * (1.0 + params.restitution), stop
+        )
         stop = where(stop > 0.0, bounce, 0.0)
     slip = flattened(relative, wall.normal)
     grip = minimum(stop * params.friction / (length(slip) + _TINY), 1.0)

@@ -42,7 +42,11 @@ def _cell_of(coordinate: float) -> int:
 
 @subroutine
 def _place_particles(fluids: Fluids, index: int) -> None:
-    model, tally, particles = fluids.models[index], fluids.tallies[index], particles_of(fluids, index)
+    model, tally, particles = (
+        fluids.models[index],
+        fluids.tallies[index],
+        particles_of(fluids, index),
+    )
     scale, tally.packets = 1.0 / model.packet_edge, 0
     for i in range(len(particles)):
         point = particles[i].position
@@ -120,7 +124,14 @@ def _gather(world: World, fluids: Fluids, packet: Packet, row: int, bounds: Boun
         return
     if shape.solid.kind != "mesh":
         endless = Bounds(splat(-math.inf), splat(math.inf))
-        _add(fluids, row, shape, -1, endless if shape.solid.kind == "plane" else shape.bounds, meeting)
+        _add(
+            fluids,
+            row,
+            shape,
+            -1,
+            endless if shape.solid.kind == "plane" else shape.bounds,
+            meeting,
+        )
         return
     library, nodes = world.library, nodes_of(world.library, shape.solid)
     search = begin_search(raw_scratch(Search, 1)[0], beam_of(seen_from(shape.pose, bounds), Y_AXIS))

@@ -22,7 +22,9 @@ Lifetime: TypeAlias = Annotated[
     float, quantity("s", "How long each particle lasts; 0 is for ever.", slider=(0, 20))
 ]
 Carrier: TypeAlias = Annotated[
-    Annotated[int, quantity("", "Which of the fluid's carriers it rides on, from 0.", 0, MAX_PARTS - 1)]
+    Annotated[
+        int, quantity("", "Which of the fluid's carriers it rides on, from 0.", 0, MAX_PARTS - 1)
+    ]
     | None,
     UNSTORED,
 ]
@@ -113,18 +115,19 @@ class FluidParams(MemberParams, frozen=True, kw_only=True):
     kernel_radius: Annotated[
         float, quantity("spacings", "How far a particle feels others.", 1.8, 3)
     ] = 2.15
-    viscosity: Annotated[
-        float, quantity("m²/s", "Kinematic viscosity.", 0, 1e6, (0, 0.5))
-    ] = 0.005
+    viscosity: Annotated[float, quantity("m²/s", "Kinematic viscosity.", 0, 1e6, (0, 0.5))] = 0.005
     sound_speed: Annotated[
         float,
-        quantity("m/s", "Faster is less compressible, and takes more substeps.", 0.01, 1e6, (5, 80)),
+        quantity(
+            "m/s", "Faster is less compressible, and takes more substeps.", 0.01, 1e6, (5, 80)
+        ),
     ] = 40.0
     max_substeps: Annotated[
         int, quantity("", "If more are needed, the liquid is softened instead.", 1, 1000, (1, 64))
     ] = 32
     motion_limit: Annotated[
-        float, quantity("spacings", "The furthest that a particle goes in a step.", 0.1, 32, (1, 12))
+        float,
+        quantity("spacings", "The furthest that a particle goes in a step.", 0.1, 32, (1, 12)),
     ] = 4.0
     collision_distance: Annotated[
         float, quantity("spacings", "The nearest that its centre comes to a shape.", 0.05, 0.5)
@@ -155,7 +158,9 @@ class FluidParams(MemberParams, frozen=True, kw_only=True):
     ] = False
     reserve: Annotated[
         int,
-        quantity("", "The part of the cap kept for one step's new ones.", 0, MAX_PARTICLES, (0, 1000)),
+        quantity(
+            "", "The part of the cap kept for one step's new ones.", 0, MAX_PARTICLES, (0, 1000)
+        ),
     ] = 100
     blocks: Annotated[tuple[Block, ...], about("", "What it starts as.", most=MAX_PARTS)] = ()
     emitters: Annotated[tuple[Emitter, ...], about("", "What adds to it.", most=MAX_PARTS)] = ()

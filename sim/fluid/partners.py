@@ -58,7 +58,10 @@ def meet_partners(world: World, fluids: Fluids) -> None:
         if obstacle.fluids >> index & 1 and world.bodies[obstacle.body].motion != "static":
             if not work.partner_of[obstacle.body]:
                 work.partner_of[obstacle.body] = _copy_body(world, fluids, obstacle.body)
-            partner, shape = work.partners[work.partner_of[obstacle.body]], world.shapes[obstacle.shape]
+            partner, shape = (
+                work.partners[work.partner_of[obstacle.body]],
+                world.shapes[obstacle.shape],
+            )
             partner.reach = max(partner.reach, shape.swing_radius + shape.solid.radius)
     for row in range(len(fluids.couplings)):
         old = fluids.couplings[row]
@@ -188,7 +191,9 @@ def load_partners(world: World, fluids: Fluids) -> None:
             if not body.slot and jolt > _ROUSING:
                 wake(world, coupling.body)
             if body.slot:
-                coupling.force, coupling.torque = _plus(coupling.steady, partner.surprise, 1.0 / world.dt)
+                coupling.force, coupling.torque = _plus(
+                    coupling.steady, partner.surprise, 1.0 / world.dt
+                )
                 coupling.steady = _learnt(world, partner)
                 body.force += coupling.force
                 body.torque += coupling.torque

@@ -45,7 +45,10 @@ def above_ground(core: Core, sites: Points, mask: int) -> Points:
         shape = world.shapes[row]
         spec = core.specs[world.bodies[shape.body].id]
         assert isinstance(spec, ActorSpec)
-        if isinstance(field := spec.shapes[shape.index].geometry, Heightfield) and shape.group & mask:
+        if (
+            isinstance(field := spec.shapes[shape.index].geometry, Heightfield)
+            and shape.group & mask
+        ):
             sites = sites[~_is_under(field, shape.pose, sites)]
     return sites
 
@@ -73,5 +76,8 @@ def mark_buried(world: World, fluids: Fluids, index: int, first: int, end: int) 
         for row in range(packet.first_obstacle, packet.first_obstacle + packet.obstacles):
             obstacle = work.obstacles[row]
             near = obstacle.fluids >> index & 1 and overlap(obstacle.bounds, around)
-            if near and clearance_of(world, obstacle, work.point, particle.position).distance < snug:
+            if (
+                near
+                and clearance_of(world, obstacle, work.point, particle.position).distance < snug
+            ):
                 particle.age = -1.0

@@ -47,7 +47,9 @@ class Smoothing(Record):
 
     radius: float
     weight: float  # The density that a particle gives its own centre.
-    coupling: float  # 1/m²; the rate at which a particle takes its neighbours' speed, per viscosity.
+    coupling: (
+        float  # 1/m²; the rate at which a particle takes its neighbours' speed, per viscosity.
+    )
     wall_density: float  # What a wall gives a particle that rests on it.
     wall_reach: float  # Beyond this it gives none.
 
@@ -104,7 +106,9 @@ class Coupling(Record):
 
     fluid: Annotated[int, about("", "The fluid's id.")]
     actor: Annotated[int, about("", "The id of the actor that it touches.")]
-    force: Annotated[Vec3, about("N", "What it gave that in the last step; nothing if that sleeps.")]
+    force: Annotated[
+        Vec3, about("N", "What it gave that in the last step; nothing if that sleeps.")
+    ]
     torque: Annotated[Vec3, about("N m", "Likewise, about the centre of mass.")]
     body: Int32
     steady: Motion  # The recent force and torque.

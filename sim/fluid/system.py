@@ -11,11 +11,11 @@ from sim.fluid.flow import move_particles, push_bodies
 from sim.fluid.packets import gather_packets
 from sim.fluid.params import Block, Drain, Emitter, FluidParams
 from sim.fluid.pouring import Points, above_ground, lattice_of, mark_buried
-from sim.fluid.renewal import renew_particles
+from sim.fluid.renewal import particles_of, renew_particles
 from sim.fluid.smoothing import derive_smoothing
 from sim.fluid.state import GONE, Coupling, Fluids, Packet, Particle, Tally
-from sim.jit import WIDTH, Component, call_with_room, clear
-from sim.parameters.channels import channels_of, read_floats
+from sim.jit import WIDTH, Component, call_with_room, clear, part_of
+from sim.parameters.channels import channels_of, read_channels, read_floats
 from sim.scene.actors import wake_actor
 from sim.scene.core import Core
 from sim.scene.members import MemberSystem
@@ -51,6 +51,24 @@ class FluidSystem(MemberSystem):
             "packets": read_floats(self.root.packets, Packet),
             "fluid_loads": read_floats(self.root.couplings, Coupling),
         }
+
+    def read_tally(self, fluid: int) -> Any:
+        """Return one fluid's channels."""
+        return read_channels(part_of(self.root.tallies, self.index_of(fluid), 1), Tally)[0]
+
+    def read_particles(self, fluid: int) -> npt.NDArray[Any]:
+        """Return those of its particles."""
+        return read_channels(particles_of(self.root, self.index_of(fluid)), Particle)
+
+    def read_loads(self, fluid: int) -> npt.NDArray[Any]:
+        """Return those of its loads on actors."""
+        loads = read_channels(self.root.couplings, Coupling)
+        return loads[np.flatnonzero(loads["fluid"] == fluid)]
+
+    def read_packets(self, fluid: int) -> npt.NDArray[Any]:
+        """Return those of its packets."""
+        packets = read_channels(self.root.packets, Packet)
+        return packets[np.flatnonzero(packets["fluids"] >> self.index_of(fluid) & 1)]
 
     def build(self, member: int, making: AddFluid) -> None:
         root = self.root

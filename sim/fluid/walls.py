@@ -37,8 +37,13 @@ def find_walls(world: World, fluids: Fluids, rows: range) -> None:
         batch.wall_count, batch.has_partners = 0, False
         for lane in range(batch.count):
             particle = work.order[batch.first + lane].particle
-            position, count = work.particles[particle].position, _look_around(world, fluids, particle, found)
-            for place in range(_drop_hidden(world, fluids, position, found, count) if count > 1 else count):
+            position, count = (
+                work.particles[particle].position,
+                _look_around(world, fluids, particle, found),
+            )
+            for place in range(
+                _drop_hidden(world, fluids, position, found, count) if count > 1 else count
+            ):
                 _set_wall(fluids, batch, lane, position, found[place], place)
 
 
@@ -67,7 +72,9 @@ def _look_around(world: World, fluids: Fluids, particle: int, found: Span[_Near]
 
 
 @subroutine
-def _drop_hidden(world: World, fluids: Fluids, position: Vec3, found: Span[_Near], count: int) -> int:
+def _drop_hidden(
+    world: World, fluids: Fluids, position: Vec3, found: Span[_Near], count: int
+) -> int:
     """Keep the planes that no nearer one hides, and return their number."""
     kept = 1
     for i in range(1, count):
@@ -113,11 +120,15 @@ def _seen_past(world: World, fluids: Fluids, position: Vec3, near: _Near, far: _
 @inline
 def _with(vectors: Vec3[Lanes], lane: int, vector: Vec3) -> Vec3[Lanes]:
     x, y, z = vectors
-    return Vec3(with_lane(x, lane, vector.x), with_lane(y, lane, vector.y), with_lane(z, lane, vector.z))
+    return Vec3(
+        with_lane(x, lane, vector.x), with_lane(y, lane, vector.y), with_lane(z, lane, vector.z)
+    )
 
 
 @inline
-def _set_wall(fluids: Fluids, batch: Batch, lane: int, position: Vec3, near: _Near, place: int) -> None:
+def _set_wall(
+    fluids: Fluids, batch: Batch, lane: int, position: Vec3, near: _Near, place: int
+) -> None:
     work, wall, foot = fluids.work, _wall_at(batch, place), position - near.normal * near.distance
     wall.normal = _with(wall.normal, lane, near.normal)
     wall.level = with_lane(wall.level, lane, dot(near.normal, foot - work.leg.origin))

@@ -13,11 +13,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 def main():
     import sim
-    from tests.benchmarks import figures, peers, scaling, starting
+    from tests.benchmarks import figures, fluid, peers, scaling, starting
 
     parts = {scene: partial(peers.beside_rapier, scene) for scene in peers.MOST_TIME}
     for part in scaling.threads, scaling.growth, scaling.one_car, starting.starting:
         parts[part.__name__] = part
+    parts["fluid"] = fluid.fluid
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument("--rounds", type=int, default=5)

@@ -67,6 +67,11 @@ OVERLAY_PICTURES = {  # Each has one overlay alone, for all, most through see-th
         "camera.distance=25",
         "camera.pitch=35",
     ),
+    "Particle speeds": ("dam_break", 1.2),
+    "Particle densities": ("dam_break", 1.2),
+    "Packets": ("dam_break", 1.2),
+    "Emitters and drains": ("floating_crates", 1.0),
+    "Fluid forces": ("floating_crates", 3.0),
 }
 
 

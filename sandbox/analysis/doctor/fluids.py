@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from sandbox.analysis.doctor.examination import Examination
 from sandbox.analysis.doctor.finding import Evidence, Finding, Fix
 from sandbox.documents.cast import PlacedMember
 from sandbox.timeline.amendment import SCENE
 from sim.fluid import FluidParams
 from sim.fluid.params import COURANT
 
-if TYPE_CHECKING:
-    from sandbox.analysis.doctor.examination import Examination
 
-
-def on_fluid(examination: "Examination", member: PlacedMember) -> Iterator[Finding]:
+def on_fluid(examination: Examination, member: PlacedMember) -> Iterator[Finding]:
     """A fluid acts alike at any step, until it runs out of substeps or meets its motion limit."""
     params: FluidParams = examination.tuning.member_params(member)
     step, timing = examination.step, examination.tuning.settings.timing
@@ -30,7 +27,7 @@ def on_fluid(examination: "Examination", member: PlacedMember) -> Iterator[Findi
     }
     is_possible = count <= 1000 and period / count >= 1e-6
     yield Finding(
-        kind="variable_steps" if is_variable else "long_steps",
+        kind="fluid_variable_steps" if is_variable else "fluid_long_steps",
         severity="warning",
         message=f"at steps of {1e3 * step:.3g} ms, {member.name!r} {effect}"
         + ", and as the steps are variable, by another amount at each frame rate" * is_variable

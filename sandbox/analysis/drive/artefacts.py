@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sandbox.analysis.doctor.finding import Finding, Fix
 from sandbox.analysis.doctor.fixes import taking_iterations, taking_substeps
 from sandbox.analysis.drive.examiner import Examiner, span_of, subject_of
+from sandbox.analysis.drive.fluids import FLUID_KINDS
 from sandbox.analysis.drive.watch import edited_steps
 from sandbox.documents.cast import train_of
 from sandbox.documents.changes import Roster
@@ -82,6 +83,8 @@ class Retrial:
 
 def verdict_on(source: Source, finding: Finding) -> Job[Verdict]:
     """Run the moment at a quarter of the step and with the other solver, and look for a remedy."""
+    if finding.kind in FLUID_KINDS:
+        return Verdict("model", "That comes of the fluid's parameters, not of the solver.")
     retrial = Retrial(source, finding)
     if not (yield from retrial.happens()):
         return Verdict(

@@ -209,6 +209,7 @@ def _on_body(it: CarClip, way: Numbers) -> dict[str, Numbers]:
         "the body's damping": -it.mass * chassis.options.linear_damping * velocity,
         "contact": np.zeros_like(velocity),
         "the pull of joints": np.zeros_like(velocity),
+        "fluid": np.zeros_like(velocity),
     }
     if air := it.params.components.get("aerodynamics"):
         flow = np.array(air.wind) - (velocity - 0.5 * _change(velocity))
@@ -221,6 +222,8 @@ def _on_body(it: CarClip, way: Numbers) -> dict[str, Numbers]:
         if len(contacts := frame.contacts):
             signs = (contacts["first"] == it.id) * 1.0 - (contacts["second"] == it.id)
             forces["contact"][at] = (signs * contacts["force"]) @ contacts["normal"]
+        if len(loads := frame.table("fluid_loads")):
+            forces["fluid"][at] = (loads["actor"] == it.id) @ loads["force"]
         if sides.any():
             joints = frame.joints[frame.rows(clip.roster.joint_ids, "joints")]
             forces["the pull of joints"][at] = (sides * (1.0 - joints["broken"])) @ joints["force"]

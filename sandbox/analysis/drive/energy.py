@@ -1,7 +1,7 @@
 """The energy ledger. Bodies that touch may pass energy on, but together they may only lose it.
 
 A vehicle's account also has its springs, bars, wheels and engine, less the work of its drive.
-An island is left out while a motor, a joint's spring, a kinematic actor or wind acts on it.
+An island is left out while a motor, a joint's spring, a kinematic actor, a fluid or wind acts on it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -133,6 +133,9 @@ def _fed(clip: Clip, bodies: Bodies, cars: Sequence[CarClip]) -> Numbers:
     for at, frame in enumerate(clip.frames if bodies.is_kinematic.any() else ()):
         pushed = bodies.is_kinematic[rows(frame.contacts["second"])]
         fed[at, rows(frame.contacts["first"][pushed])] = 1.0
+    for at, frame in enumerate(clip.frames):
+        if len(loads := frame.table("fluid_loads")):
+            fed[at, rows(loads["actor"])] = 1.0
     return fed
 
 

@@ -80,8 +80,8 @@ class Examiner:
             return frame
         ids, contacts = [it.id for it in self.vehicles], frame.contacts
         own = np.isin(contacts["first"], ids) | np.isin(contacts["second"], ids)
-        none = frame.actors[:0].copy()
-        return dataclasses.replace(frame, actors=none, contacts=contacts[own], extras={})
+        none, loads = frame.actors[:0].copy(), {"fluid_loads": frame.table("fluid_loads")}
+        return dataclasses.replace(frame, actors=none, contacts=contacts[own], extras=loads)
 
     @np.errstate(all="ignore")
     def _examine_vehicles(self) -> None:

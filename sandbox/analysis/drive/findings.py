@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from sandbox.analysis.doctor.finding import Evidence, Finding
-from sandbox.analysis.drive import fluids
 from sandbox.analysis.drive.artefacts import verdict_on
 from sandbox.analysis.drive.examiner import subject_of
 from sandbox.analysis.drive.watch import Watch
@@ -37,8 +36,7 @@ def drive_findings(drive: Source | SceneDocument, seconds: float = 10.0) -> list
                 message=f"{first.message} It happened {len(later) + 1} times.",
                 evidence=(*first.evidence, Evidence("times", len(later) + 1)),
             )
-        is_doubtful = first.severity != "note" and first.kind not in fluids.KINDS
-        if is_doubtful and retrials and source.frame(source.steps[-1]).state_hash:
+        if first.severity != "note" and retrials and source.frame(source.steps[-1]).state_hash:
             retrials -= 1
             try:
                 finding = finish(verdict_on(source, first)).added_to(finding)

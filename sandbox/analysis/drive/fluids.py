@@ -8,9 +8,9 @@ from sandbox.analysis.doctor.finding import Evidence, Fix
 from sandbox.analysis.drive.clip import Clip, Sign
 from sandbox.documents.cast import PlacedMember
 from sandbox.timeline.frame import Readings
-from sim.fluid import FluidParams
+from sim.fluid.params import MAX_PARTICLES, FluidParams
 
-KINDS = "cap_reached", "small_packets", "large_packets"  # No other step or solver ends these.
+FLUID_KINDS = "cap_reached", "small_packets", "large_packets"
 _FULL = 0.95  # Of the cap, which a fluid may dip below between its emitters' turns.
 _MANY_PACKETS, _FEW_PARTICLES = 200, 10.0  # The second is for each packet.
 _MANY_OBSTACLES = 150.0  # That each particle must look through.
@@ -24,7 +24,8 @@ def fluid_traps(clip: Clip) -> Iterator[Sign]:
         params, packets = clip.tuning.member_params(member), frame.table("packets")
         for row in np.flatnonzero(frame.table("fluids")["id"] == member.id).tolist():
             tallies = [it.table("fluids") for it in clip.frames]
-            yield from _on_cap(clip, member, params, np.concatenate([it[it["id"] == member.id] for it in tallies]))
+            own = np.concatenate([it[it["id"] == member.id] for it in tallies])
+            yield from _on_cap(clip, member, params, own)
             if len(own := packets[packets["fluids"].astype(int) >> row & 1 == 1]):
                 yield from _on_packets(clip, member, params, own)
 
@@ -34,16 +35,17 @@ def _on_cap(
 ) -> Iterator[Sign]:
     refused, made = np.diff(tallies["refused"]), np.diff(tallies["emitted"])
     most = params.max_particles - params.reserve * params.priority
-    unfilled = tallies["refused"][0] if clip.first == 0 else 0.0
+    unfilled = 0.0 if params.emitters and tallies["time"][0] else tallies["refused"][0]
     if (tallies["particles"] < _FULL * most).any() or not (refused.sum() > 0.0 or unfilled):
         return
-    burst, cap = int((refused + made).max()) + 1, params.max_particles
-    values: dict[str, object] = {"reserve": burst, "priority": True}
-    fix = Fix("Let the oldest make room", member.id, values) if burst < cap else None
-    lost = f"its emitters go without {refused.sum() / len(refused) * clip.rate:,.0f} a second"
+    cap, fix = params.max_particles, None
     if unfilled:
-        lost = f"its blocks lack {unfilled:,.0f}"
-        fix = Fix("Raise the cap", member.id, {"max_particles": cap + int(unfilled)})
+        lost, enough = f"its blocks lack {unfilled:,.0f}", min(cap + int(unfilled), MAX_PARTICLES)
+        fix = Fix("Raise the cap, for its next start", member.id, {"max_particles": enough})
+    else:
+        lost = f"its emitters go without {refused.mean() * clip.rate:,.0f} a second"
+        if (burst := int((refused + made).max()) + 1) < cap:
+            fix = Fix("Let the oldest make room", member.id, {"reserve": burst, "priority": True})
     yield clip.sign(
         slice(0, len(clip.frames)),
         refused.sum() + unfilled,
@@ -68,13 +70,15 @@ def _on_packets(
     is_small = len(packets) > _MANY_PACKETS and counts.mean() < _FEW_PARTICLES
     if is_small:
         size = min(max(2 * params.packet_size, usual), 1024)
-        trouble = f"each of {len(packets):,} searches the scene for only {counts.mean():.2g} particles"
+        trouble = (
+            f"each of {len(packets):,} searches the scene for only {counts.mean():.2g} particles"
+        )
     elif is_slow or (params.packet_size > _VAST_PACKET and counts.max() > _MANY_PARTICLES):
         size = max(min(params.packet_size // 2, usual), 1)
         trouble = (
             f"one holds {counts.max():,.0f} particles, and a particle must look through "
             f"{obstacles:,.0f} shapes and triangles"
-        )
+        ) + ", which is cheap only while they are so few" * (not is_slow)
     else:
         return
     yield clip.sign(

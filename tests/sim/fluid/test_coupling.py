@@ -6,7 +6,19 @@ import numpy as np
 import pytest
 
 from sandbox import load_vehicle
-from sim import BodyOptions, Box, Plane, Scene, Settings, Shape, Solver, Sphere, Timing, length, turn_about
+from sim import (
+    BodyOptions,
+    Box,
+    Plane,
+    Scene,
+    Settings,
+    Shape,
+    Solver,
+    Sphere,
+    Timing,
+    length,
+    turn_about,
+)
 from sim.fluid import Block, Drain, Emitter, FluidParams, add_fluid
 from sim.vehicle import Start, add_vehicle
 from tests.sim.fluid.tanks import SPACING, STEP, add_tank, pool, positions, water
@@ -77,7 +89,9 @@ def test_a_very_light_body_rides_calmly(solid):
 def test_a_tilted_raft_rights_itself():
     scene, _ = pool(SIDE, DEPTH, SIDE)
     tilt = turn_about((1, 0, 0), 0.6)
-    raft = scene.add_dynamic(Box((0.4, 0.1, 0.4)), position=(0.7, 1, 0.7), rotation=tilt, density=400)
+    raft = scene.add_dynamic(
+        Box((0.4, 0.1, 0.4)), position=(0.7, 1, 0.7), rotation=tilt, density=400
+    )
     scene.step(STEP, 200)
     assert (raft.rotation @ (0, 1, 0)).y > math.cos(0.1)
 
@@ -105,7 +119,9 @@ def test_a_body_gains_the_momentum_that_particles_lose(kind):
     scene.step(STEP, 40)
     velocities = fluid.read_particles()["velocity"]  # Each is of 1 kg.
     assert box.velocity.x > 0.4 and box.spin.z < -0.2
-    assert velocities.sum(0) + np.array(box.velocity) * 300 == pytest.approx((96 * 3, 0, 0), abs=0.5)
+    assert velocities.sum(0) + np.array(box.velocity) * 300 == pytest.approx(
+        (96 * 3, 0, 0), abs=0.5
+    )
 
 
 def test_a_kinematic_paddle_sweeps_the_water_ahead_of_it():

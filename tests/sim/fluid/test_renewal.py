@@ -29,7 +29,9 @@ def test_an_emitter_makes_an_even_stream_at_any_step(rate):
 
 def test_spray_fills_its_nozzle_and_its_scatter_evenly():
     scene = space()
-    plain, scattered = (jet(scene, Emitter(rate=6e5, radius=1, speed=0, scatter=it)) for it in (0, 2))
+    plain, scattered = (
+        jet(scene, Emitter(rate=6e5, radius=1, speed=0, scatter=it)) for it in (0, 2)
+    )
     scene.step(STEP)
     velocities = scattered.read_particles()["velocity"]
     assert positions(plain).var(0) == pytest.approx((1 / 4, 0, 1 / 4), abs=0.01)
@@ -82,8 +84,9 @@ def test_particles_last_for_their_lifetime():
 def test_a_drain_takes_what_is_in_it_and_may_ride_too():
     scene = space()
     ball = scene.add_dynamic(Sphere(0.1), position=(-2, 0, 0), velocity=(4, 0, 0))
-    drains = Drain(position=(0, 0.5, 0), half_extents=(1, 0.1, 1)), Drain(
-        carrier=0, half_extents=(0.1, 0.1, 0.2)
+    drains = (
+        Drain(position=(0, 0.5, 0), half_extents=(1, 0.1, 1)),
+        Drain(carrier=0, half_extents=(0.1, 0.1, 0.2)),
     )
     fluid = jet(scene, blocks=(Block(),), drains=drains, on=[ball])
     scene.step(STEP)
@@ -110,7 +113,9 @@ def test_in_priority_mode_the_oldest_make_room():
     scene.step(STEP, 30)
     tally = fluid.read()
     assert (tally["particles"], tally["refused"], tally["evicted"]) == (1000, 0, 2000)
-    assert fluid.read_particles()["age"] == pytest.approx(np.repeat(np.arange(10, 0, -1), 100) * STEP)
+    assert fluid.read_particles()["age"] == pytest.approx(
+        np.repeat(np.arange(10, 0, -1), 100) * STEP
+    )
     assert (before.read_particles() == after.read_particles()).all()
     fluid.change("reserve", 40)
     scene.step(STEP, 5)

@@ -6,7 +6,15 @@ import pytest
 import sim
 from sim import Box, Plane, Scene, Settings, Shape, Sphere
 from sim.fluid import Block, FluidParams, add_fluid
-from tests.sim.fluid.tanks import SPACING, STEP, add_mesh_tank, add_tank, are_inside, positions, water
+from tests.sim.fluid.tanks import (
+    SPACING,
+    STEP,
+    add_mesh_tank,
+    add_tank,
+    are_inside,
+    positions,
+    water,
+)
 
 CLEARANCE = FluidParams().collision_distance * SPACING
 TILT = sim.turn_about(sim.unit((1, 2, 3)), 0.9)

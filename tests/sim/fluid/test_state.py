@@ -16,7 +16,9 @@ def busy(scene):
     add_tank(scene, 2.0, 1.0)
     crate = scene.add_dynamic(Box((0.2, 0.2, 0.2)), position=(1.3, 0.3, 0.5), density=400)
     tap = Emitter(position=(1.5, 1.5, 0.5), scatter=0.2, lifetime=0.4)
-    liquid = add_fluid(scene, water(0.8, 1.0, 1.0, emitters=(tap,), drains=(Drain(position=(2.3, 0, 0)),)))
+    liquid = add_fluid(
+        scene, water(0.8, 1.0, 1.0, emitters=(tap,), drains=(Drain(position=(2.3, 0, 0)),))
+    )
     fountain = Emitter(carrier=0, position=(0, 0.3, 0), direction=(0, 1, 0), scatter=1)
     spray = FluidParams(kind="spray", emitters=(fountain,), priority=True, max_particles=150)
     return liquid, add_fluid(scene, spray, [crate]), crate
@@ -131,10 +133,12 @@ def test_a_refused_fluid_leaves_no_trace():
         add_fluid(scene, FluidParams())
 
 
-def test_a_scene_without_fluids_has_none_of_their_kernels_to_compile():
+def test_a_scene_without_fluids_imports_neither_their_engine_nor_their_drawing():
     program = (
-        "import sim.fluid; from sandbox import load_scene; from sim.jit.kernels import all_kernels\n"
-        "for name in 'playground', 'dam_break':\n"
-        "    load_scene(name); print(any('sim.fluid' in it.name for it in all_kernels()))"
+        "import sys, sandbox; from sandbox.ui.headless import Headless\n"
+        "from sandbox.timeline.live import Live; from sandbox.timeline.run import Run\n"
+        "for name in 'playground', 'wheel_spray':\n"
+        "    with Headless(Live(Run(sandbox.load_scene(name))), (320, 240)) as it: it.image()\n"
+        "    print({'sim.fluid.state', 'sandbox.render.fluid'} & {*sys.modules} != set())"
     )
     assert python("-c", program).stdout.split() == ["False", "True"]
