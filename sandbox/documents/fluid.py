@@ -33,7 +33,7 @@ class FluidEntry(FluidParams, frozen=True, kw_only=True):
         return AddFluid(as_base(self, FluidParams), tuple(ids))
 
     def renamed(self, name_of: Callable[[str], str | None]) -> Self:
-        """A carrier that is gone keeps its place, with no name, and what rode on it is idle."""
+        """Keep the place of a carrier that is gone, with no name. What rode on it is idle."""
         return replace(self, carriers=tuple((it and name_of(it)) or "" for it in self.carriers))
 
     @classmethod

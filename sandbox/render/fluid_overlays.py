@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.analysis.figures.statics import G
 from sandbox.documents.cast import PlacedMember
 from sandbox.render.arrays import NO_TURN, Floats, lengths, rotate, unit
 from sandbox.render.palette import GREEN, GREY, ORANGE, SKY_BLUE, VERMILLION, WHITE, YELLOW
@@ -13,7 +12,7 @@ from sandbox.render.shape_meshes import outline_lines
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Frame, Moment
-from sim import Box
+from sim import Box, Settings
 from sim.fluid import AddFluid, FluidParams
 
 DEEP_BLUE = 0.1, 0.25, 0.75
@@ -21,6 +20,7 @@ RAMP = DEEP_BLUE, SKY_BLUE, WHITE, YELLOW, VERMILLION
 FULL_SPEED = 5.0  # m/s at the end of the ramp, at a scale of 1.
 FULL_COMPRESSION = 0.02  # Likewise; the middle of the ramp is the density at rest.
 MOST_PACKETS = 2000  # The nearest.
+_USUAL_GRAVITY = math.hypot(*Settings().gravity)  # Where there is none.
 _LONGEST_ARROW = 4.0  # Weights. A splash gives a light body far more.
 
 
@@ -107,7 +107,7 @@ def draw_loads(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None
             offsets = rotate(
                 moment.blend("actors", "rotation", own), np.array(build.mass.frame.position)
             )
-            weights = forces[own] / (build.mass.mass * (gravity or G))
+            weights = forces[own] / (build.mass.mass * (gravity or _USUAL_GRAVITY))
             weights *= _LONGEST_ARROW / np.maximum(lengths(weights), _LONGEST_ARROW)
             sketch.arrows(
                 moment.blend("actors", "position", own) + offsets, weights * lens.scale, ORANGE

@@ -80,8 +80,9 @@ def _weigh_wall(wall: Wall, batch: Batch, model: Model, substep: float) -> None:
 def _density_from_walls(work: Work, batch: Batch, model: Model) -> Lanes:
     """Return their part, and set each one's steepness to the gradient of that.
 
-    Walls share their density as far as they face the same way: wall k gives d(k)² / Σ cos(j, k) d(j).
-    Thus both sides of a corner count, but a crease in a floor counts once, and all between is smooth.
+    Walls share their density as far as they face the same way: wall k gives
+    d(k)² / Σ cos(j, k) d(j). Thus both sides of a corner count, but a crease in a floor counts
+    once, and all between is smooth.
     """
     walls, count, total = batch.walls, batch.wall_count, Lanes(0.0)
     for k in range(count):

@@ -2,8 +2,8 @@
 
 Pressure is far too stiff to meet a body only once a step. So the fluid moves a working copy of the
 body in its substeps, and then hands the real one the mean force. The copy cannot know what else
-holds the body, and takes it that the recent load is borne: it yields only to the surprise. Where the
-real body ends up elsewhere, the copy glides there in the next step, since a jump would be a blow.
+holds the body, and takes it that the recent load is borne: it yields only to the surprise. Where
+the real body ends up elsewhere, the copy glides there in the next step, as a jump would be a blow.
 """
 
 from sim.collision.waking import wake

@@ -12,7 +12,7 @@ from sim.fluid.params import COURANT
 
 
 def on_fluid(examination: Examination, member: PlacedMember) -> Iterator[Finding]:
-    """A fluid acts alike at any step, until it runs out of substeps or meets its motion limit."""
+    """Question the step. Any serves, until a fluid lacks substeps or meets its motion limit."""
     params: FluidParams = examination.tuning.member_params(member)
     step, timing = examination.step, examination.tuning.settings.timing
     longest, parameter, effect = min(_limits_of(params), default=(math.inf, "", ""))

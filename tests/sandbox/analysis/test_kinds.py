@@ -19,6 +19,7 @@ from tests.sandbox.analysis.test_doctor import MISTAKES, UNDONE, scene_findings
 from tests.sandbox.analysis.test_events import CASES
 from tests.sandbox.analysis.test_figures import tall_car
 from tests.sandbox.analysis.test_mass_ratios import changed, stack
+from tests.sandbox.fluid.test_doctor import FLUID_TRAPS
 from tests.sandbox.timeline.test_time import poison, tick
 from tests.sim.vehicle.garage import tuned
 
@@ -83,6 +84,7 @@ OTHERS = {
         MOST_VEHICLES,
         "note",
     ),
+    **FLUID_TRAPS,
 }
 
 

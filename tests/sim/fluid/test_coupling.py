@@ -60,6 +60,15 @@ def test_a_box_floats_as_deep_as_archimedes_says(density, settings):
     assert length(box.velocity) < 0.05
 
 
+def test_the_load_on_a_floating_box_is_its_weight():
+    scene, fluid, box = afloat(500)
+    scene.step(STEP, 150)
+    loads = np.concatenate([(scene.step(STEP), fluid.read_loads())[1] for _ in range(60)])
+    weight = 500 * 8 * math.prod(HALF) * 9.81
+    assert (loads["actor"] == box.id).all()
+    assert loads["force"].mean(0) == pytest.approx((0, weight, 0), abs=0.03 * weight)
+
+
 def test_a_denser_liquid_bears_more_and_a_one_way_liquid_nothing():
     scene, fluid, box = afloat(1500)
     fluid.change("density", 3000.0)
@@ -149,11 +158,11 @@ def test_a_lifted_bucket_keeps_its_water():
 
 @pytest.mark.parametrize("fluid_first", [False, True])
 def test_a_jet_pushes_a_car_alike_whatever_the_scenes_substeps(fluid_first):
+    jet = Emitter(position=(0, 0.6, -3), direction=(0, 0, 1), speed=10, rate=300, radius=0.1)
     speeds = []
     for substep in STEP, STEP / 3:
         scene = Scene(Settings(timing=Timing(substep=substep)))
         scene.add_static(Plane())
-        jet = Emitter(position=(0, 0.6, -3), direction=(0, 0, 1), speed=10, rate=300, radius=0.1)
         makers = [
             lambda at: add_fluid(at, FluidParams(kind="spray", gravity_scale=0, emitters=(jet,))),
             lambda at: add_vehicle(at, load_vehicle("hatchback").params, Start((0, 0.6, 0))),

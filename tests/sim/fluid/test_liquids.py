@@ -75,7 +75,7 @@ def test_density_rises_with_depth_as_the_speed_of_sound_says(rate):
     scene, fluid = pool(0.6, 1.2, 0.6, sound_speed=15.0, viscosity=0.03)
     scene.step(1 / rate, 3 * rate)
     particles = fluid.read_particles()
-    x, y, z = particles["position"].T
+    y = particles["position"][:, 1]
     inner = (y > 0.15) & (y < 0.9)
     slope = np.polyfit(y[inner], particles["density"][inner] / 1000, 1)[0]
     assert -slope == pytest.approx(9.81 / 15**2, rel=0.15)
