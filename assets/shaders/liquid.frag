@@ -13,18 +13,23 @@ vec3 point_at(ivec2 pixel) {
     return normalize(far.xyz / far.w - eye.xyz) * range;
 }
 
-// Of the steps to either side, the shorter is on the same surface.
+// Of the steps to either side, a far longer one has left the surface.
 vec3 slope(ivec2 pixel, ivec2 way, vec3 own) {
     vec3 ahead = point_at(pixel + way) - own, back = own - point_at(pixel - way);
-    return dot(ahead, ahead) < dot(back, back) ? ahead : back;
+    float a = dot(ahead, ahead), b = dot(back, back);
+    return normalize(ahead * b + back * a + 1e-18);
 }
+
+float covers(ivec2 pixel) { return float(texelFetch(ranges, clamp(pixel, ivec2(0), ivec2(screen.xy) - 1), 0).x > 0.0); }
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec2 surface = texelFetch(ranges, pixel, 0).xy;
     if (surface.x == 0.0) discard;
     vec3 own = point_at(pixel), to_eye = -normalize(ray);
-    vec3 n = normalize(cross(slope(pixel, ivec2(1, 0), own), slope(pixel, ivec2(0, 1), own)) + 1e-12 * to_eye);
+    int stride = 1 + int(0.2 * surface.y / pixel_at(surface.x));
+    vec3 n = cross(slope(pixel, ivec2(stride, 0), own), slope(pixel, ivec2(0, stride), own));
+    n = normalize(n + 1e-6 * to_eye);
     n = faceforward(n, -to_eye, n);
 
     // The bulk of single balls would show, so it is taken from around the pixel.
@@ -37,11 +42,12 @@ void main() {
     vec3 seen = texture(behind, bent).rgb;
     seen = -log(1.0 - min(seen * seen, 0.99)) / 1.4;  // Undoes develop().
 
-    vec3 passed = exp(-(held.a + 0.15) * (1.0 + 2.0 * (1.0 - tint / max(max(tint.r, tint.g), tint.b))));
+    vec3 passed = exp(-(held.a + 0.25) * (1.0 + 2.0 * (1.0 - tint / max(max(tint.r, tint.g), tint.b))));
     vec3 glow = tint * (0.45 * SUNLIGHT * max(dot(n, sun.xyz), 0.0) + 0.5);
     vec3 light = mix(glow, seen, passed), mirrored = reflect(-to_eye, n);
-    float fresnel = 0.04 + 0.7 * pow(1.0 - clamp(dot(n, to_eye), 0.0, 1.0), 4.0);
+    float fresnel = 0.05 + 0.8 * pow(1.0 - clamp(dot(n, to_eye), 0.0, 1.0), 3.0);
     light = mix(light, mix(0.4 * HAZE, sky(mirrored), smoothstep(-0.2, 0.05, mirrored.y)), fresnel);
-    light += SUNLIGHT * pow(max(dot(mirrored, sun.xyz), 0.0), 150.0);
-    colour = vec4(develop(mix(HAZE, light, exp(-max(surface.x / eye.w - 0.05, 0.0)))), 1.0);
+    light += 0.6 * SUNLIGHT * pow(max(dot(mirrored, sun.xyz), 0.0), 200.0);
+    float inside = covers(pixel + ivec2(1, 0)) + covers(pixel - ivec2(1, 0)) + covers(pixel + ivec2(0, 1)) + covers(pixel - ivec2(0, 1));
+    colour = vec4(develop(mix(HAZE, light, exp(-max(surface.x / eye.w - 0.05, 0.0)))), 0.2 + 0.05 * inside * inside);
 }

@@ -2,18 +2,19 @@
 
 uniform sampler2D ranges;  // The range, or 0; and the particles' radius.
 uniform ivec2 way;
+uniform float reach;  // In radii.
 
 out vec4 colour;
 
-const int TAPS = 6;
-const float REACH = 2.2, STEP = 4.0;  // In radii.
+const int TAPS = 5;
+const float STEP = 5.0;  // In radii.
 
 void main() {
     ivec2 at = ivec2(gl_FragCoord.xy), last = ivec2(screen.xy) - 1;
     vec2 own = texelFetch(ranges, at, 0).xy;
     colour = vec4(own, 0.0, 1.0);
     if (own.x == 0.0) return;
-    float stride = REACH * own.y / pixel_at(own.x) / float(TAPS), sum = 0.0, total = 1.0;
+    float stride = max(reach * own.y / pixel_at(own.x) / float(TAPS), 0.5), sum = 0.0, total = 1.0;
     for (int i = 1; i <= TAPS; i++) {
         // Taps count in pairs, so that a slope stays a slope up to its edge.
         ivec2 offset = way * int(float(i) * stride + 0.5);

@@ -82,6 +82,6 @@ void main() {
     if (abs(actor) == selected && size_and_surface.w != GROUND) light = mix(light, GLOW, 0.05 + 0.2 * edge_on);
     // A see-through body needs its opacity. Anything else says whether paint may cover it.
     float alpha = layer > 0.0 ? 0.3 + 0.3 * edge_on : float(world.y < PAINT_DEPTH);
-    if (layer == 2.0) alpha = 0.07 + 0.3 * edge_on;
+    if (layer == 2.0) alpha = 0.1 + 0.35 * edge_on;
     colour = vec4(develop(mix(HAZE, light, exp(-max(range / eye.w - 0.05, 0.0)))), alpha);
 }

@@ -4,22 +4,27 @@ The surface is made on the screen, after van der Laan, Green and Sainz (2009). T
 give a range and a thickness for each pixel; the range is smoothed, and its slope is the normal.
 """
 
+import math
+
 import moderngl
 import numpy as np
 
 from sandbox.documents.cast import PlacedMember
 from sandbox.documents.fluid import FluidEntry
 from sandbox.render import gl
-from sandbox.render.arrays import Floats, albedo, albedos
+from sandbox.render.arrays import Floats, albedo, albedos, lengths
 from sandbox.render.fluid_overlays import with_rows
 from sandbox.render.layers import Layer
 from sandbox.render.sketch import Sketch
-from sandbox.timeline.frame import Moment
+from sandbox.timeline.frame import Moment, Readings
+from sim.fluid import FluidParams
 
 _PARTICLE = {"centre": 3, "radius": 1, "streak": 3, "tint": 4}
 _RADII = {"liquid": 0.8, "spray": 0.3, "balls": 0.45}  # In spacings.
 _SHUTTER = 0.012  # s for which a drop is seen to move.
-_SMOOTHINGS = 2
+_BLURS = 2.6, 1.3, 0.45  # In radii. Each hides the gaps between the last one's taps.
+_LONE, _COVERED = 0.35, 0.75  # The densities of a drop and of a surface, over that at rest.
+_FROTHING = 3.0  # The speed at which drops are white, as a Froude number of the spacing.
 
 
 class _Particles:
@@ -97,6 +102,8 @@ class FluidLayer(Layer):
             placed[:, 4:7] = own["velocity"] * (_SHUTTER if kind == "spray" else 0.0)
             placed[:, 7:10] = albedo(entry.colour) if colours is None else albedos(colours[rows])
             placed[:, 10] = entry.clarity
+            if kind == "liquid":
+                _break_into_drops(placed, own, params)
             parts[kind].append(placed)
         for kind, it in self._kinds.items():
             it.place(parts[kind])
@@ -131,11 +138,12 @@ class FluidLayer(Layer):
         liquid.draw("RANGE_PASS")
 
         context.enable_only(0)
-        for turn in range(2 * _SMOOTHINGS):
+        for turn in range(2 * len(_BLURS)):
             sheets.of_ranges[1 - turn % 2].use()
             sheets.ranges[turn % 2].use(1)
             self._smoothing.program["ranges"] = 1
             self._smoothing.program["way"] = 1 - turn % 2, turn % 2
+            self._smoothing.program["reach"] = _BLURS[turn // 2]
             self._smoothing.render(vertices=3)
 
         target.multisampled.use()
@@ -146,6 +154,17 @@ class FluidLayer(Layer):
         context.enable_only(moderngl.BLEND)
         context.blend_func = gl.BLEND  # type: ignore[assignment]
         self._surface.render(vertices=3)
+
+
+def _break_into_drops(placed: Floats, particles: Readings, params: FluidParams) -> None:
+    """Shrink the particles that have few neighbours, and whiten those of them that are fast."""
+    apart = np.interp(particles["density"] / params.density, (_LONE, _COVERED), (1.0, 0.0))
+    rows = np.flatnonzero(apart)
+    speeds = lengths(particles["velocity"][rows]) / math.sqrt(9.81 * params.spacing)
+    froth = apart[rows, None] * np.minimum(speeds / _FROTHING, 1.0)
+    placed[rows, 3] *= 1.0 - 0.4 * apart[rows]
+    placed[rows, 7:10] += (0.9 - placed[rows, 7:10]) * froth
+    placed[rows, 10:] = 1.0 / (1.0 / placed[rows, 10:] + 0.5 * froth / params.spacing)
 
 
 def _begin(sheet: moderngl.Framebuffer, writes_depth: bool) -> None:
