@@ -37,7 +37,7 @@ void main() {
     vec4 held = 0.2 * texture(bulk, at) + 1e-6;
     for (int i = 0; i < 8; i++) held += 0.1 * texture(bulk, at + around * vec2(cos(0.785 * float(i)), sin(0.785 * float(i))));
     vec3 tint = held.rgb / held.a;
-    vec2 bent = at - 3.0 * around * min(2.0 * held.a, 1.0) * (to_clip * vec4(n - to_eye * dot(n, to_eye), 0.0)).xy;
+    vec2 bent = at - 1.8 * around * min(2.0 * held.a, 1.0) * (to_clip * vec4(n - to_eye * dot(n, to_eye), 0.0)).xy;
     if (texture(ranges, bent).x == 0.0) bent = at;
     vec3 seen = texture(behind, bent).rgb;
     seen = -log(1.0 - min(seen * seen, 0.99)) / 1.4;  // Undoes develop().

@@ -6,15 +6,14 @@ uniform float reach;  // In radii.
 
 out vec4 colour;
 
-const int TAPS = 5;
+const int TAPS = 4;
 const float STEP = 5.0;  // In radii.
 
 void main() {
     ivec2 at = ivec2(gl_FragCoord.xy), last = ivec2(screen.xy) - 1;
     vec2 own = texelFetch(ranges, at, 0).xy;
-    colour = vec4(own, 0.0, 1.0);
-    if (own.x == 0.0) return;
-    float stride = max(reach * own.y / pixel_at(own.x) / float(TAPS), 0.5), sum = 0.0, total = 1.0;
+    if (own.x == 0.0) discard;
+    float stride = max(reach * own.y / pixel_at(own.x) / float(TAPS), 0.5), sum = 0.0, total = 1.0, unbroken = 1.0;
     for (int i = 1; i <= TAPS; i++) {
         // Taps count in pairs, so that a slope stays a slope up to its edge.
         ivec2 offset = way * int(float(i) * stride + 0.5);
@@ -22,9 +21,9 @@ void main() {
         float b = texelFetch(ranges, max(at - offset, 0), 0).x;
         float bend = a + b - 2.0 * own.x, out_by = float(i) / float(TAPS);
         float weight = exp(-2.0 * out_by * out_by) * (1.0 - smoothstep(0.5, 1.0, abs(bend) / (STEP * own.y)));
-        if (a == 0.0 || b == 0.0) break;
-        sum += weight * bend;
-        total += 2.0 * weight;
+        unbroken *= float(a * b > 0.0);
+        sum += unbroken * weight * bend;
+        total += 2.0 * unbroken * weight;
     }
-    colour.x += sum / total;
+    colour = vec4(own.x + sum / total, own.y, 0.0, 1.0);
 }

@@ -22,8 +22,9 @@ from sim.fluid import FluidParams
 _PARTICLE = {"centre": 3, "radius": 1, "streak": 3, "tint": 4}
 _RADII = {"liquid": 0.8, "spray": 0.3, "balls": 0.45}  # In spacings.
 _SHUTTER = 0.012  # s for which a drop is seen to move.
-_BLURS = 2.6, 1.3, 0.45  # In radii. Each hides the gaps between the last one's taps.
+_BLURS = 2.6, 1.5, 0.55  # In radii. Each hides the gaps between the last one's taps.
 _LONE, _COVERED = 0.35, 0.75  # The densities of a drop and of a surface, over that at rest.
+_FROTH = 1.1, 1.45, 1.7
 _FROTHING = 3.0  # The speed at which drops are white, as a Froude number of the spacing.
 
 
@@ -138,6 +139,7 @@ class FluidLayer(Layer):
         liquid.draw("RANGE_PASS")
 
         context.enable_only(0)
+        sheets.of_ranges[1].clear()
         for turn in range(2 * len(_BLURS)):
             sheets.of_ranges[1 - turn % 2].use()
             sheets.ranges[turn % 2].use(1)
@@ -162,8 +164,8 @@ def _break_into_drops(placed: Floats, particles: Readings, params: FluidParams) 
     rows = np.flatnonzero(apart)
     speeds = lengths(particles["velocity"][rows]) / math.sqrt(9.81 * params.spacing)
     froth = apart[rows, None] * np.minimum(speeds / _FROTHING, 1.0)
-    placed[rows, 3] *= 1.0 - 0.4 * apart[rows]
-    placed[rows, 7:10] += (0.9 - placed[rows, 7:10]) * froth
+    placed[rows, 3] *= 1.0 - 0.45 * apart[rows]
+    placed[rows, 7:10] += (_FROTH - placed[rows, 7:10]) * froth
     placed[rows, 10:] = 1.0 / (1.0 / placed[rows, 10:] + 0.5 * froth / params.spacing)
 
 

@@ -1,16 +1,14 @@
 """The traps of fluids, their fixes, and fluids' part in the diagnosis of a drive."""
 
-import numpy as np
 import pytest
 
 from sandbox.analysis.doctor.fixes import assignments_of
 from sandbox.analysis.drive.findings import drive_findings
 from sandbox.documents.cast import cast_of
-from sandbox.documents.scene_file import load_scene
 from tests.sandbox.analysis import mishaps as m
 from tests.sandbox.analysis.test_budget import budget, mass_times_acceleration
 from tests.sandbox.analysis.test_doctor import scene_findings
-from tests.sandbox.fluid.basins import WATER, basin, changed, tally
+from tests.sandbox.fluid.basins import basin, changed, tally
 
 SHEET = {"kind": "spray", "blocks": [{"position": [0, 0.1, 0], "half_extents": [2, 0.05, 2]}]}
 
@@ -29,7 +27,7 @@ def packed(size):
 
 
 def among_stones(size):
-    grid = {"type": "grid", "counts": [20, 1, 20], "spacing": [0.2, 0, 0.2]}
+    grid = {"type": "grid", "counts": [30, 1, 30], "spacing": [0.13, 0, 0.13]}
     stones = m.box("stone", [0.02, 0.02, 0.02], [-1.9, 0, -1.9], repeat=grid)
     return m.scene(actors=[stones], fluids=[SHEET | {"packet_size": size, "motion_limit": 1}])
 
@@ -78,16 +76,16 @@ def test_blocks_that_the_cap_cuts_short_are_made_whole():
 
 
 def test_a_body_that_bobs_up_gains_no_energy_from_nowhere():
-    live = m.drive(basin("actors.1.position=[0, 0.2, 0]", "actors.1.density=100", fluids=[WATER]), 1)
-    assert live.latest.actors["position"][1, 1] > 0.3 and not m.found(live)
+    deep = {"blocks": [{"position": [0, 0.45, 0], "half_extents": [0.5, 0.45, 0.5]}]}
+    live = m.drive(basin("actors.1.position.1=0.35", "actors.1.density=300", fluids=[deep]), 1.5)
+    assert live.latest.actors["position"][1, 1] > 0.7 and not m.found(live)
 
 
-def test_the_budget_of_a_car_in_a_ford_adds_up():
-    live = m.drive(load_scene("ford"), 4.5)
-    places = np.array([live.frame(it).vehicles["position"][0, 2] for it in range(271)])
-    first, last = np.searchsorted(places, (16.0, 19.0)).tolist()
-    found = budget(live, first + 1, last)
+def test_the_budget_of_a_car_that_meets_a_jet_adds_up():
+    jet = {"position": [0, 0.6, 25], "direction": [0, 0, -1], "speed": 10, "rate": 200}
+    hose = {"kind": "spray", "gravity_scale": 0, "emitters": [jet]}
+    live = m.drive(m.scene(m.vehicle(), [{"time": 0, "gear": 0}], fluids=[hose]), 2, (0, 0, 10))
+    found = budget(live, 90, 120)
     assert found.largest[0] == "fluid"
-    assert sum(found.shares.values()) == pytest.approx(
-        mass_times_acceleration(live, first, last), abs=0.1 * -found.shares["fluid"]
-    )
+    total = mass_times_acceleration(live, 90, 120)
+    assert sum(found.shares.values()) == pytest.approx(total, rel=0.05)

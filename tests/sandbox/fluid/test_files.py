@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sandbox import InputError
+from sandbox.cli.prepare import prepare_project
 from sandbox.documents.scene_file import load_scene
 from sandbox.documents.toml_writing import write_document
 from sandbox.timeline.run import Run
@@ -21,9 +22,9 @@ def frame_at(scene, seconds):
 
 
 def test_a_written_scene_reads_back_and_runs_alike(tmp_path):
-    write_document(path := tmp_path / "basin.toml", basin())
-    assert load_scene(path) == basin()
-    assert frame_at(load_scene(path), 0.3).state_hash == frame_at(basin(), 0.3).state_hash
+    write_document(path := tmp_path / "basin.toml", scene := basin("settings.gravity=[0, -9, 0]"))
+    assert load_scene(path) == scene
+    assert frame_at(load_scene(path), 0.3).state_hash == frame_at(scene, 0.3).state_hash
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_a_written_scene_reads_back_and_runs_alike(tmp_path):
 def test_a_bad_entry_is_refused_by_file_and_field(text, message, tmp_path):
     (path := tmp_path / "bad.toml").write_text(f"{HEADER}[[fluids]]\n{text}\n")
     with pytest.raises(InputError, match=f"bad.toml.*{message}"):
-        load_scene(path)
+        prepare_project(str(path))
 
 
 def test_the_manuals_scene_pours_and_drains(tmp_path):

@@ -61,7 +61,7 @@ def test_a_box_floats_as_deep_as_archimedes_says(density, settings):
 
 
 def test_the_load_on_a_floating_box_is_its_weight():
-    scene, fluid, box = afloat(500)
+    scene, fluid, box = afloat(500, Settings(wake_time=10))
     scene.step(STEP, 150)
     loads = np.concatenate([(scene.step(STEP), fluid.read_loads())[1] for _ in range(60)])
     weight = 500 * 8 * math.prod(HALF) * 9.81

@@ -141,4 +141,5 @@ def test_a_scene_without_fluids_imports_neither_their_engine_nor_their_drawing()
         "    with Headless(Live(Run(sandbox.load_scene(name))), (320, 240)) as it: it.image()\n"
         "    print({'sim.fluid.state', 'sandbox.render.fluid'} & {*sys.modules} != set())"
     )
-    assert python("-c", program).stdout.split() == ["False", "True"]
+    done = python("-c", program)
+    assert done.stdout.split() == ["False", "True"], done.stderr
