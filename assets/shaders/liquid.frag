@@ -35,7 +35,7 @@ void main() {
     // The bulk of single balls would show, so it is taken from around the pixel.
     vec2 at = gl_FragCoord.xy / screen.xy, around = 0.5 * surface.y / pixel_at(surface.x) / screen.xy;
     vec4 held = 0.2 * texture(bulk, at) + 1e-6;
-    for (int i = 0; i < 8; i++) held += 0.1 * texture(bulk, at + around * vec2(cos(0.785 * float(i)), sin(0.785 * float(i))));
+    for (int i = 0; i < 4; i++) held += 0.2 * texture(bulk, at + around * vec2(cos(1.571 * float(i) + 0.5), sin(1.571 * float(i) + 0.5)));
     vec3 tint = held.rgb / held.a;
     vec2 bent = at - 1.8 * around * min(2.0 * held.a, 1.0) * (to_clip * vec4(n - to_eye * dot(n, to_eye), 0.0)).xy;
     if (texture(ranges, bent).x == 0.0) bent = at;

@@ -74,7 +74,7 @@ def _on_packets(
             f"each of {len(packets):,} searches the scene for only {counts.mean():.2g} particles"
         )
     elif is_slow or (params.packet_size > _VAST_PACKET and counts.max() > _MANY_PARTICLES):
-        size = max(min(params.packet_size // 2, usual), 1)
+        size = max(min(params.packet_size, usual) // 2, 1) if is_slow else usual
         trouble = (
             f"one holds {counts.max():,.0f} particles, and a particle must look through "
             f"{obstacles:,.0f} shapes and triangles"

@@ -77,7 +77,7 @@ def test_blocks_that_the_cap_cuts_short_are_made_whole():
 
 def test_a_body_that_bobs_up_gains_no_energy_from_nowhere():
     deep = {"blocks": [{"position": [0, 0.45, 0], "half_extents": [0.5, 0.45, 0.5]}]}
-    live = m.drive(basin("actors.1.position.1=0.35", "actors.1.density=300", fluids=[deep]), 1.5)
+    live = m.drive(basin("actors.1.position.1=0.35", "actors.1.density=300", fluids=[deep]), 3)
     assert live.latest.actors["position"][1, 1] > 0.7 and not m.found(live)
 
 

@@ -41,7 +41,7 @@ def test_a_written_scene_reads_back_and_runs_alike(tmp_path):
 def test_a_bad_entry_is_refused_by_file_and_field(text, message, tmp_path):
     (path := tmp_path / "bad.toml").write_text(f"{HEADER}[[fluids]]\n{text}\n")
     with pytest.raises(InputError, match=f"bad.toml.*{message}"):
-        prepare_project(str(path))
+        prepare_project(str(path), None, None, None)
 
 
 def test_the_manuals_scene_pours_and_drains(tmp_path):

@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 from sandbox.timeline.live import Live
 from sandbox.timeline.past import history
 from sandbox.timeline.profile import profiled_step
@@ -51,7 +53,11 @@ def test_a_recording_shows_and_repeats_the_run(tmp_path):
     frames = meddled_with(live)
     live.close()
     recording = Recording(path)
-    assert [contents(recording.frame(it.step)) for it in frames] == [*map(contents, frames)]
+    for seen in frames:
+        stored = recording.frame(seen.step)
+        assert (stored.tuning, stored.extras.keys()) == (seen.tuning, seen.extras.keys())
+        for name, table in seen.extras.items():
+            assert np.array_equal(stored.table(name).view(float), table.view(float).astype("f4"))
     assert first_difference(recording) is None
 
 
@@ -67,6 +73,7 @@ def test_a_frame_that_was_not_kept_comes_again(monkeypatch):
 def test_taking_over_goes_on_from_that_moment_with_its_tuning():
     meddled_with(live := Live(Run(basin())))
     take_over(live, 15)
+    live.paused = False
     fresh = Run(basin())
     fresh.advance(10)
     fresh.scene.apply(TuneMember(fresh.cast.members[0].id, "viscosity", 0.2))

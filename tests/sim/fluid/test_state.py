@@ -1,5 +1,7 @@
 """Edits, snapshots and determinism."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -119,6 +121,39 @@ def test_a_refused_change_says_why_and_changes_nothing(path, value, message):
     assert scene.state_hash() == before
 
 
+EXTREMES = {
+    "kind": ("liquid", "spray"),
+    "density": (1e-6, 1e6),
+    "kernel_radius": (1.8, 3),
+    "viscosity": (0, 1e6),
+    "sound_speed": (0.01, 1e6),
+    "max_substeps": (1, 20),
+    "motion_limit": (0.1, 32),
+    "collision_distance": (0.05, 0.5),
+    "friction": (0, 100),
+    "restitution": (0, 1),
+    "drag": (0, 1e4),
+    "gravity_scale": (-1e3, 0, 1e3),
+    "packet_size": (1, 1024),
+    "max_particles": (1, 900),
+    "emitters.0.speed": (0, 1e4),
+    "emitters.0.scatter": (0, 1e4),
+    "emitters.0.rate": (0, 1e8),
+    "emitters.0.radius": (0, 1e3),
+}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_tuning_that_is_allowed_leaves_all_finite(seed):
+    chance, scene = random.Random(seed), Scene()
+    liquid, _, crate = busy(scene)
+    liquid.change("max_particles", 900)
+    for path in chance.choices(list(EXTREMES), k=14):
+        liquid.change(path, chance.choice(EXTREMES[path]))
+        scene.step(chance.choice([1e-4, STEP, 0.2]), 2)
+        assert np.isfinite(positions(liquid)).all() and np.isfinite(crate.position).all(), path
+
+
 def test_a_refused_fluid_leaves_no_trace():
     scene = Scene()
     before = scene.state_hash()
@@ -135,10 +170,11 @@ def test_a_refused_fluid_leaves_no_trace():
 
 def test_a_scene_without_fluids_imports_neither_their_engine_nor_their_drawing():
     program = (
-        "import sys, sandbox; from sandbox.ui.headless import Headless\n"
+        "import sys; from sandbox.ui.headless import Headless\n"
+        "from sandbox.documents.scene_file import load_scene\n"
         "from sandbox.timeline.live import Live; from sandbox.timeline.run import Run\n"
         "for name in 'playground', 'wheel_spray':\n"
-        "    with Headless(Live(Run(sandbox.load_scene(name))), (320, 240)) as it: it.image()\n"
+        "    with Headless(Live(Run(load_scene(name))), (320, 240)) as it: it.image()\n"
         "    print({'sim.fluid.state', 'sandbox.render.fluid'} & {*sys.modules} != set())"
     )
     done = python("-c", program)
