@@ -77,7 +77,7 @@ def test_taking_over_goes_on_from_that_moment_with_its_tuning():
     fresh = Run(basin())
     fresh.advance(10)
     fresh.scene.apply(TuneMember(fresh.cast.members[0].id, "viscosity", 0.2))
-    fresh.advance(35)
+    fresh.advance(34), fresh.frame(), fresh.advance()  # A frame has the events since the last.
     assert contents(drives.drive(live, 30)[-1]) == contents(fresh.frame())
 
 
