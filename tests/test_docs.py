@@ -18,7 +18,9 @@ def test_the_reference_is_up_to_date():
     assert REFERENCE_PAGE.read_text(encoding="utf-8") == reference_text(), "run: make docs"
 
 
-@pytest.mark.parametrize("page", ["library", "vehicles", "components", "driver", "physx", "cloth", "fluids"])
+@pytest.mark.parametrize(
+    "page", ["library", "vehicles", "components", "driver", "physx", "cloth", "fluids"]
+)
 def test_a_page_of_examples_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples, names = blocks_of(ROOT / "docs" / f"{page}.md", "python"), {"__name__": page}

@@ -63,9 +63,11 @@ class _Sheets:
         )
 
     def release(self) -> None:
-        targets = self.of_scene, self.of_bulk, *self.of_ranges
-        for part in (*targets, self.behind, self.bulk, *self.ranges, self._depth):
-            part.release()
+        for target in (self.of_scene, self.of_bulk, *self.of_ranges):
+            target.release()
+        for texture in (self.behind, self.bulk, *self.ranges):
+            texture.release()
+        self._depth.release()
 
 
 class FluidLayer(Layer):
@@ -106,8 +108,8 @@ class FluidLayer(Layer):
             if kind == "liquid":
                 _break_into_drops(placed, own, params)
             parts[kind].append(placed)
-        for kind, it in self._kinds.items():
-            it.place(parts[kind])
+        for name, it in self._kinds.items():
+            it.place(parts[name])
 
     def draw_over(self, target: gl.Target) -> None:
         context, picture = self.context, target.multisampled

@@ -263,7 +263,7 @@ _FLUIDS = (
     ),
     Overlay(
         "Packets",
-        "The cubes in which particles gather their shapes. The bold square is as high as one is full.",
+        "Cubes of particles that gather shapes together. A bold square shows how full each is.",
         ((SKY_BLUE, "nearly empty"), (YELLOW, "two thirds"), (VERMILLION, "full")),
         draw_scene=fluids.draw_packets,
     ),

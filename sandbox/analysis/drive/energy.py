@@ -1,7 +1,7 @@
 """The energy ledger. Bodies that touch may pass energy on, but together they may only lose it.
 
 A vehicle's account also has its springs, bars, wheels and engine, less the work of its drive.
-An island is left out while a motor, a joint's spring, a kinematic actor, a fluid or wind acts on it.
+An island is left out while a motor, a joint's spring, a kinematic actor, fluid or wind acts on it.
 """
 
 from collections.abc import Iterator, Sequence

@@ -12,7 +12,13 @@ FOUNTAIN = {
     "two_way": False,
     "carriers": ["crate"],
     "emitters": [
-        {"carrier": 0, "position": [0, 0.3, 0], "direction": [0, 1, 0], "scatter": 1, "lifetime": 0.5}
+        {
+            "carrier": 0,
+            "position": [0, 0.3, 0],
+            "direction": [0, 1, 0],
+            "scatter": 1,
+            "lifetime": 0.5,
+        }
     ],
 }
 

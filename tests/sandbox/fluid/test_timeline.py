@@ -84,7 +84,9 @@ def test_taking_over_goes_on_from_that_moment_with_its_tuning():
 def test_a_variant_is_a_fresh_run_with_its_change():
     live, fresh = Live(Run(basin())), Run(basin())
     original = drives.drive(live, 90)[-1]
-    _, variant = variant_of(live, 20, 90, edit := TuneMember(live.cast.members[0].id, "density", 3e3))
+    _, variant = variant_of(
+        live, 20, 90, edit := TuneMember(live.cast.members[0].id, "density", 3e3)
+    )
     fresh.advance(20), fresh.scene.apply(edit), fresh.advance(70)
     varied = variant.history.frame(90)
     assert contents(varied) == contents(fresh.frame())
