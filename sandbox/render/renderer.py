@@ -179,7 +179,7 @@ class Renderer:
         self._sky.render(vertices=3)
 
     def _draw_films(self, stains: Floats | None) -> None:
-        """Draw what hides nothing: road paint, skid marks and see-through bodies."""
+        """Draw what hides nothing: road paint and skid marks."""
         context = self._context
         self._write_depth(False)
         if self._paint:
@@ -194,15 +194,16 @@ class Renderer:
             shader, model = self._stains
             model.place(stains)
             model.draw(shader)
+
+    def _draw_glass(self, models: list[str]) -> None:
+        """Draw see-through bodies, and the glass in some models."""
+        self._write_depth(False)
+        self._context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
+        self._context.blend_func = gl.BLEND  # type: ignore[assignment]
         if self.see_through:
             self._solid["layer"] = _MOVING
             for model in self._models.values():
                 model.draw(self._solid)
-
-    def _draw_glass(self, models: list[str]) -> None:
-        self._write_depth(False)
-        self._context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
-        self._context.blend_func = gl.BLEND  # type: ignore[assignment]
         self._solid["layer"] = _GLASS
         for name in models:
             self._models[name].draw(self._solid)

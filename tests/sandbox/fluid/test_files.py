@@ -5,11 +5,18 @@ import pytest
 
 from sandbox import InputError
 from sandbox.cli.prepare import prepare_project
+from sandbox.documents.changes import Roster
+from sandbox.documents.describing import described
+from sandbox.documents.recasting import recast_document
 from sandbox.documents.scene_file import load_scene
 from sandbox.documents.toml_writing import write_document
+from sandbox.timeline.live import Live
 from sandbox.timeline.run import Run
+from sim import RemoveActor, Scene
+from sim.scene.members import member_tables
 from tests.places import ROOT
 from tests.sandbox.fluid.basins import basin, tally
+from tests.sim.fluid.test_state import busy
 from tests.test_docs import blocks_of
 
 HEADER = 'format = "jounce-scene"\nversion = 1\n'
@@ -25,6 +32,24 @@ def test_a_written_scene_reads_back_and_runs_alike(tmp_path):
     write_document(path := tmp_path / "basin.toml", scene := basin("settings.gravity=[0, -9, 0]"))
     assert load_scene(path) == scene
     assert frame_at(load_scene(path), 0.3).state_hash == frame_at(scene, 0.3).state_hash
+
+
+def test_a_scripts_fluids_are_described_as_they_were_made():
+    busy(scene := Scene())
+    run = Run(described(scene, "Mine", 60)[0])
+    run.advance(20), scene.step(1 / 60, 20)
+    wanted = member_tables(scene)["particles"]["position"]
+    assert run.frame().table("particles")["position"] == pytest.approx(wanted)
+
+
+def test_a_scene_that_is_saved_without_a_carrier_leaves_its_emitter_idle():
+    live = Live(Run(basin()))
+    live.submit(RemoveActor(live.cast.actors[1].id))
+    live.tick()
+    saved = recast_document(live.document, Roster(live.cast, live.latest.tuning.changes), {})
+    assert (
+        tally(frame_at(saved, 0.2), 1)["emitted"] == 0 < tally(frame_at(basin(), 0.2), 1)["emitted"]
+    )
 
 
 @pytest.mark.parametrize(
