@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.driver import Driver
 from sandbox.documents.files import SCENES, blaming, locate
+from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.machinery import Chain, Figure, Link, Route
 from sandbox.documents.patterns import Pattern, copies
 from sandbox.documents.raw_geometry import with_geometry_cooked
@@ -22,6 +23,7 @@ from sandbox.documents.vehicle_file import (
 )
 from sandbox.errors import InputError
 from sim import ActorSpec, ParameterError, Query, Settings
+from sim.fluid.params import MAX_FLUIDS
 from sim.parameters.declare import ORIGIN, Finite, Params, Size, Vector, about, quantity
 from sim.parameters.validation import validated
 
@@ -38,7 +40,7 @@ class Prop(ActorSpec, frozen=True, kw_only=True):
 
     name: Annotated[Name, about("", "A single named actor gets columns in the CSV.")] = ""
     look: Annotated[
-        Literal["plain", "ground", "crate", "ramp", "cone"], about("", "How it is drawn.")
+        Literal["plain", "ground", "crate", "ramp", "cone", "glass"], about("", "How it is drawn.")
     ] = "plain"
     colour: Annotated[Colour, about("", "As #rrggbb. Each look has a default.")] | None = None
     colours: Annotated[
@@ -157,6 +159,7 @@ class SceneDocument(Params, frozen=True):
     ragdolls: Annotated[tuple[Figure, ...], about("", "Its ragdolls.", most=1000)] = ()
     joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
     cloths: Annotated[tuple[ClothEntry, ...], about("", "Its cloths.", most=100)] = ()
+    fluids: Annotated[tuple[FluidEntry, ...], about("", "Its fluids.", most=MAX_FLUIDS)] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
     circuit: Circuit | None = None

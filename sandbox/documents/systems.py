@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sandbox.documents.cloth import ClothEntry
+from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.member import Member
 from sim import Edit
 from sim.cloth import AddCloth, ClothParams, MovePoint
+from sim.fluid import AddFluid, AddParticles, FluidParams, Pour
 from sim.parameters.declare import Params
 from sim.scene.members import AddMember, MemberParams, MemberSystem
 
@@ -47,6 +49,17 @@ SYSTEMS: tuple[SystemRow, ...] = (
         system="sim.cloth.system:ClothSystem",
         layer="sandbox.render.cloth:ClothLayer",
         checks="sandbox.analysis.doctor.cloth:on_cloth",
+    ),
+    SystemRow(
+        "fluids",
+        "Fluid",
+        FluidEntry,
+        FluidParams,
+        AddFluid,
+        (Pour, AddParticles),
+        system="sim.fluid.system:FluidSystem",
+        layer="sandbox.render.fluid:FluidLayer",
+        checks="sandbox.analysis.doctor.fluids:on_fluid",
     ),
 )
 

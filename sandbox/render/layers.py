@@ -6,6 +6,7 @@ import moderngl
 
 from sandbox.documents.cast import Cast, PlacedMember
 from sandbox.render import gl
+from sandbox.render.sketch import Sketch
 from sandbox.timeline.frame import Moment
 
 
@@ -14,6 +15,9 @@ class Layer:
 
     def __init__(self, context: moderngl.Context, members: list[PlacedMember]) -> None:
         self.context, self.members = context, members
+
+    def heed(self, sketch: Sketch) -> None:
+        """Take what the overlays ask of the next picture."""
 
     def place(self, moment: Moment) -> None:
         """Put on the card what the next picture shows."""

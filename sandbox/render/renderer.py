@@ -24,9 +24,8 @@ from sandbox.timeline.frame import Frame, Moment
 SUN = unit(np.array([0.55, 0.62, -0.42]))
 _FROM_SUN = look_at(SUN, np.zeros(3))
 HIDDEN_OPACITY = 0.7  # Of an overlay where something is in front of it.
-_BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE
 _WHERE_LOW = moderngl.DST_ALPHA, moderngl.ONE_MINUS_DST_ALPHA, moderngl.ZERO, moderngl.ONE
-_EVERYTHING, _STATIC, _MOVING = 0.0, -1.0, 1.0  # The layers of ``mesh.vert``.
+_EVERYTHING, _STATIC, _MOVING, _GLASS = 0.0, -1.0, 1.0, 2.0  # The layers of ``mesh.vert``.
 _LINE = {"start": 3, "end": 3, "line_colour": 3, "width": 1}
 
 
@@ -96,6 +95,7 @@ class Renderer:
         for name, model in self._models.items():
             model.place(_repainted(placed[name], sketch, moment.frame) if name in placed else None)
         for layer in self._layers:
+            layer.heed(sketch)
             layer.place(moment)
         self._solid["selected"] = sketch.selected or -1
         markers = sketch.marker_instances()
@@ -106,6 +106,7 @@ class Renderer:
         self._draw_films(markers.get("stain"))
         for layer in self._layers:
             layer.draw_over(self._target)
+        self._draw_glass([it for it, rows in placed.items() if Surface.GLASS in rows[:, SURFACE]])
         self._ghosts.draw(sketch.ghosts, moment.frame, self._target.multisampled)
         self._draw_sketch(sketch, markers)
         self._context.copy_framebuffer(self._target.resolved, self._target.multisampled)
@@ -178,7 +179,7 @@ class Renderer:
         self._sky.render(vertices=3)
 
     def _draw_films(self, stains: Floats | None) -> None:
-        """Draw what hides nothing: road paint, skid marks and see-through bodies."""
+        """Draw what hides nothing: road paint and skid marks."""
         context = self._context
         self._write_depth(False)
         if self._paint:
@@ -188,15 +189,24 @@ class Renderer:
             context.blend_func = _WHERE_LOW  # type: ignore[assignment]
             self._paint.draw(self._solid)
         context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
-        context.blend_func = _BLEND  # type: ignore[assignment]
+        context.blend_func = gl.BLEND  # type: ignore[assignment]
         if stains is not None:
             shader, model = self._stains
             model.place(stains)
             model.draw(shader)
+
+    def _draw_glass(self, models: list[str]) -> None:
+        """Draw see-through bodies, and the glass in some models."""
+        self._write_depth(False)
+        self._context.enable_only(moderngl.BLEND | moderngl.CULL_FACE | moderngl.DEPTH_TEST)
+        self._context.blend_func = gl.BLEND  # type: ignore[assignment]
         if self.see_through:
             self._solid["layer"] = _MOVING
             for model in self._models.values():
                 model.draw(self._solid)
+        self._solid["layer"] = _GLASS
+        for name in models:
+            self._models[name].draw(self._solid)
 
     def _write_depth(self, enabled: bool) -> None:
         self._target.multisampled.depth_mask = enabled

@@ -41,6 +41,8 @@ Kind: TypeAlias = Literal[
     "uneven_cloth",
     "cloth_too_stiff",
     "cloth_variable_steps",
+    "fluid_long_steps",
+    "fluid_variable_steps",
     # Of a drive.
     "bottoming_out",
     "wheel_lift",
@@ -60,6 +62,9 @@ Kind: TypeAlias = Literal[
     "tunnelling",
     "deep_penetration",
     "energy_gain",
+    "cap_reached",
+    "small_packets",
+    "large_packets",
     "blow_up",
     "force_budget",
     "not_examined",

@@ -12,6 +12,7 @@ from sandbox.analysis.drive.budget import Budget, budget_of, hard_coasting
 from sandbox.analysis.drive.clip import CarClip, Clip, Sign
 from sandbox.analysis.drive.collisions import deep_penetration, tunnelling
 from sandbox.analysis.drive.energy import energy_gain
+from sandbox.analysis.drive.fluids import fluid_traps
 from sandbox.analysis.drive.hunting import GearWatch
 from sandbox.analysis.drive.restlessness import chatter, creep
 from sandbox.analysis.drive.rollover import rollover
@@ -115,6 +116,7 @@ class Examiner:
             self._bodies = clip.tuning, Bodies(clip)
         bodies = self._bodies[1]
         self._keep(tunnelling(Clip(frames[-new - 2 :], self.cast, self.rate), bodies, self._others))
+        self._keep(fluid_traps(clip))
         self._keep(deep_penetration(clip, bodies))
         self._keep(energy_gain(clip, bodies, [clip.car(it) for it in self.vehicles]))
 
