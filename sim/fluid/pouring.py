@@ -76,8 +76,5 @@ def mark_buried(world: World, fluids: Fluids, index: int, first: int, end: int) 
         for row in range(packet.first_obstacle, packet.first_obstacle + packet.obstacles):
             obstacle = work.obstacles[row]
             near = obstacle.fluids >> index & 1 and overlap(obstacle.bounds, around)
-            if (
-                near
-                and clearance_of(world, obstacle, work.point, particle.position).distance < snug
-            ):
+            if near and clearance_of(world, obstacle, particle.position).distance < snug:
                 particle.age = -1.0

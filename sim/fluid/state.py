@@ -7,7 +7,7 @@ from sim.jit import Array, Int32, Lanes, Packed, Real, Record, Scratch, Table
 from sim.maths.rotation import Symmetric, Transform
 from sim.maths.vector import Vec3
 from sim.parameters.declare import about
-from sim.state.bodies import Bounds, Solid
+from sim.state.bodies import Bounds
 from sim.state.solver import Motion
 
 MAX_WALLS = 6
@@ -215,7 +215,6 @@ class Work(Record):
 
     leg: Leg
     lanes: Array[Int32, Literal[8]]  # 0 to 7.
-    point: Solid
     particles: Table[Particle]  # The next state, so that a stage can begin again.
     packet_of: Table[Int32]  # By particle.
     buckets: Table[Int32]  # A hash table of packets, or -1.

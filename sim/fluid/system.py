@@ -36,7 +36,6 @@ class FluidSystem(MemberSystem):
         super().__init__(core)
         self.root = Fluids()
         self.root.work.lanes.array[:] = range(WIDTH)
-        self.root.work.point.kind = "rounded"
         stages = renew_particles, gather_packets, move_particles, push_bodies
         self.stages_first = [Component(it, self.root) for it in stages]
 

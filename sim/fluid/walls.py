@@ -59,7 +59,7 @@ def _look_around(world: World, fluids: Fluids, particle: int, found: Span[_Near]
             point = work.partners[partner].to_start @ position
         around = padded(Bounds(point, point), leg.sight)
         if obstacle.fluids >> leg.fluid & 1 and overlap(obstacle.bounds, around):
-            distance, normal = clearance_of(world, obstacle, work.point, point)
+            distance, normal = clearance_of(world, obstacle, point)
             if distance < leg.sight:
                 if partner:
                     normal = conjugate(work.partners[partner].to_start.rotation) @ normal
