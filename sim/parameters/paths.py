@@ -26,7 +26,8 @@ def join(*parts: object) -> str:
 
 def unknown_name(name: str, known: Iterable[str], what: str = "name") -> str:
     """Say that a name is unknown, and suggest the nearest or list them all."""
-    known = list(known)
+    if not (known := list(known)):
+        return f"unknown {what} {name!r}; there is none to name"
     spelt = {it.lower(): it for it in known}
     if near := difflib.get_close_matches(name.lower(), spelt, 1):
         return f"unknown {what} {name!r}; did you mean {spelt[near[0]]!r}?"

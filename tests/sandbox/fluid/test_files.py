@@ -57,7 +57,7 @@ def test_a_scene_that_is_saved_without_a_carrier_leaves_its_emitter_idle():
     [
         ("viscocity = 1", "fluids.0.*did you mean 'viscosity'"),
         ("spacing = nan", "fluids.0.spacing"),
-        ('carriers = ["boat"]', "fluids.0.carriers.0.*'boat'"),
+        ('carriers = ["boat"]', "fluids.0.carriers.0.*'boat'; there is none"),
         ("emitters = [{ carrier = 0 }]", "fluids.0.emitters.0.carrier: the fluid lists 0 carriers"),
         ("blocks = [{ half_extents = [50, 50, 50] }]", "fluids.0.*the limit is 1,000,000"),
         ("priority = true\nreserve = 0", "fluids.0.*needs a reserve"),
