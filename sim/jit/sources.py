@@ -15,13 +15,17 @@ from pathlib import Path
 _ENGINE = __name__.partition(".")[0]
 _STARTED = time.time()
 _DEFINITION = re.compile(rb"^(@|def |class )", re.MULTILINE)
+_TYPES_ONLY = "TYPE_CHECKING", "typing.TYPE_CHECKING"
 _LIBRARY_ROOTS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
 def _imported_names(block: ast.AST, package: str | None) -> Iterator[str]:
     """Yield every name that the imports outside functions could have loaded as a module."""
     for node in ast.iter_child_nodes(block):
-        if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
+        if isinstance(node, ast.If) and ast.unparse(node.test) in _TYPES_ONLY:
+            # Its body never runs. Counting it would tie the digest to what else is imported.
+            yield from _imported_names(ast.Module(node.orelse, []), package)
+        elif isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
             yield from _imported_names(node, package)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)

@@ -127,3 +127,8 @@ def test_parsing_stops_early_without_missing_an_import():
             list(_imported_names(parse(source), "sim")) for parse in (_parse_imports, ast.parse)
         )
         assert found == whole
+
+
+def test_an_import_for_type_checkers_is_no_part_of_a_kernels_source():
+    source = "if TYPE_CHECKING:\n import a\nelse:\n import b\nif not TYPE_CHECKING:\n import c\n"
+    assert list(_imported_names(ast.parse(source), "sim")) == ["b", "c"]
