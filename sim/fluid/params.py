@@ -95,7 +95,7 @@ class Emitter(Params, frozen=True, kw_only=True):
     within: Annotated[Zone, about("", "It works only while it is in here.")] = Zone()
 
     def __post_init__(self) -> None:
-        if math.hypot(*self.direction) < 1e-9:
+        if max(map(abs, self.direction)) < 1e-9:
             raise ValueError("direction must not be zero")
 
 

@@ -49,9 +49,9 @@ def test_a_shared_hull_lasts_until_its_last_copy_goes():
     [
         ({"positions": None}, "positions"),
         ({"positions": [(0, 0, 0), (0, np.nan, 0)]}, r"positions\.1"),
-        ({"spins": [(0, 0, 0)]}, "1 for 2 positions"),
+        ({"spins": [(0, 0, 0)] * 3}, "3 for 2 positions"),
         ({"rotations": [(0, 0, 0, 1), (0, 0, 0, 3)]}, "row 1: .*rotation"),
-        ({"velocities": [1, 2, 3]}, "rows of 3"),
+        ({"velocities": [1, 2]}, "rows of 3"),
     ],
 )
 def test_a_bad_row_adds_nothing(arrays, message):
