@@ -16,10 +16,8 @@ def main():
     from tests.benchmarks import cloth, figures, fluid, peers, scaling, starting
 
     parts = {scene: partial(peers.beside_rapier, scene) for scene in peers.MOST_TIME}
-    for part in scaling.threads, scaling.growth, scaling.one_car, starting.starting:
-        parts[part.__name__] = part
-    parts["cloth"] = cloth.cloth
-    parts["fluid"] = fluid.fluid
+    alone = scaling.threads, scaling.growth, scaling.one_car, starting.starting
+    parts |= {it.__name__: it for it in (peers.jogged_piles, *alone, cloth.cloth, fluid.fluid)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument("--rounds", type=int, default=5)

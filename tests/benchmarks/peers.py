@@ -7,6 +7,11 @@ import json
 import subprocess
 import sys
 
+import numpy as np
+from msgspec.structs import replace
+
+from tests.benchmarks import setups, speed
+from tests.benchmarks.engines import Jounce, Rapier
 from tests.benchmarks.figures import Figure
 
 MOST_TIME = {"pyramid": 0.6, "pile": 0.75, "chains": 0.6, "traffic": 1.0, "rays": 0.12}
@@ -48,3 +53,21 @@ def beside_rapier(scene, rounds):
         yield Figure(f"  {lines[0]['engine']}, ms", [time_of(line) for line in lines])
     for name, bounds in QUALITY[scene].items():
         yield Figure(f"  {name}", [ours[name] for ours, _ in results], **bounds)
+
+
+def jogged_pile(seed):
+    """The pile, with each body about 0.1 mm out of place."""
+    setup, random = setups.pile(), np.random.default_rng(seed)
+    for row, spec in enumerate(setup.actors):
+        if spec.motion == "dynamic":
+            place = spec.position + random.normal(0, 1e-4, 3)
+            setup.actors[row] = replace(spec, position=tuple(place.tolist()))
+    return setup
+
+
+def jogged_piles(rounds):
+    """A pile is chaotic, so this tells how much of its quality is chance."""
+    for engine in Jounce, Rapier:
+        results = [speed.pile(engine, jogged_pile(seed)) for seed in range(1, 3 * rounds + 1)]
+        for name in "kinetic_energy_j", "max_penetration_mm":
+            yield Figure(f"jogged piles, {engine.__name__}: {name}", [it[name] for it in results])

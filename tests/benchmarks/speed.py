@@ -54,8 +54,8 @@ def pyramid(make):
     }
 
 
-def pile(make):
-    setup, walls = setups.pile(), 5
+def pile(make, setup=None):
+    setup, walls = setup or setups.pile(), 5
     engine = make(setup)
     timing = timed(engine, 400)
     state = engine.state(range(len(setup.actors)))
