@@ -51,9 +51,13 @@ def _box(name: str, text: str, width: float, hint: str = "") -> str | None:
     return typed if imgui.is_item_deactivated_after_edit() and typed != text else None
 
 
-def _room(unit: str = " ") -> float:
+def _room(unit: str) -> float:
     """Return the width that is left for widgets, before the unit."""
-    return imgui.get_content_region_avail().x - (_UNIT * imgui.get_font_size() if unit else 0.0)
+    room, font = imgui.get_content_region_avail().x, imgui.get_font_size()
+    if not unit:
+        return room
+    needed = imgui.calc_text_size(unit).x + imgui.get_style().item_spacing.x
+    return room - max(_UNIT * font, min(needed, room - _BOX * font))  # A long one leaves a box.
 
 
 def _unit(unit: str) -> None:
@@ -76,7 +80,7 @@ def _slider_range(node: Node) -> tuple[float, float]:
 
 def _number(node: Node, mark: Mark) -> Any:
     declared, value, new = node.declared, node.value, UNTOUCHED
-    box, room = _BOX * imgui.get_font_size(), _room()
+    box, room = _BOX * imgui.get_font_size(), _room(declared.unit or " ")
     low, high = _slider_range(node)
     if high - low <= _WIDEST_SLIDER and room > 1.5 * box:
         imgui.set_next_item_width(room - box - imgui.get_style().item_spacing.x)

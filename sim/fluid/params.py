@@ -113,7 +113,7 @@ class FluidParams(MemberParams, frozen=True, kw_only=True):
         float, quantity("kg/m³", "At rest. A particle is a cube of it.", 1e-6, 1e6, (10, 3000))
     ] = 1000.0
     kernel_radius: Annotated[
-        float, quantity("", "How many spacings off a particle feels others.", 1.8, 3)
+        float, quantity("spacings", "How far off a particle feels others.", 1.8, 3)
     ] = 2.15
     viscosity: Annotated[float, quantity("m²/s", "Kinematic viscosity.", 0, 1e6, (0, 0.5))] = 0.005
     sound_speed: Annotated[
@@ -127,10 +127,10 @@ class FluidParams(MemberParams, frozen=True, kw_only=True):
     ] = 32
     motion_limit: Annotated[
         float,
-        quantity("", "The most spacings that a particle goes in a step.", 0.1, 32, (1, 12)),
+        quantity("spacings", "The furthest that a particle goes in a step.", 0.1, 32, (1, 12)),
     ] = 4.0
     collision_distance: Annotated[
-        float, quantity("", "The least gap from its centre to a shape, in spacings.", 0.05, 0.5)
+        float, quantity("spacings", "The least gap from its centre to a shape.", 0.05, 0.5)
     ] = 0.25
     friction: Annotated[
         float, quantity("", "The friction coefficient at that distance.", 0, 100, (0, 1))
@@ -148,7 +148,7 @@ class FluidParams(MemberParams, frozen=True, kw_only=True):
         float, quantity("m", "Shapes whose longest side is shorter are left out.", slider=(0, 2))
     ] = 0.0
     packet_size: Annotated[
-        int, quantity("", "The edge of a packet, in kernel radii.", 1, 1024, (1, 64))
+        int, quantity("radii", "The edge of a packet, in kernel radii.", 1, 1024, (1, 64))
     ] = 8
     max_particles: Annotated[
         int, quantity("", "The cap on its particles.", 1, MAX_PARTICLES, (100, 50_000))
