@@ -8,12 +8,11 @@ import numpy.typing as npt
 from sim.cloth.edits import AddCloth, MovePoint
 from sim.cloth.parameters import ClothGeometry, ClothParams, Pin
 from sim.parameters.declare import ORIGIN, UNROTATED, Rotation, Vector
-from sim.scene.handles import _Handle
-from sim.scene.members import RemoveMember, RestartMember, TuneMember
+from sim.scene.members import MemberHandle
 from sim.scene.scene import Scene
 
 
-class Cloth(_Handle):
+class Cloth(MemberHandle[ClothParams]):
     """One cloth. Its arrays are copies, in the world, with a row for each point."""
 
     __slots__ = ()
@@ -23,12 +22,6 @@ class Cloth(_Handle):
 
         with self._gate as core:
             return getattr(cloths_in(core, self.id).view_of(self.id), what)
-
-    @property
-    def params(self) -> ClothParams:
-        """Its parameters, as they are now tuned."""
-        params: ClothParams = self._read("params")
-        return params
 
     @property
     def positions(self) -> npt.NDArray[np.float64]:
@@ -55,21 +48,9 @@ class Cloth(_Handle):
         """Return its channels, such as ``awake``, ``strain``, ``splits`` and ``volume``."""
         return self._read("channels")
 
-    def change(self, path: str, value: Any) -> None:
-        """Change one parameter, as in ``change("wind.velocity", (5, 0, 0))``. It wakes."""
-        self._gate.apply(TuneMember(self.id, path, value))
-
     def move_point(self, point: int, position: Vector) -> None:
         """Put one point somewhere, at rest."""
         self._gate.apply(MovePoint(self.id, point, position))
-
-    def restart(self) -> None:
-        """Put it back as it was made, whole and without dents. Its tuning stays."""
-        self._gate.apply(RestartMember(self.id))
-
-    def remove(self) -> None:
-        """Take it out of its scene."""
-        self._gate.apply(RemoveMember(self.id))
 
 
 def add_cloth(
@@ -90,5 +71,5 @@ def add_cloth(
 def cloth_of(scene: Scene, cloth: int) -> Cloth:
     """Return the handle of the cloth that has an id."""
     handle = Cloth(scene._gate, cloth)
-    _ = handle.params
+    handle.read()
     return handle

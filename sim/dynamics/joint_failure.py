@@ -55,10 +55,15 @@ def _take_load(world: World, joint: JointState) -> tuple[Vec3, Vec3]:
 def _break_if_overloaded(
     world: World, joint: JointState, force: Vec3, torque: Vec3, duration: float
 ) -> None:
-    if not (length(force) > joint.break_force or length(torque) > joint.break_torque):
-        return
+    if length(force) > joint.break_force or length(torque) > joint.break_torque:
+        break_joint(world, joint, force * -duration)
+
+
+@inline
+def break_joint(world: World, joint: JointState, impulse: Vec3) -> None:
+    """Break a joint, with an event for which there must be room."""
     event = add_event(world, joint.bodies[0], joint.bodies[1])
-    event.kind, event.joint, event.impulse = "joint_break", joint.id, force * -duration
+    event.kind, event.joint, event.impulse = "joint_break", joint.id, impulse
     event.position = world.bodies[joint.bodies[1]].pose @ joint.frame_b.position
     joint.broken, joint.force, joint.torque = True, ZERO, ZERO
     rules, _ = rules_of(world, joint)

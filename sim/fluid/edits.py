@@ -15,21 +15,19 @@ from sim.fluid.params import (
 )
 from sim.parameters.declare import Vector, about
 from sim.parameters.paths import ParameterError
-from sim.scene.core import Core, UnknownIdError
+from sim.scene.core import Core
 from sim.scene.edits import Edit
-from sim.scene.members import AddMember
+from sim.scene.members import AddMember, require_room, system_with
 
 if TYPE_CHECKING:
     from sim.fluid.system import FluidSystem
 
 
-def system_with(core: Core, fluid: int) -> "FluidSystem":
+def fluids_with(core: Core, fluid: int) -> "FluidSystem":
     """Return the fluids of a scene that has this one, without plugging them in if it has none."""
     from sim.fluid.system import FluidSystem
 
-    if FluidSystem not in core.systems or fluid not in core.system(FluidSystem).members:
-        raise UnknownIdError(f"fluid {fluid} is not in the scene; it may have been removed")
-    return core.system(FluidSystem)
+    return system_with(core, FluidSystem, fluid, "fluid")
 
 
 def require_carriers(params: FluidParams, count: int) -> None:
@@ -59,8 +57,7 @@ class AddFluid(AddMember, frozen=True):
         require_carriers(self.params, len(self.carriers))
         for actor in filter(None, self.carriers):
             core.row_of(actor)
-        if len((system := core.system(FluidSystem)).members) >= MAX_FLUIDS:
-            raise ParameterError("", f"a scene holds at most {MAX_FLUIDS} fluids")
+        require_room(system := core.system(FluidSystem), MAX_FLUIDS, "fluids")
         return system.add(self)
 
 
@@ -71,7 +68,7 @@ class Pour(Edit, frozen=True):
     block: Block
 
     def apply(self, core: Core) -> None:
-        system = system_with(core, self.fluid)
+        system = fluids_with(core, self.fluid)
         require_few_sites("block", [self.block], system.members[self.fluid].params.spacing)
         system.pour(self.fluid, self.block)
 
@@ -93,4 +90,4 @@ class AddParticles(Edit, frozen=True):
     def apply(self, core: Core) -> None:
         positions = np.array(self.positions, float).reshape(-1, 3)
         velocities = np.array(self.velocities) if self.velocities else np.zeros_like(positions)
-        system_with(core, self.fluid).place(self.fluid, positions, velocities, self.lifetime)
+        fluids_with(core, self.fluid).place(self.fluid, positions, velocities, self.lifetime)

@@ -5,29 +5,18 @@ from typing import Any
 
 import numpy.typing as npt
 
-from sim.fluid.edits import AddFluid, AddParticles, Pour, system_with
+from sim.fluid.edits import AddFluid, AddParticles, Pour, fluids_with
 from sim.fluid.params import Block, FluidParams
 from sim.parameters.validation import validated
-from sim.scene.handles import Actor, _Handle, id_in
-from sim.scene.members import RemoveMember, RestartMember, TuneMember
+from sim.scene.handles import Actor, id_in
+from sim.scene.members import MemberHandle
 from sim.scene.scene import Scene
 
 
-class Fluid(_Handle):
+class Fluid(MemberHandle[FluidParams]):
     """A liquid or a spray, with its tuning and its particles."""
 
     __slots__ = ()
-
-    @property
-    def params(self) -> FluidParams:
-        """Its parameters as they now stand."""
-        with self._gate as core:
-            params: FluidParams = system_with(core, self.id).members[self.id].params
-            return params
-
-    def change(self, path: str, value: Any) -> None:
-        """Change a parameter, as in ``change("viscosity", 0.1)``."""
-        self._gate.apply(TuneMember(self.id, path, value))
 
     def pour(self, block: Block) -> None:
         """Add a block of particles."""
@@ -40,33 +29,25 @@ class Fluid(_Handle):
         given = {"positions": positions, "velocities": velocities, "lifetime": lifetime}
         self._gate.apply(validated({"fluid": self.id, **given}, AddParticles))
 
-    def restart(self) -> None:
-        """Replace its particles by those of its blocks."""
-        self._gate.apply(RestartMember(self.id))
-
-    def remove(self) -> None:
-        """Remove it from the scene."""
-        self._gate.apply(RemoveMember(self.id))
-
     def read(self) -> Any:
         """Return its channels by name, as in ``read()["particles"]``."""
         with self._gate as core:
-            return system_with(core, self.id).read_tally(self.id)
+            return fluids_with(core, self.id).read_tally(self.id)
 
     def read_particles(self) -> npt.NDArray[Any]:
         """Return each ``position``, ``velocity``, ``density`` and ``age``, the oldest first."""
         with self._gate as core:
-            return system_with(core, self.id).read_particles(self.id)
+            return fluids_with(core, self.id).read_particles(self.id)
 
     def read_loads(self) -> npt.NDArray[Any]:
         """Return each dynamic ``actor`` that it touches, with the ``force`` and the ``torque``."""
         with self._gate as core:
-            return system_with(core, self.id).read_loads(self.id)
+            return fluids_with(core, self.id).read_loads(self.id)
 
     def read_packets(self) -> npt.NDArray[Any]:
         """Return the packets that held its particles as the last step began."""
         with self._gate as core:
-            return system_with(core, self.id).read_packets(self.id)
+            return fluids_with(core, self.id).read_packets(self.id)
 
 
 def add_fluid(scene: Scene, params: FluidParams, carriers: Sequence[Actor] = ()) -> Fluid:
@@ -80,5 +61,5 @@ def add_fluid(scene: Scene, params: FluidParams, carriers: Sequence[Actor] = ())
 def fluid_of(scene: Scene, fluid: int) -> Fluid:
     """Return the handle of the fluid that has an id."""
     with scene._gate as core:
-        system_with(core, fluid)
+        fluids_with(core, fluid)
     return Fluid(scene._gate, fluid)

@@ -24,8 +24,9 @@ _records_by_address: weakref.WeakValueDictionary[int, Record] = weakref.WeakValu
 class Component(NamedTuple):
     """A kernel ``(root, state)`` together with a record of its own."""
 
-    update: Callable[[Any, Any], None]
+    update: Callable[..., None]
     state: Record
+    borrowed: Record | None = None  # Another's record, as a third argument.
 
 
 Stage: TypeAlias = Callable[[Any], None] | Component
@@ -75,6 +76,7 @@ def _lower_invoke(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 class _Call(Record):
     code: int
     state: int  # Zero for a stage without any.
+    borrowed: int
     nanoseconds: int  # Spent in it while the clock ran.
 
 
@@ -94,7 +96,9 @@ def _run(program: _Program, rounds: int) -> None:
     while program.rounds_done < rounds:
         while program.next_call < len(program.calls):
             call = program.calls[program.next_call]
-            if call.state:
+            if call.borrowed:
+                invoke(call.code, (program.root, call.state, call.borrowed))
+            elif call.state:
                 invoke(call.code, (program.root, call.state))
             else:
                 invoke(call.code, (program.root,))
@@ -119,8 +123,9 @@ class Pipeline:
         for stage in stages:
             call = self._program.calls[self._program.calls.add()]
             if isinstance(stage, Component):
-                call.code = link(stage.update, type(root), type(stage.state))
-                call.state = self._keep(stage.state)
+                records = [it for it in (stage.state, stage.borrowed) if it is not None]
+                call.code = link(stage.update, type(root), *map(type, records))
+                call.state, call.borrowed = [*map(self._keep, records), 0][:2]
             else:
                 call.code = link(stage, type(root))
         self._tables = [table for it in self._records for table in tables_in(it)]

@@ -62,13 +62,16 @@ class UnknownIdError(LookupError):
 class System:
     """Something that owns records and adds stages to the step, as the vehicles do."""
 
-    root: Record  # All its state. Snapshots and hashes include it.
+    root: Record | None = None  # All its state, unless another's holds that. Snapshots include it.
     stages_first: Sequence[Stage] = ()  # These run ahead of every system's other stages.
     stages_before: Sequence[Stage] = ()  # These run ahead of the rigid bodies' stages.
     stages_after: Sequence[Stage] = ()
 
     def __init__(self, core: "Core") -> None:
         self.core = core
+
+    def connect(self, systems: "dict[type[System], System]") -> None:
+        """Find the others that it builds on, before its stages are read."""
 
     def forget_actor(self, actor: int) -> None:
         """Drop whatever belongs to an actor that is about to be removed."""
@@ -140,12 +143,14 @@ class Core:
         self._divided, self._substeps = 0.0, 0
 
     def _plug_in(self, systems: dict[type[System], System]) -> None:
+        for system in systems.values():
+            system.connect(systems)
         first = [stage for system in systems.values() for stage in system.stages_first]
         before = [stage for system in systems.values() for stage in system.stages_before]
         after = [stage for system in systems.values() for stage in system.stages_after]
         stages = [aim_kinematics, *first, *before, *RIGID_BODY_STAGES, *after, date_events]
         self.pipeline = Pipeline(self.world, stages)
-        self.state = State(self.world, *(system.root for system in systems.values()))
+        self.state = State(self.world, *(it.root for it in systems.values() if it.root is not None))
         self.systems = systems
 
     def system(self, cls: type[SystemType]) -> SystemType:

@@ -4,16 +4,18 @@ A member is no actor, but its id is from the same run.
 """
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy.typing as npt
 from msgspec.structs import replace
 
 from sim.parameters.channels import Channel
 from sim.parameters.declare import Params
+from sim.parameters.paths import ParameterError
 from sim.parameters.validation import changed
 from sim.scene.core import Core, System, UnknownIdError
 from sim.scene.edits import Change, Edit
+from sim.scene.handles import _Handle
 from sim.scene.scene import Scene
 
 
@@ -73,6 +75,23 @@ class MemberSystem(System):
         self.members = dict(saved)
 
 
+Owner = TypeVar("Owner", bound=MemberSystem)
+Tuned = TypeVar("Tuned", bound=MemberParams)
+
+
+def require_room(system: MemberSystem, most: int, plural: str) -> None:
+    """Refuse one member too many."""
+    if len(system.members) >= most:
+        raise ParameterError("", f"a scene holds at most {most:,} {plural}")
+
+
+def system_with(core: Core, cls: type[Owner], member: int, noun: str) -> Owner:
+    """Return the system of a class that has a member, without plugging it in if there is none."""
+    if cls not in core.systems or member not in core.system(cls).members:
+        raise UnknownIdError(f"{noun} {member} is not in the scene; it may have been removed")
+    return core.system(cls)
+
+
 def _systems(core: Core) -> list[MemberSystem]:
     return [it for it in core.systems.values() if isinstance(it, MemberSystem)]
 
@@ -114,6 +133,31 @@ class RemoveMember(Edit, frozen=True):
         system = system_of(core, self.id)
         system.remove(self.id)
         del system.members[self.id], core.births[self.id]
+
+
+class MemberHandle(_Handle, Generic[Tuned]):
+    """What can be done with a member of any system."""
+
+    __slots__ = ()
+
+    @property
+    def params(self) -> Tuned:
+        """Its parameters as they now stand."""
+        with self._gate as core:
+            params: Tuned = system_of(core, self.id).members[self.id].params
+            return params
+
+    def change(self, path: str, value: Any) -> None:
+        """Change a parameter, as in ``change("mask", 1)``."""
+        self._gate.apply(TuneMember(self.id, path, value))
+
+    def restart(self) -> None:
+        """Put it back as it was made. Its tuning stays."""
+        self._gate.apply(RestartMember(self.id))
+
+    def remove(self) -> None:
+        """Remove it from the scene."""
+        self._gate.apply(RemoveMember(self.id))
 
 
 def makings_in(scene: Scene) -> dict[int, AddMember]:
