@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol, Self
 
+from msgspec.structs import asdict
+
 from sim.parameters.paths import ParameterError, join
 from sim.scene.members import AddMember
 
@@ -36,3 +38,16 @@ def within(*path: object) -> Iterator[None]:
         yield
     except ParameterError as error:
         raise ParameterError(join(*path, error.path), error.reason) from None
+
+
+class Unattached:
+    """The rest of a ``Member`` that names no actor."""
+
+    __slots__ = ()
+
+    def renamed(self, name_of: Callable[[str], str | None]) -> Self:
+        return self
+
+    @classmethod
+    def describing(cls, making: Any, name_of: Callable[[int], str]) -> Self:
+        return cls(**asdict(making.params))

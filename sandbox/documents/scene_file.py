@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec.structs import replace
 
+from sandbox.documents.character import CharacterEntry, ObstacleEntry
 from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.driver import Driver
 from sandbox.documents.files import SCENES, blaming, locate
 from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.machinery import Chain, Figure, Link, Route
+from sandbox.documents.navigation import BotEntry, GraphEntry
 from sandbox.documents.patterns import Pattern, copies
 from sandbox.documents.raw_geometry import with_geometry_cooked
 from sandbox.documents.script import Script
@@ -160,6 +162,14 @@ class SceneDocument(Params, frozen=True):
     joints: Annotated[tuple[Link, ...], about("", "Its joints.", most=100_000)] = ()
     cloths: Annotated[tuple[ClothEntry, ...], about("", "Its cloths.", most=100)] = ()
     fluids: Annotated[tuple[FluidEntry, ...], about("", "Its fluids.", most=MAX_FLUIDS)] = ()
+    characters: Annotated[
+        tuple[CharacterEntry, ...], about("", "Its characters. The first is the user's.", most=1000)
+    ] = ()
+    obstacles: Annotated[
+        tuple[ObstacleEntry, ...], about("", "Solids that only characters meet.", most=1000)
+    ] = ()
+    graphs: Annotated[tuple[GraphEntry, ...], about("", "Its path graph.", most=1)] = ()
+    bots: Annotated[tuple[BotEntry, ...], about("", "Those that walk that.", most=1000)] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
     circuit: Circuit | None = None
@@ -168,6 +178,8 @@ class SceneDocument(Params, frozen=True):
     ] = ()
 
     def __post_init__(self) -> None:
+        if self.bots and not self.graphs:
+            raise ValueError("bots need a path graph; add [[graphs]]")
         shapes = sum(max(len(it.shapes), 1) * copies(it.repeat) for it in self.actors)
         shapes += sum(copies(it.repeat) for it in self.vehicles)
         shapes += sum(_LIMBS * copies(it.repeat) for it in self.ragdolls)

@@ -9,12 +9,26 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from sandbox.documents.character import CharacterEntry, ObstacleEntry
 from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.member import Member
+from sandbox.documents.navigation import BotEntry, GraphEntry
 from sim import Edit
+from sim.character import (
+    AddCharacter,
+    AddObstacle,
+    CharacterParams,
+    Jump,
+    MoveCharacter,
+    MoveObstacle,
+    ObstacleParams,
+    PlaceCharacter,
+    Walk,
+)
 from sim.cloth import AddCloth, ClothParams, MovePoint
 from sim.fluid import AddFluid, AddParticles, FluidParams, Pour
+from sim.navigation import AddBot, AddGraph, BotParams, GraphParams
 from sim.parameters.declare import Params
 from sim.scene.members import AddMember, MemberParams, MemberSystem
 
@@ -29,8 +43,9 @@ class SystemRow(NamedTuple):
     making: type[AddMember]
     edits: tuple[type[Edit], ...]  # Any others of its own, for recordings to hold.
     system: str  # Its ``MemberSystem``. Importing that declares its kernels.
-    layer: str  # Its ``render.layers.Layer``.
-    checks: str  # A function from an ``Examination`` and a member to the doctor's findings.
+    layer: str = ""  # Its ``render.layers.Layer``, unless only overlays show it.
+    checks: str = ""  # A function from an ``Examination`` and a member to the doctor's findings.
+    needs: tuple[str, ...] = ()  # The sections of the systems that it plugs in as well.
 
     def load(self) -> type[MemberSystem]:
         """Import the system, so that ``sim.precompile`` includes it."""
@@ -61,6 +76,47 @@ SYSTEMS: tuple[SystemRow, ...] = (
         layer="sandbox.render.fluid:FluidLayer",
         checks="sandbox.analysis.doctor.fluids:on_fluid",
     ),
+    SystemRow(
+        "characters",
+        "Character",
+        CharacterEntry,
+        CharacterParams,
+        AddCharacter,
+        (Walk, Jump, MoveCharacter, PlaceCharacter),
+        system="sim.character.system:CharacterSystem",
+        layer="sandbox.render.characters:CharacterLayer",
+    ),
+    SystemRow(
+        "obstacles",
+        "Obstacle",
+        ObstacleEntry,
+        ObstacleParams,
+        AddObstacle,
+        (MoveObstacle,),
+        system="sim.character.system:ObstacleSystem",
+        needs=("characters",),
+    ),
+    SystemRow(
+        "graphs",
+        "Path graph",
+        GraphEntry,
+        GraphParams,
+        AddGraph,
+        (),
+        system="sim.navigation.system:GraphSystem",
+        needs=("characters",),
+    ),
+    SystemRow(
+        "bots",
+        "Bot",
+        BotEntry,
+        BotParams,
+        AddBot,
+        (),
+        system="sim.navigation.system:BotSystem",
+        layer="sandbox.render.characters:CharacterLayer",
+        needs=("characters", "graphs"),
+    ),
 )
 
 # For each section, the parameters of the members that have been tuned, by id.
@@ -75,3 +131,9 @@ MemberTuning: Any = msgspec.defstruct(
 def systems_in(scene: object) -> list[SystemRow]:
     """Return those that a scene's document has entries for."""
     return [it for it in SYSTEMS if getattr(scene, it.section)]
+
+
+def systems_behind(scene: object) -> list[SystemRow]:
+    """Return those, and the ones that they need: all whose tables its frames have."""
+    sections = {name for it in systems_in(scene) for name in (it.section, *it.needs)}
+    return [it for it in SYSTEMS if it.section in sections]

@@ -5,12 +5,14 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from sandbox.documents.cast import PlacedVehicle, chassis_axes
+from sandbox.documents.cast import PlacedMember, PlacedVehicle, chassis_axes
 from sandbox.documents.scene_file import CameraMode, CameraSetup
 from sandbox.render.arrays import UP, Floats, rotate, unit
 from sandbox.render.bodies.layout import Layout
+from sandbox.render.characters import centres_of
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Moment
+from sandbox.timeline.on_foot import walking_in
 from sim import Quat, Vec3
 from sim.maths import vector
 
@@ -63,6 +65,8 @@ class Camera:
             it for it in get_args(CameraMode) if vehicle or it not in _ON_A_VEHICLE
         ]
         self.mode: CameraMode = "orbit"
+        self.walker: PlacedMember | None = None  # It is followed instead while it is on foot.
+        self._on_foot = False
         self.wheel = 0  # The one that the wheel camera is on.
         self._vehicle, self.terrain, self._size = vehicle, terrain, 1.0
         self._yaw, self._pitch = math.radians(setup.yaw), math.radians(setup.pitch)
@@ -154,16 +158,34 @@ class Camera:
 
     def pan(self, right: float, down: float) -> None:
         """Move the focus, if it is not a vehicle, by a drag in heights of the view."""
-        if self.mode == "free" or not self._vehicle:
+        if self.mode == "free" or not (self._vehicle or self._on_foot):
             rightward, upward = look_at(*self._viewpoint())[:2, :3]
             span = 2.0 * self._distance * math.tan(FIELD_OF_VIEW / 2)
             self._target = self._target + (upward * down - rightward * right) * span
 
     def follow(self, moment: Moment, elapsed: float) -> Viewpoint:
         """Return the viewpoint for a picture, ``elapsed`` seconds after the last."""
-        if self._vehicle and not (self.mode == "free" and self._followed):
+        self._on_foot = walking_in(moment.frame, self.walker) is not None
+        if self.mode == "free" and self._followed:
+            pass
+        elif self._on_foot and self.walker:
+            self._track_walker(moment, self.walker.id, elapsed)
+        elif self._vehicle:
             self._track(moment, self._vehicle, elapsed)
         return self._viewpoint()
+
+    @property
+    def yaw(self) -> float:
+        """The way that it looks, to the left of +z."""
+        return self._yaw + (self._heading if self.mode == "chase" else 0.0)
+
+    def _track_walker(self, moment: Moment, walker: int, elapsed: float) -> None:
+        if self.mode in ("bonnet", "wheel"):
+            self._enter("chase")
+        centre = centres_of(moment)[moment.frame.table("characters")["id"] == walker][0]
+        if np.isfinite(centre).all():
+            share = 1.0 - math.exp(-elapsed / HEIGHT_LAG) if self._followed else 1.0
+            self._target, self._followed = self._target + (centre - self._target) * share, True
 
     def _track(self, moment: Moment, vehicle: PlacedVehicle, elapsed: float) -> None:
         row = moment.frame.rows(vehicle.id)
@@ -181,8 +203,7 @@ class Camera:
         self._target[1] = height
 
     def _viewpoint(self) -> Viewpoint:
-        yaw = self._yaw + (self._heading if self.mode == "chase" else 0.0)
-        sight, focus = _looking(yaw, self._pitch) * self._distance, self._target
+        sight, focus = _looking(self.yaw, self._pitch) * self._distance, self._target
         if self.mode in ("bonnet", "wheel"):  # These are fixed to the chassis.
             layout = self._layout
             mount = _bonnet_of(layout) if self.mode == "bonnet" else layout.hubs[self.wheel]
@@ -191,10 +212,10 @@ class Camera:
             focus = self._position + mount
             if self.mode == "bonnet":
                 return Viewpoint(focus, focus + sight)
-        elif self._vehicle and self.mode != "free":
+        elif (self._vehicle or self._on_foot) and self.mode != "free":
             focus = focus + UP * (LOOK_ABOVE * self._distance)
         eye = focus - sight
-        if self.terrain and self._vehicle and self.mode != "free":
+        if self.terrain and (self._vehicle or self._on_foot) and self.mode != "free":
             eye[1] += self.terrain.lift(eye, focus, CLEARANCE * self._distance)
         return Viewpoint(eye, focus)
 

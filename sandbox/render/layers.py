@@ -33,5 +33,5 @@ def layers_for(context: moderngl.Context, cast: Cast) -> list[Layer]:
     """Return one for each system that has members."""
     return [
         pkgutil.resolve_name(system.layer)(context, [m for m in cast.members if m.system is system])
-        for system in dict.fromkeys(it.system for it in cast.members)
+        for system in dict.fromkeys(it.system for it in cast.members if it.system.layer)
     ]

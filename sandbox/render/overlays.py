@@ -7,8 +7,10 @@ import numpy as np
 
 from sandbox.documents.cast import PlacedVehicle
 from sandbox.render import body_overlays as bodies
+from sandbox.render import character_overlays as characters
 from sandbox.render import contact_overlays as contacts
 from sandbox.render import fluid_overlays as fluids
+from sandbox.render import navigation_overlays as navigation
 from sandbox.render import wheel_overlays as wheels
 from sandbox.render.arrays import Floats, Rgb
 from sandbox.render.corners import Corners, newtons_per_metre
@@ -280,12 +282,46 @@ _FLUIDS = (
         draw_scene=fluids.draw_loads,
     ),
 )
+_CHARACTERS = (
+    Overlay(
+        "Character touches",
+        "What bears or stops each character, its velocity, and the height of its step.",
+        ((GREEN, "ground"), (VERMILLION, "in the way"), (SKY_BLUE, "velocity"), (YELLOW, "step")),
+        draw_scene=characters.draw_touches,
+        needs=characters.having("characters", "bots"),
+    ),
+    Overlay(
+        "Obstacles",
+        "The solids that only characters meet.",
+        ((PURPLE, "obstacle"),),
+        draw_scene=characters.draw_obstacles,
+        needs=characters.having("obstacles"),
+        starts_on=True,
+    ),
+    Overlay(
+        "Path graph",
+        "The graph's edges by difficulty. With a selection, only those that it blocks.",
+        ((WHITE, "free"), (YELLOW, "breakable"), (VERMILLION, "blocked")),
+        draw_scene=navigation.draw_graph,
+        needs=characters.having("graphs"),
+        starts_on=True,
+    ),
+    Overlay(
+        "Bot paths",
+        "Each bot's way and goal, what it attacks, and a ring over one that is cut off.",
+        ((SKY_BLUE, "way"), (ORANGE, "attack"), (VERMILLION, "cut off")),
+        draw_scene=navigation.draw_bots,
+        needs=characters.having("bots"),
+        starts_on=True,
+    ),
+)
 GROUPS = {
     "Wheels": tuple(map(_of_wheels, _WHEELS)),
     "Touch": _CONTACTS,
     "Bodies": _BODIES,
     "Machinery": _MACHINERY,
     "Fluids": tuple(it._replace(needs=fluids.fluids_of) for it in _FLUIDS),
+    "Characters": _CHARACTERS,
 }
 OVERLAYS = tuple(overlay for group in GROUPS.values() for overlay in group)
 _FOR_VEHICLES = {overlay.name for overlay in _WHEELS}

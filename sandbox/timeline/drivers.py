@@ -11,7 +11,7 @@ from sim.vehicle import Commands
 
 
 class Drivers:
-    """The worker calls ``commands``, and the window's thread all else."""
+    """The worker calls ``take_controls`` and ``commands``, and the window's thread all else."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -50,13 +50,19 @@ class Drivers:
         """Drop what has been pressed and let go, as no step is coming for it."""
         self._presses.clear()
 
-    def commands(self, latest: Frame, player: PlacedVehicle | None) -> dict[int, Commands]:
-        """Return the commands of each vehicle, by id, for the next step."""
-        (held, levels), dt = self._controls, self._run.dt
+    def take_controls(self) -> tuple[Set[Action], Levels]:
+        """Return how the controls stand for the next step, with any tap since the last."""
+        held, levels = self._controls
         if self._presses:
             tapped, flicked = self._presses.pop()
             held, levels = held | tapped, {**flicked, **levels}
-        found = {}
+        return held, levels
+
+    def commands(
+        self, latest: Frame, player: PlacedVehicle | None, held: Set[Action], levels: Levels
+    ) -> dict[int, Commands]:
+        """Return the commands of each vehicle, by id, for that step."""
+        found, dt = {}, self._run.dt
         for vehicle, driver in self._seats.values():
             car = latest.vehicles[row_of(self._run.cast, vehicle)]
             params = latest.tuning.params_of(vehicle)

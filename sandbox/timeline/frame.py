@@ -114,7 +114,7 @@ class Frame:
 
     def rows(self, ids: npt.ArrayLike, table: str = "actors") -> Any:
         """Return the row of an id, or those of many."""
-        return rows_among(getattr(self, table)["id"], ids)
+        return rows_among(self.table(table)["id"], ids)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from sandbox.timeline.frame import Frame, Moment
 from sandbox.timeline.handwork import GRIP, LetGo
 from sandbox.timeline.keyboard_driver import NO_LEVELS, Action, Levels
 from sandbox.timeline.live_file import LiveFile
+from sandbox.timeline.on_foot import Feet, walking_in
 from sandbox.timeline.pacer import Pacer
 from sandbox.timeline.past.edit_log import Entry
 from sandbox.timeline.past.errands import Job, Urgency, finish
@@ -51,6 +52,7 @@ class Live(Source):
         self._run, self._playhead = run, None
         self._branches: list[History] = []
         self._drivers = Drivers(run)  # Until a vehicle's first key, its script drives.
+        self._feet = Feet(run, self.walker)
         self._sent: dict[int, Commands] | None = None
         self._edits: list[tuple[int, Edit]] = []  # Since the last frame, each with its step.
         self._resetting = self._restarting = self._righting = self._single_step = False
@@ -147,6 +149,8 @@ class Live(Source):
             return f"{self.failure}. Your edits are kept: change something, rewind or reset"
         if self.paused:
             return "A driving key goes on from here" if self._awaits_key else "Paused"
+        if self._is_on_foot:
+            return "Scripted demo. Press a walking key to take over" * self._feet.is_scripted
         entrant = self.player.entrant if self.player else None
         if entrant and (entrant.script or entrant.driver) and not self.driven:
             return "Scripted demo. Press a driving key to take over"
@@ -173,7 +177,7 @@ class Live(Source):
     def hold(self, actions: Set[Action], levels: Levels = NO_LEVELS) -> None:
         self._drivers.hold(actions, levels)
         if (actions or levels) and self.editable:
-            if not self.driven:
+            if not (self.driven or self._is_on_foot):
                 self._take_controls()
             if self._awaits_key:
                 self.paused = self._awaits_key = False
@@ -186,6 +190,14 @@ class Live(Source):
     def set_upright(self) -> None:
         self._take_controls()
         self._righting = self._restarting = True
+
+    def leave_vehicle(self) -> None:
+        self._take_controls()
+        self._feet.leaves = self.player
+
+    @property
+    def _is_on_foot(self) -> bool:
+        return walking_in(self.latest, self.walker) is not None
 
     def reset(self, everything: bool) -> None:
         self._take_controls()
@@ -257,6 +269,8 @@ class Live(Source):
         if self._restarting:
             self._restarting, self._sent = False, None
             self._restart()
+        if problem := self._feet.alight(self.latest):
+            self.notices.append(problem)
         if single := self._single_step:
             self._single_step, self.failure = False, ""
         if not (single or self._is_running):
@@ -358,7 +372,7 @@ class Live(Source):
         self.marked = self.stretch  # Or it would grow with every step.
         self._drivers.reseat(self.player if turn.driving else None)
         self.paused, self.looping, self._playhead = True, False, None
-        self._awaits_key, self.failure = self.player is not None, ""
+        self._awaits_key, self.failure = bool(self.player or self.walker), ""
         self.profiles.clear()
         self.epoch += 1
 
@@ -372,7 +386,10 @@ class Live(Source):
             self._run.scene.apply(Restart(vehicle.id, start))
 
     def _drive(self) -> None:
-        wanted = self._drivers.commands(self.latest, self.player)
+        controls, on_foot = self._drivers.take_controls(), self._is_on_foot
+        if on_foot:
+            self._feet.walk(self.latest, *controls, self.view_yaw)
+        wanted = self._drivers.commands(self.latest, None if on_foot else self.player, *controls)
         for vehicle, commands in wanted.items():
             self._run.end_script(vehicle)
             if commands != (self._sent or {}).get(vehicle):

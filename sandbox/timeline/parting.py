@@ -10,7 +10,7 @@ import numpy.typing as npt
 
 from sandbox.documents.cast import Cast
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.documents.systems import systems_in
+from sandbox.documents.systems import systems_behind
 from sandbox.timeline.frame import Frame, Readings, tables_with
 from sim.parameters.channels import Channel
 
@@ -152,7 +152,7 @@ def shared_instants(a: Played, b: Played) -> range:
 
 def shared_tables(a: Played, b: Played) -> dict[str, tuple[Channel, ...]]:
     """Return the channels of each table that the frames of both have."""
-    return tables_with(it for it in systems_in(a.document) if it in systems_in(b.document))
+    return tables_with(it for it in systems_behind(a.document) if it in systems_behind(b.document))
 
 
 def frames_around(played: Played, seconds: float) -> list[Frame]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.documents.systems import systems_in
+from sandbox.documents.systems import systems_behind
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.frame import Frame, Tuning, tables_with
@@ -40,7 +40,7 @@ class RecordingWriter:
     def __init__(self, path: Path, document: SceneDocument, waits: bool = True) -> None:
         self.path, self._rate = path, document.rate
         header = {"version": str(layout.VERSION), "engine": layout.engine_version()}
-        self._tables = tables_with(systems_in(document))
+        self._tables = tables_with(systems_behind(document))
         self._spool = Spool(path, header, _topics(self._tables), self._rate)
         self._values = ValueEncoder(lambda *it: self._spool.add(Attachment(*it)))
         self._counts = Counter[int]()

@@ -18,7 +18,7 @@ from sandbox.documents.cast import cast_of
 from sandbox.documents.changes import Roster
 from sandbox.documents.files import blaming
 from sandbox.documents.scene_file import SceneDocument
-from sandbox.documents.systems import systems_in
+from sandbox.documents.systems import systems_behind
 from sandbox.errors import InputError
 from sandbox.timeline import recording_format as layout
 from sandbox.timeline.chunk_file import CHECKED_BYTES, MAGIC, ChunkFile, Listing
@@ -97,7 +97,7 @@ class Recording:
         message = self._message(layout.SCENE, 0)
         schema = self._file.first_schema(self._file.listings[layout.SCENE][0].chunk)
         self.document: SceneDocument = self._decoded(message, SceneDocument, "its scene")
-        self._decoder = FrameDecoder(schema, tables_with(systems_in(self.document)))
+        self._decoder = FrameDecoder(schema, tables_with(systems_behind(self.document)))
         self.channels = self._decoder.channels
         if any(isinstance(entrant.vehicle, str) for entrant in self.document.vehicles):
             raise ValueError("its scene refers to another file")

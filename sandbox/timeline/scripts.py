@@ -1,11 +1,12 @@
 """Plays a scene's scripts and routes. What changes their course is an edit, and so is recorded."""
 
 import heapq
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
-from sandbox.documents.cast import Cast
+from sandbox.documents.cast import Cast, PlacedMember
 from sandbox.documents.changes import Changes
+from sandbox.documents.character import CharacterEntry
 from sandbox.documents.driver import line_of
 from sandbox.documents.routes import target_at
 from sandbox.documents.scene_file import SceneDocument
@@ -13,6 +14,8 @@ from sandbox.documents.script import play
 from sim import Edit, Scene
 from sim.scene.core import Core
 from sim.vehicle import Drive, Follow
+
+_Cue: TypeAlias = tuple[int, int, int, Sequence[Edit]]  # A step, two keys of order, and edits.
 
 
 class RewindScripts(Edit, frozen=True):
@@ -23,7 +26,7 @@ class RewindScripts(Edit, frozen=True):
 
 
 class EndScript(Edit, frozen=True):
-    """Leave a vehicle's controls to someone else from now on."""
+    """Leave a vehicle's controls, or a character's, to someone else from now on."""
 
     vehicle: int
 
@@ -52,11 +55,14 @@ class Scripts:
     def __init__(self, document: SceneDocument, cast: Cast, course: Course, step: int) -> None:
         self._document, self._cast, self._course = document, cast, course
         self._routed = [it for it in cast.actors if it.prop.route]
-        cues = heapq.merge(*map(self._cues_of, range(len(document.vehicles))))
+        walkers = [it for it in cast.members if it.id not in course.ended]
+        cues = heapq.merge(
+            *map(self._cues_of, range(len(document.vehicles))), *map(self._moves_of, walkers)
+        )
         self._cues = (it for it in cues if it[0] >= step)
         self._next = next(self._cues, None)
 
-    def _cues_of(self, number: int) -> Iterator[tuple[int, int, int, list[Drive] | list[Follow]]]:
+    def _cues_of(self, number: int) -> Iterator[_Cue]:
         """Yield one entrant's edits, ordered by step, entrant and place in its script."""
         entrant, (began, ended) = self._document.vehicles[number], self._course
         ids = [it.id for it in self._cast.vehicles if it.entrant is entrant and it.id not in ended]
@@ -65,6 +71,15 @@ class Scripts:
         cues = play(entrant.script if ids else (), self._document.rate)
         for order, (step, commands) in enumerate(cues):
             yield began + step, number, order, [Drive(vehicle, commands) for vehicle in ids]
+
+    def _moves_of(self, member: PlacedMember) -> Iterator[_Cue]:
+        """Likewise for a character, after the vehicles."""
+        document = self._document
+        for order, move in enumerate(
+            member.entry.script if isinstance(member.entry, CharacterEntry) else ()
+        ):
+            step = self._course.began + round(move.time * document.rate)
+            yield step, len(document.vehicles) + member.id, order, move.edits(member.id)
 
     def cue(self, scene: Scene, changes: Changes, step: int, end: int) -> int:
         """Make the edits that are due, and return how far towards ``end`` no more will be."""

@@ -27,6 +27,8 @@ class Source(ABC):
     def __init__(self, document: SceneDocument, cast: Cast) -> None:
         self.document, self.cast = document, cast
         self.player = cast.vehicles[0] if cast.vehicles else None  # Followed, and driven if live.
+        self.walker = next((it for it in cast.members if it.system.section == "characters"), None)
+        self.view_yaw = 0.0  # The way that the user looks, which is ahead for one on foot.
         self.paused = self.looping = False
         self.speed = 1.0  # Simulated seconds in each real one.
         self.marked: range | None = None  # The steps to loop, to save, or to ask what if about.
@@ -214,6 +216,9 @@ class Source(ABC):
 
     def set_upright(self) -> None:
         """Set the user's vehicle on its wheels where it is."""
+
+    def leave_vehicle(self) -> None:
+        """Put the user's character on the ground beside the user's vehicle."""
 
     def reset(self, everything: bool) -> None:
         """Put the user's vehicle, or everything, back at the start."""

@@ -21,6 +21,10 @@ RUMBLE_SECONDS = 0.1  # Between pulses. Each ends by itself, so that nothing has
 RUMBLE_SLIPS = 0.15, 0.6  # From none to full, as a ratio or in radians.
 RUMBLE_SPEED = 1.0  # m/s of sliding, below which slip is only the noise of a standstill.
 TRACK_ACTIONS = tuple(action for track in TRACKS for action in track)
+_STRIDES: dict[Action, Action] = {
+    "left_track_forward": "forward",
+    "left_track_backward": "backward",
+}
 _SHORTCUT_KEYS = (Key.mod_ctrl, Key.mod_alt, Key.mod_super)
 _KEYS = {it: Key(it) for it in KEY_NAMES}
 _SHIFTS = (Key.left_shift.value, Key.right_shift.value)
@@ -99,6 +103,7 @@ class Controls:
         self.is_down: Callable[[Key], bool] = imgui.is_key_down
         self.listening: Slot | None = None  # It takes the next key or input.
         self.flying = False  # The keys move the camera instead.
+        self.on_foot = False  # The left stick walks, and the right one looks.
         self.on_pad = False  # Whether a pad drove last.
         self._down: set[int] = set()
         self._keyed: frozenset[Action] = frozenset()
@@ -127,7 +132,11 @@ class Controls:
     def send(self) -> None:
         """Tell the source how the driving controls stand."""
         keyed, levels = self._read_keys(), self._read_pads()
-        if not {*keyed, *levels}.isdisjoint(TRACK_ACTIONS) and not self.has_tracks:
+        if self.on_foot:
+            levels = {_STRIDES.get(it, it): level for it, level in levels.items()}
+        if not {*keyed, *levels}.isdisjoint(TRACK_ACTIONS) and (
+            self.on_foot or not self.has_tracks
+        ):
             keyed = keyed.difference(TRACK_ACTIONS)
             levels = {it: level for it, level in levels.items() if it not in TRACK_ACTIONS}
         self._keyed = keyed
@@ -155,7 +164,7 @@ class Controls:
             return {}
         settings, levels = self.settings, {}
         for action, control in DRIVING.items():
-            if action in TRACK_ACTIONS and not settings.work_tracks:
+            if action in TRACK_ACTIONS and not (settings.work_tracks or self.on_foot):
                 continue
             for name in self.bindings.pad(control):
                 if not (level := settings.response(name, self.pads.level(name))):
@@ -173,10 +182,18 @@ class Controls:
             ("shift_up" in keyed) - ("shift_down" in keyed),
         )
 
+    def glance(self) -> tuple[float, float]:
+        """Return how the right stick turns the camera of one on foot: to the right, and down."""
+        if not (self.on_foot and self.pads.names):
+            return 0.0, 0.0
+        names = (f"rightstick_{it}" for it in ("right", "left", "down", "up"))
+        right, left, down, up = (self.settings.response(it, self.pads.level(it)) for it in names)
+        return right - left, down - up
+
     def names(self, group: Sequence[Bindable], on_pad: bool) -> str:
         """Return what works each of a group: on the pad, if asked for and so bound."""
         of_tracks = any(group[0] is DRIVING[it] for it in TRACK_ACTIONS)
-        if on_pad and (self.settings.work_tracks or not of_tracks):
+        if on_pad and (self.settings.work_tracks or self.on_foot or not of_tracks):
             inputs = [self.bindings.pad(it) for it in group]
             if all(inputs):
                 return "  ".join(PAD_NAMES[it[0]] for it in inputs)

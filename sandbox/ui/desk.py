@@ -13,6 +13,7 @@ from sandbox.render.overlays import OVERLAYS, TREES
 from sandbox.render.stage import Stage
 from sandbox.render.terrain import Terrain
 from sandbox.timeline.frame import Frame
+from sandbox.timeline.on_foot import walking_in
 from sandbox.timeline.profile import Stopwatch
 from sandbox.timeline.traces import Traces
 from sandbox.timeline.what_if.board import WhatIf
@@ -41,6 +42,7 @@ class Desk:
         self.files, self.prompts = files, files.prompts
         self.controls = Controls(source, preferences)
         self.camera = Camera(source.document.camera, self.player)
+        self.camera.walker = source.walker
         self.traces = Traces(source)
         self.overlay_choices = OverlayChoices(preferences)
         self.overlays_on = self.overlay_choices.on
@@ -87,6 +89,8 @@ class Desk:
         if self.frame.tuning is not self._staged:
             self._follow_cast()
         self.traces.show(self.frame.step, self.player)
+        self.source.view_yaw = self.camera.yaw
+        self.controls.on_foot = walking_in(self.frame, self.source.walker) is not None
         self.source.profiling = self.stopwatch.running
         choices = self.overlay_choices
         self.source.tree_level = choices.styles[TREES].level if choices.on[TREES] else None

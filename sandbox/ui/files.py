@@ -197,6 +197,17 @@ class Files:
 
         self._after_asking_of_vehicle(start)
 
+    def go_on_in(self, title: str, scene: SceneDocument, then: Callable[[Source], None]) -> None:
+        """Run a changed scene, with the user's vehicle as it now moves. The change is unsaved."""
+        from sandbox.timeline.openers import successor
+
+        def load(present: "Present") -> "Opened":
+            opened = successor(present, present.project, scene, moving=True)
+            then(opened.source)
+            return opened
+
+        self._load(title, partial(load, self.present))
+
     def _load(self, title: str, load: Callable[[], "Opened"]) -> None:
         self.work(title, load, lambda opened: setattr(self, "arrived", opened))
 

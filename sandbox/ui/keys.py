@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from sandbox.documents.scene_file import CameraMode
 from sandbox.timeline.live import Live
 from sandbox.ui import time_travel
+from sandbox.ui.alighting import leave_or_enter
 from sandbox.ui.bindings import Bindable
 from sandbox.ui.controls import DRIVING, TRACK_ACTIONS
 from sandbox.ui.desk import Desk
@@ -276,6 +277,14 @@ COMMANDS = (
         in_help=False,
         pad=("dpleft",),
     ),
+    Command(
+        "Drive",
+        "Leave the car, or get in",
+        Key.z.value,
+        leave_or_enter,
+        _can_drive,
+        pad=("dpdown",),
+    ),
     Command("Drive", "Keys and gamepad", 0, lambda it: it.wanted_panels.append("Controls")),
     *TOOL_COMMANDS.values(),
     DELETE,
@@ -346,7 +355,15 @@ def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
     While a pad is in use, the few are its buttons.
     """
     rows: list[tuple[list[Bindable], str]] = []
-    if drives := _has_player(desk) if everything else _can_drive(desk):
+    walks = desk.controls.on_foot and desk.source.editable and not everything
+    if walks:
+        ahead: list[Bindable] = [DRIVING["forward"], DRIVING["backward"]]
+        rows += [
+            ([DRIVING[it] for it in TRACK_ACTIONS[2:]] if desk.controls.on_pad else ahead, "Walk"),
+            ([DRIVING["left"], DRIVING["right"]], "Step aside"),
+            ([DRIVING["handbrake"]], "Jump"),
+        ]
+    if drives := _has_player(desk) if everything else _can_drive(desk) and not walks:
         rows += [
             ([DRIVING["forward"], DRIVING["backward"]], _pedal_help(desk, everything)),
             ([DRIVING["left"], DRIVING["right"]], "Steer"),
@@ -360,6 +377,8 @@ def key_help(desk: Desk, everything: bool = False) -> list[tuple[str, str]]:
             tracks: list[Bindable] = [DRIVING[it] for it in TRACK_ACTIONS]
             rows += [(tracks[2:], "Left track"), (tracks[:2], "Right track")]
     listed = COMMANDS if everything else [it for it in _FEW[drives] if it.applies(desk)]
+    if desk.source.walker and _can_drive(desk) and not everything:
+        listed = [*(it for it in COMMANDS if it.run is leave_or_enter), *listed]
     rows += [([it], it.label) for it in listed]
     on_pad = desk.controls.on_pad and not everything
     named = ((desk.controls.names(group, on_pad), meaning) for group, meaning in rows)

@@ -20,7 +20,8 @@ class Build(Record):
     up: Vec3
     least_lean: float  # The cosine of the slope limit.
     steepest: float  # Its tangent.
-    passes_rubble: bool
+    is_bot: bool  # It passes through rubble.
+    slips: bool  # It and other bots pass through each other, to clear a jam.
     only_static: bool  # It meets nothing else, as when a path graph is built.
 
 
@@ -41,6 +42,10 @@ class CharacterState(Record):
     hit_sides: Annotated[bool, about("", "Whether it was stopped or turned from a side.")]
     hit_above: Annotated[bool, about("", "Whether it was stopped from above.")]
     overlap: Annotated[float, about("m", "How deep it is in something that it cannot leave.")]
+    half_extents: Annotated[Vec3, about("m", "Half its width, its height and its width.")]
+    boxed: Annotated[bool, about("", "Whether it is a box rather than a capsule.")]
+    rotation: Annotated[Quat, about("", "That of its shape, which takes y to its up.")]
+    lift: Annotated[float, about("m", "The height of its centre above its feet.")]
     ground_body: Int32
     stride: Vec3  # Its own velocity: over its ground.
     carry: Vec3  # That of its ground. In the air, the level part of it lasts.

@@ -73,7 +73,7 @@ def meets(mover: Mover, row: int) -> bool:
         return motion == "static"
     if motion == "kinematic":
         return not is_marked(crowd.carried, shape.body)
-    if build.passes_rubble and is_marked(crowd.rubble, shape.body):
+    if build.is_bot and is_marked(crowd.rubble, shape.body):
         return False
     return build.physique.small == 0.0 or size_of(world, shape.body) >= build.physique.small
 
@@ -106,7 +106,9 @@ def gather(mover: Mover, bounds: Bounds) -> None:
     leaf = first_leaf(crowd.character_tree, bounds)
     while leaf:
         other = crowd.characters[crowd.character_tree.nodes[leaf].item - 1]
-        if other.present and other.id != mover.id:
+        slips = mover.build.slips or other.build.slips
+        is_passed = slips and mover.build.is_bot and other.build.is_bot
+        if other.present and other.id != mover.id and not is_passed:
             pose = pose_at(other.build, other.position)
             _add(mover, other.build.solid, pose, -1, 0).owner = other.id
         leaf = next_leaf(crowd.character_tree, leaf, bounds)

@@ -25,7 +25,7 @@ from sim.parameters.channels import channels_of, read_channels, read_floats
 from sim.parameters.declare import Rotation, Vector
 from sim.scene.actors import place_actor, wake_actor
 from sim.scene.core import Core, System
-from sim.scene.members import MemberSystem
+from sim.scene.members import MemberSystem, other_system
 
 
 def row_with(table: Table[Any], member: int) -> int:
@@ -54,6 +54,13 @@ def describe(build: Build, physique: Physique) -> None:
     build.rotation = rotation_of(Mat3(across, up, cross(across, up)))
     sine, cosine = sin_cos(physique.slope_limit)
     build.least_lean, build.steepest = cosine - 1e-9, sine / cosine
+
+
+def _shape(state: CharacterState, physique: Physique) -> None:
+    describe(state.build, physique)
+    state.half_extents = Vec3(physique.radius, 0.5 * physique.height, physique.radius)
+    state.boxed, state.rotation = physique.shape == "box", state.build.rotation
+    state.lift = state.half_extents.y + physique.skin
 
 
 class CharacterSystem(MemberSystem):
@@ -104,12 +111,12 @@ class CharacterSystem(MemberSystem):
         state = self.root.characters[self.root.characters.add()]
         state.id, state.carried = member, self.core.rows.get(actor, 0)
         mark(self.root.carried, state.carried, bool(actor))
-        describe(state.build, physique)
+        _shape(state, physique)
         return state
 
     def retune(self, member: int, params: Physique) -> None:
         state = self.state_of(member)
-        describe(state.build, params)
+        _shape(state, params)
         state.wanted = flattened(state.wanted, state.build.up)
         self._index(member)
 
@@ -173,9 +180,7 @@ class ObstacleSystem(MemberSystem):
     TABLES: ClassVar = {"obstacles": channels_of(ObstacleState)}
 
     def connect(self, systems: dict[type[System], System]) -> None:
-        characters = systems[CharacterSystem]
-        assert isinstance(characters, CharacterSystem)
-        self._crowd = characters.root
+        self._crowd = other_system(systems, CharacterSystem).root
 
     def readings(self) -> dict[str, npt.NDArray[Any]]:
         return {"obstacles": read_floats(self._crowd.obstacles, ObstacleState)}

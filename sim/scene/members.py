@@ -85,6 +85,13 @@ def require_room(system: MemberSystem, most: int, plural: str) -> None:
         raise ParameterError("", f"a scene holds at most {most:,} {plural}")
 
 
+def other_system(systems: Mapping[type[System], System], cls: type[Owner]) -> Owner:
+    """Return one of the systems that ``connect`` is given."""
+    system = systems[cls]
+    assert isinstance(system, cls)
+    return system
+
+
 def system_with(core: Core, cls: type[Owner], member: int, noun: str) -> Owner:
     """Return the system of a class that has a member, without plugging it in if there is none."""
     if cls not in core.systems or member not in core.system(cls).members:

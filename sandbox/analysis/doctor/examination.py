@@ -122,7 +122,7 @@ class Examination:
         """Question the actors, the joints, the solver, and cloths and the like."""
         loads = self.loads
         found = *loads.on_mass_ratios(), *loads.on_iterations(), *on_bodies(self.roster, self.step)
-        for member in self.cast.members:
+        for member in (it for it in self.cast.members if it.system.checks):
             found += (*pkgutil.resolve_name(member.system.checks)(self, member),)
         return map(self.restricted, found)
 

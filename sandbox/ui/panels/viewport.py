@@ -19,6 +19,7 @@ from sandbox.ui.tools.kit import Pointer, Tool
 from sandbox.ui.tools.strip import Strip
 
 RADIANS_PER_POINT = 0.006
+GLANCE_RATE = 2.5  # rad/s at the end of a stick's travel.
 CLICK_POINTS = 4.0  # A press that moves further is a drag.
 CATCHING_UP = 0.3  # s that the camera takes to go back to a vehicle that was held.
 NOTICE_SECONDS = 6.0
@@ -97,7 +98,7 @@ class ViewportPanel:
         if desk.show_keys and width > KEYS_NEED * em and not self._strip.has_card:
             rows = key_help(desk)
             (hud if far_corner.y - taken.y > (1.05 * len(rows) + 1.5) * em else beside).keys(rows)
-        if desk.player:
+        if desk.player and not desk.controls.on_foot:
             hud.instruments(desk)
             if desk.source.document.circuit:
                 laps = desk.frame.tuning.laps.get(desk.player.id, Laps())
@@ -139,6 +140,8 @@ class ViewportPanel:
         desk.controls.flying = (
             camera.mode == "free" and imgui.is_item_active() and imgui.is_mouse_down(1)
         )
+        if any(glance := desk.controls.glance()):
+            camera.turn(*(it * GLANCE_RATE * desk.elapsed for it in glance))
         if desk.controls.flying:
             camera.fly(*desk.controls.flight(), desk.elapsed)
         if imgui.is_item_active() and not imgui.is_item_activated():
