@@ -13,6 +13,7 @@ from sandbox.documents.files import SCENES, blaming, locate
 from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.machinery import Chain, Figure, Link, Route
 from sandbox.documents.navigation import BotEntry, GraphEntry
+from sandbox.documents.network import NetworkEntry
 from sandbox.documents.patterns import Pattern, copies
 from sandbox.documents.raw_geometry import with_geometry_cooked
 from sandbox.documents.script import Script
@@ -170,6 +171,9 @@ class SceneDocument(Params, frozen=True):
     ] = ()
     graphs: Annotated[tuple[GraphEntry, ...], about("", "Its path graph.", most=1)] = ()
     bots: Annotated[tuple[BotEntry, ...], about("", "Those that walk that.", most=1000)] = ()
+    networks: Annotated[
+        tuple[NetworkEntry, ...], about("", "How it is synchronised, and rehearsed.", most=1)
+    ] = ()
     probes: Annotated[tuple[Query, ...], about("", "Queries to draw at every step.", most=100)] = ()
     markings: Annotated[tuple[Strip | Circle, ...], about("", "Paint, in order.", most=1000)] = ()
     circuit: Circuit | None = None
@@ -180,6 +184,8 @@ class SceneDocument(Params, frozen=True):
     def __post_init__(self) -> None:
         if self.bots and not self.graphs:
             raise ValueError("bots need a path graph; add [[graphs]]")
+        if self.networks and not self.vehicles:
+            raise ValueError("a network needs a vehicle, for its client to drive")
         shapes = sum(max(len(it.shapes), 1) * copies(it.repeat) for it in self.actors)
         shapes += sum(copies(it.repeat) for it in self.vehicles)
         shapes += sum(_LIMBS * copies(it.repeat) for it in self.ragdolls)

@@ -14,6 +14,7 @@ from sandbox.documents.cloth import ClothEntry
 from sandbox.documents.fluid import FluidEntry
 from sandbox.documents.member import Member
 from sandbox.documents.navigation import BotEntry, GraphEntry
+from sandbox.documents.network import NetworkEntry
 from sim import Edit
 from sim.character import (
     AddCharacter,
@@ -26,9 +27,10 @@ from sim.character import (
     PlaceCharacter,
     Walk,
 )
-from sim.cloth import AddCloth, ClothParams, MovePoint
+from sim.cloth import AddCloth, ClothParams, CopyCloth, MovePoint
 from sim.fluid import AddFluid, AddParticles, FluidParams, Pour
 from sim.navigation import AddBot, AddGraph, BotParams, GraphParams
+from sim.network import AddNetwork, Correct, NetworkParams, NoteNetwork
 from sim.parameters.declare import Params
 from sim.scene.members import AddMember, MemberParams, MemberSystem
 
@@ -46,6 +48,8 @@ class SystemRow(NamedTuple):
     layer: str = ""  # Its ``render.layers.Layer``, unless only overlays show it.
     checks: str = ""  # A function from an ``Examination`` and a member to the doctor's findings.
     needs: tuple[str, ...] = ()  # The sections of the systems that it plugs in as well.
+    panel: str = "members:MembersPanel"  # Among ``ui.panels``.
+    is_plotted: bool = False  # Whether its members' channels are in plots and CSV files.
 
     def load(self) -> type[MemberSystem]:
         """Import the system, so that ``sim.precompile`` includes it."""
@@ -60,7 +64,7 @@ SYSTEMS: tuple[SystemRow, ...] = (
         ClothEntry,
         ClothParams,
         AddCloth,
-        (MovePoint,),
+        (MovePoint, CopyCloth),
         system="sim.cloth.system:ClothSystem",
         layer="sandbox.render.cloth:ClothLayer",
         checks="sandbox.analysis.doctor.cloth:on_cloth",
@@ -85,6 +89,7 @@ SYSTEMS: tuple[SystemRow, ...] = (
         (Walk, Jump, MoveCharacter, PlaceCharacter),
         system="sim.character.system:CharacterSystem",
         layer="sandbox.render.characters:CharacterLayer",
+        is_plotted=True,
     ),
     SystemRow(
         "obstacles",
@@ -115,7 +120,19 @@ SYSTEMS: tuple[SystemRow, ...] = (
         (),
         system="sim.navigation.system:BotSystem",
         layer="sandbox.render.characters:CharacterLayer",
+        is_plotted=True,
         needs=("characters", "graphs"),
+    ),
+    SystemRow(
+        "networks",
+        "Network",
+        NetworkEntry,
+        NetworkParams,
+        AddNetwork,
+        (Correct, NoteNetwork),
+        system="sim.network.system:NetworkSystem",
+        panel="network:NetworkPanel",
+        is_plotted=True,
     ),
 )
 

@@ -11,6 +11,7 @@ from sandbox.render import character_overlays as characters
 from sandbox.render import contact_overlays as contacts
 from sandbox.render import fluid_overlays as fluids
 from sandbox.render import navigation_overlays as navigation
+from sandbox.render import network_overlays as network
 from sandbox.render import wheel_overlays as wheels
 from sandbox.render.arrays import Floats, Rgb
 from sandbox.render.corners import Corners, newtons_per_metre
@@ -315,6 +316,27 @@ _CHARACTERS = (
         starts_on=True,
     ),
 )
+_NETWORK = (
+    Overlay(
+        "Server's state",
+        "Each body as the server last told of it, wherever that is not where it is here.",
+        ((network.GHOST, "ghost"),),
+        draw_scene=network.draw_ghost,
+        starts_on=True,
+        has_scale=False,
+    ),
+    Overlay(
+        "Synchronised bodies",
+        "A dot on each body that is sent, by how lately it was, and a ring on each claimed one.",
+        (
+            (GREEN, "just now"),
+            (VERMILLION, "a second ago"),
+            (WHITE, "at rest"),
+            (YELLOW, "claimed"),
+        ),
+        draw_scene=network.draw_freshness,
+    ),
+)
 GROUPS = {
     "Wheels": tuple(map(_of_wheels, _WHEELS)),
     "Touch": _CONTACTS,
@@ -322,6 +344,7 @@ GROUPS = {
     "Machinery": _MACHINERY,
     "Fluids": tuple(it._replace(needs=fluids.fluids_of) for it in _FLUIDS),
     "Characters": _CHARACTERS,
+    "Network": tuple(it._replace(needs=characters.having("networks")) for it in _NETWORK),
 }
 OVERLAYS = tuple(overlay for group in GROUPS.values() for overlay in group)
 _FOR_VEHICLES = {overlay.name for overlay in _WHEELS}

@@ -59,9 +59,7 @@ class Live(Source):
         self._turn: _Turn | None = None
         self._awaits_key = self._is_late = False
         self._saving = ""
-        self._pacer = Pacer(
-            self._tick_safely, lambda: run.dt / self.speed, lambda: self._is_running
-        )
+        self._pacer = Pacer(self._tick_safely, self._period, lambda: self._is_running)
         observe_edits(run.scene, lambda *made: self._edits.append(made))
         frame = run.frame()
         self._latest = frame, frame, 0.0  # The last two frames, and when the second was due.
@@ -280,6 +278,9 @@ class Live(Source):
             self._step(due or 0.0)
         elif self._edits or is_stale:
             self._publish(self._run.frame(), self._latest[2])
+
+    def _period(self) -> float:
+        return self._run.dt / self.speed
 
     @property
     def _is_running(self) -> bool:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Protocol, get_args
 
 import numpy as np
 import numpy.typing as npt
@@ -59,6 +59,18 @@ class Checkpoint(NamedTuple):
     course: Course
 
 
+class Peer(Protocol):
+    """Keeps a run in step with a server."""
+
+    vehicle: int  # The one that it drives.
+
+    def exchange(self) -> None:
+        """Hear and tell the server, before a step."""
+
+    def close(self) -> None:
+        """Leave the server."""
+
+
 class Run:
     """Builds the Scene, plays the scripts, and takes frames."""
 
@@ -79,6 +91,8 @@ class Run:
         self.course, self._is_scripted = Course(self.scene.steps), scripted
         self._lap_timer = LapTimer(document, self.cast)
         self._scripts: Scripts | None = None  # Until the course changes.
+        self.peer: Peer | None = None  # What makes it a client. A rehearsal is made as it steps.
+        self.rehearses = scripted and any(it.rehearse for it in document.networks)
         observe_edits(self.scene, self._follow)
 
     def _follow(self, step: int, edit: Edit) -> None:
@@ -102,6 +116,11 @@ class Run:
         if laps is not self._tuning.laps:
             self._tuning = replace(self._tuning, laps=laps)
 
+    @property
+    def tuning(self) -> Tuning:
+        """The parameters and the cast in force."""
+        return self._tuning
+
     def submit(self, edit: Edit) -> Future[int | None]:
         """Buffer an edit from any thread, or raise ParameterError."""
         require_showable(self.cast, edit)
@@ -119,7 +138,14 @@ class Run:
         done = self.scene.steps
         end = done + steps
         while done < end:
+            if self.rehearses and not self.peer:
+                from sandbox.timeline.network.rehearsing import Rehearser
+
+                self.peer, self._scripts = Rehearser(self), None
             stop = self._cue(done, end) if self._is_scripted else end
+            if self.peer:
+                self.peer.exchange()
+                stop = done + 1
             self._events = event_rows(self.scene.step(self.dt, stop - done))
             if len(self._events):
                 self._count_overflows()
@@ -127,7 +153,12 @@ class Run:
             done = stop
 
     def _cue(self, step: int, end: int) -> int:
-        self._scripts = self._scripts or Scripts(self.document, self.cast, self.course, step)
+        if not self._scripts:
+            course = self.course
+            if self.peer:  # The server drives the other vehicles, and the routes.
+                others = {it.id for it in self.cast.vehicles} - {self.peer.vehicle}
+                course = course._replace(ended=course.ended | others)
+            self._scripts = Scripts(self.document, self.cast, course, step, not self.peer)
         return self._scripts.cue(self.scene, self._tuning.changes, step, end)
 
     def play(
@@ -156,11 +187,14 @@ class Run:
         snapshot, _, _, self._tuning, self._events, self.course = checkpoint
         self.scene.restore(snapshot)
         self._scripts = None
+        if self.peer:  # Its server is in another time.
+            self.peer.close()
+            self.peer = None
 
     def twin(self) -> "Run":
         """Return a run of the same document, whose scene is empty until it is restored."""
         twin = copy.copy(self)
-        twin.scene, twin.overflows = Scene(), {}
+        twin.scene, twin.overflows, twin.peer, twin.rehearses = Scene(), {}, None, False
         observe_edits(twin.scene, twin._follow)
         return twin
 

@@ -52,9 +52,11 @@ class Course(NamedTuple):
 class Scripts:
     """The cues that are still to come, from some step of some course."""
 
-    def __init__(self, document: SceneDocument, cast: Cast, course: Course, step: int) -> None:
+    def __init__(
+        self, document: SceneDocument, cast: Cast, course: Course, step: int, routes: bool = True
+    ) -> None:
         self._document, self._cast, self._course = document, cast, course
-        self._routed = [it for it in cast.actors if it.prop.route]
+        self._routed = [it for it in cast.actors if it.prop.route and routes]
         walkers = [it for it in cast.members if it.id not in course.ended]
         cues = heapq.merge(
             *map(self._cues_of, range(len(document.vehicles))), *map(self._moves_of, walkers)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from sandbox.documents.cast import Cast, PlacedVehicle
+from sandbox.documents.cast import Cast, PlacedMember, PlacedVehicle
 from sandbox.documents.changes import rows_among
 from sandbox.timeline.frame import Frame, Readings
 from sim.parameters.channels import Channel
 from sim.scene.reports import ACTOR_CHANNELS, JOINT_CHANNELS
 from sim.vehicle.handles import VEHICLE_CHANNELS, WHEEL_CHANNELS
 
+_MOST_MEMBERS = 32
 SCENE_CHANNELS = (
     Channel("awake_actors", 1, "", "How many actors are being simulated."),
     Channel("contact_points", 1, "", "How many points carry a force."),
@@ -20,6 +21,11 @@ SCENE_CHANNELS = (
     Channel("widest_joint_gap", 1, "m", "The greatest gap of a joint that has not broken."),
     Channel("fastest_actor", 1, "m/s", "The greatest speed of any actor."),
 )
+
+
+def owner_of(member: PlacedMember) -> str:
+    """Return what the series of a character or the like begin with."""
+    return f"{member.system.title.lower()}{member.id}"
 
 
 class Series(NamedTuple):
@@ -73,6 +79,11 @@ class SeriesReader:
             self.series += _series_of(f"actor{actor.id}.{actor.prop.name}", ACTOR_CHANNELS)
         for joint in joints:
             self.series += _series_of(f"joint{joint}", JOINT_CHANNELS)
+        self._members: list[tuple[str, _Rows]] = []
+        for member in [it for it in cast.members if it.system.is_plotted][:_MOST_MEMBERS]:
+            section = member.system.section
+            self.series += _series_of(owner_of(member), member.system.load().TABLES[section])
+            self._members.append((section, _Rows([member.id])))
 
     def read(self, frame: Frame) -> npt.NDArray[np.float64]:
         """Return a frame's value of each series."""
@@ -91,6 +102,7 @@ class SeriesReader:
                 *(frame.wheels[rows].view(float) for rows in self._wheels),
                 self._actors.read(frame.actors),
                 self._joints.read(frame.joints),
+                *(rows.read(frame.table(section)) for section, rows in self._members),
             ]
         )
 

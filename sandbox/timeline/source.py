@@ -186,6 +186,11 @@ class Source(ABC):
         self.player = vehicle
 
     @property
+    def can_switch(self) -> bool:
+        """Whether the user may."""
+        return True
+
+    @property
     def driven(self) -> bool:
         """Whether the user has taken the controls of that vehicle."""
         return False

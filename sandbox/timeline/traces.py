@@ -74,6 +74,10 @@ class Traces:
         """Return a channel of the user's vehicle at ``times``."""
         return self.values(self._columns[channel, False][0])
 
+    def of_owner(self, owner: str, channel: str) -> npt.NDArray[np.float64]:
+        """Return any other series at ``times``."""
+        return self.values([it[:2] for it in self.series].index((owner, channel)))
+
     def of_wheels(self, channel: str) -> npt.NDArray[np.float64]:
         """Return a channel of its wheels, with a row for each."""
         return self.values(self._columns[channel, True])

@@ -47,7 +47,7 @@ def _can_drive(desk: Desk) -> bool:
 
 
 def _has_other_vehicles(desk: Desk) -> bool:
-    vehicles = desk.source.cast.vehicles
+    vehicles = desk.source.cast.vehicles if desk.source.can_switch else []
     return bool(vehicles) and len(vehicles) > 1 + len(vehicles[0].entrant.document.trailers)
 
 

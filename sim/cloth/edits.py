@@ -38,3 +38,20 @@ class MovePoint(Edit, frozen=True):
         from sim.cloth.system import cloths_in
 
         cloths_in(core, self.cloth).move_point(self.cloth, self.point, self.position)
+
+
+class CopyCloth(Edit, frozen=True):
+    """Make a cloth like the same one of another scene, from which ``Cloth.copy`` gave this.
+
+    From then on it tears only as such edits say, until one comes that has no corners.
+    """
+
+    cloth: int
+    corners: Annotated[bytes, about("", "The point at each corner, compressed.")] = b""
+    dents: Annotated[bytes, about("", "Its shape at rest, likewise, or nothing.")] = b""
+    points: Annotated[bytes, about("m", "Where its points rest, likewise, or nothing.")] = b""
+
+    def apply(self, core: Core) -> None:
+        from sim.cloth.system import cloths_in
+
+        cloths_in(core, self.cloth).take_copy(self)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from sim.cloth.edits import AddCloth, MovePoint
+from sim.cloth.edits import AddCloth, CopyCloth, MovePoint
 from sim.cloth.parameters import ClothGeometry, ClothParams, Pin
 from sim.parameters.declare import ORIGIN, UNROTATED, Rotation, Vector
 from sim.scene.members import MemberHandle
@@ -47,6 +47,13 @@ class Cloth(MemberHandle[ClothParams]):
     def read(self) -> Any:
         """Return its channels, such as ``awake``, ``strain``, ``splits`` and ``volume``."""
         return self._read("channels")
+
+    def copy(self, with_dents: bool = True, with_points: bool = True) -> CopyCloth:
+        """Return an edit that gives its tears, and maybe more, to this cloth in another scene."""
+        from sim.cloth.system import cloths_in
+
+        with self._gate as core:
+            return cloths_in(core, self.id).copy_of(self.id, with_dents, with_points)
 
     def move_point(self, point: int, position: Vector) -> None:
         """Put one point somewhere, at rest."""

@@ -86,7 +86,7 @@ def _step(world: World, cloths: Cloths, row: int) -> None:
             world, piece, contacts, proxies, cloths.measure_code, substep
         )
         solve_holds(piece, holds, proxies, substep)
-        has_torn = params.tear_strain > 0.0 and tear(piece, cloths.gains)
+        has_torn = params.tear_strain > 0.0 and not sheet.is_copy and tear(piece, cloths.gains)
     share_out(crew, advance, (piece, around, substep, 0.0), blocks_of(piece), _GRAIN * 4)
     advance_proxies(proxies, around.drift, params.damping, substep, 0.0)
 

@@ -46,6 +46,7 @@ class Corner(Record):
     next: Int32  # Another corner that is the same point.
     hinge: Int32  # Its lane among all of the cloth's.
     lane: Int32  # That of its triangle.
+    leaves: bool  # Whether it went with the new point, as its own last split.
 
 
 class Weave(Record):
@@ -130,6 +131,7 @@ class Sheet(Record):
     lost: Annotated[int, about("", "How many points have left the valid bounds.")]
     touches: Annotated[int, about("", "How many of its points pressed on a shape at last.")]
     rate: float  # Hz
+    is_copy: bool  # If so, it tears only as it is told.
     spacing: float
     rest_volume: float
     origin: Vec3

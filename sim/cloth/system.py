@@ -1,13 +1,15 @@
 """The system that adds cloth to a scene's step, and keeps its rows."""
 
+import zlib
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
+from sim.cloth import copying
 from sim.cloth.cutting import Cut, cut_of, needed_rate
-from sim.cloth.edits import AddCloth
+from sim.cloth.edits import AddCloth, CopyCloth
 from sim.cloth.finding import find_cloth_contacts
 from sim.cloth.linking import link_cloth
 from sim.cloth.parameters import MAX_SCENE_TRIANGLES, ClothParams
@@ -178,6 +180,42 @@ class ClothSystem(MemberSystem):
         if not (is_valid or piece.knots[point + 1].lost):
             lose(piece, point + 1)  # At once, or it would drag the rest for a step.
         _wake(piece.sheet)
+
+    def copy_of(self, cloth: int, with_dents: bool, with_points: bool) -> CopyCloth:
+        """Return the edit that makes the same cloth of another scene like this one."""
+        piece, positions = piece_of(self.root, self._row_of(cloth)), self.view_of(cloth).positions
+        return CopyCloth(
+            cloth,
+            copying.corners_bytes(piece, self._cut_of(cloth).triangles),
+            copying.dents_bytes(piece) if with_dents else b"",
+            zlib.compress(positions.astype("<f4").tobytes()) if with_points else b"",
+        )
+
+    def take_copy(self, copy: CopyCloth) -> None:
+        """Make that edit."""
+        row, cut = self._row_of(copy.cloth), self._cut_of(copy.cloth)
+        piece, whole = piece_of(self.root, row), cut.triangles.ravel()
+        if not copy.corners:
+            piece.sheet.is_copy = False
+            return
+        owners = whole + copying.numbers_in("corners", copy.corners, "<i4", len(whole)).astype(
+            np.intp
+        )
+        count = max(int(owners.max()) + 1, len(cut.points))
+        dents = copy.dents and copying.numbers_in(
+            "dents", copy.dents, "<i2", copying.dent_count(piece)
+        )
+        points = copy.points and copying.numbers_in("points", copy.points, "<f4", 3 * count)
+        if count < piece.sheet.point_count:  # The original has been restarted.
+            self.restart(copy.cloth)
+        copying.tear_alike(self.root, row, owners)
+        piece.sheet.is_copy = True
+        _wake(piece.sheet)
+        if not isinstance(dents, bytes):
+            copying.dent_alike(piece, dents)
+        if not isinstance(points, bytes):
+            copying.lay_alike(piece, points.reshape(-1, 3))
+            piece.sheet.calm_time = self.core.settings.wake_time
 
     def _is_near(self, row: int, body: int) -> bool:
         """Tell whether a body has one of a cloth's pins, or may be touching it."""

@@ -94,14 +94,25 @@ def _goes(piece: Piece, corner: int, torn: int, thread: Vec3, alone: bool) -> bo
 
 @subroutine
 def _split(piece: Piece, torn: int, thread: Vec3, alone: bool) -> bool:
-    """Give a new point the corners on one side of the point at a corner, with their mass."""
-    corners, knots, old = piece.corners, piece.knots, piece.corners[torn].point
+    """Part the corners on one side of the point at a corner from the rest."""
+    old = piece.corners[torn].point
+    corner = piece.knots[old].first_corner
+    while corner != NONE:
+        piece.corners[corner].leaves = _goes(piece, corner, torn, thread, alone)
+        corner = piece.corners[corner].next
+    return part(piece, old)
+
+
+@subroutine
+def part(piece: Piece, old: int) -> bool:
+    """Give a new point those of a point's corners that leave, with their mass. Tell if it could."""
+    corners, knots = piece.corners, piece.knots
     going = staying = 0.0
     corner = knots[old].first_corner
     while corner != NONE:
         lane = corners[corner].lane
         area = piece.weave[lane // WIDTH].area[lane % WIDTH]
-        if _goes(piece, corner, torn, thread, alone):
+        if corners[corner].leaves:
             going += area
         else:
             staying += area
@@ -125,7 +136,7 @@ def _split(piece: Piece, torn: int, thread: Vec3, alone: bool) -> bool:
     while corner != NONE:
         following = corners[corner].next
         if corners[corner].point != IDLE:  # A triangle that is lost stays so.
-            owner = new if _goes(piece, corner, torn, thread, alone) else old
+            owner = new if corners[corner].leaves else old
             corners[corner].point, corners[corner].next = owner, knots[owner].first_corner
             knots[owner].first_corner = corner
         corner = following

@@ -28,6 +28,11 @@ def observe_edits(scene: Scene, observer: EditObserver) -> None:
     scene._gate.observers.append(observer)
 
 
+def stop_observing(scene: Scene, observer: EditObserver) -> None:
+    """Undo that."""
+    scene._gate.observers.remove(observer)
+
+
 @contextlib.contextmanager
 def observers_put_back(scene: Scene) -> Iterator[None]:
     """Have the observers that a block adds last no longer than it does."""
