@@ -19,7 +19,19 @@ def test_the_reference_is_up_to_date():
 
 
 @pytest.mark.parametrize(
-    "page", ["library", "vehicles", "components", "driver", "physx", "cloth", "fluids"]
+    "page",
+    [
+        "library",
+        "vehicles",
+        "components",
+        "driver",
+        "physx",
+        "cloth",
+        "fluids",
+        "characters",
+        "navigation",
+        "networking",
+    ],
 )
 def test_a_page_of_examples_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -48,6 +60,22 @@ def test_the_example_cloth_hangs_from_its_rail(tmp_path):
     run = Run(load_scene(tmp_path / "example.toml"))
     run.advance(60)
     assert run.frame().table("cloth_points")["position"][:, 1].max() == pytest.approx(2, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("page", "table", "channel", "least", "most"),
+    [
+        ("characters", "characters", "position", 2.52, 2.54),
+        ("navigation", "bots", "reached", 1, 1),
+        ("networking", "networks", "claims", 1, 1),
+    ],
+)
+def test_the_example_scene_of_a_system_does_its_thing(page, table, channel, least, most, tmp_path):
+    (text,) = blocks_of(ROOT / "docs" / f"{page}.md", "toml")
+    (tmp_path / "example.toml").write_text(text)
+    run = Run(load_scene(tmp_path / "example.toml"))
+    run.advance(300)
+    assert least <= run.frame().table(table)[channel].max() <= most
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

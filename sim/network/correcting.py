@@ -114,7 +114,8 @@ class Corrector:
             slots, past = np.flatnonzero(is_due & (ticks == tick)), self._pasts[tick]
             errors = difference(self.heard[slots], past.states[slots])
             self.errors[slots] = sizes(errors[:, MOVE])
-            is_far[slots] = (sizes(errors[:, :VELOCITY]) > limits).any(1)
+            left = errors[:, :VELOCITY] - (self._faded[slots] - past.faded[slots])
+            is_far[slots] = (sizes(left) > limits).any(1)
             is_off = (
                 sizes(errors[:, :VELOCITY]) > _AT_REST + self.heard["slack"][slots, :VELOCITY]
             ).any(1)

@@ -1,5 +1,6 @@
 """The pictures that are compared with their references. ``make docs`` draws those anew."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -72,11 +73,17 @@ OVERLAY_PICTURES = {  # Each has one overlay alone, for all, most through see-th
     "Packets": ("dam_break", 1.2),
     "Emitters and drains": ("floating_crates", 1.0),
     "Fluid forces": ("floating_crates", 3.0),
+    "Character touches": ("walkabout", 1.5, "camera.yaw=80", "camera.distance=5"),
+    "Obstacles": ("walkabout", 1.9),
+    "Path graph": ("doorway", 7.2, "camera.distance=18"),
+    "Bot paths": ("doorway", 7.2),
+    "Server's state": ("derby", 5.2),
+    "Synchronised bodies": ("derby", 4.6, "networks.0.scheme=authority"),
 }
 
 
 def overlay_path(name):
-    return FOLDER / f"overlay_{name.lower().replace(' ', '_')}.png"
+    return FOLDER / f"overlay_{re.sub(r'[^a-z]+', '_', name.lower())}.png"
 
 
 def overlay_pictures(name):

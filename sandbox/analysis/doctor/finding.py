@@ -65,6 +65,7 @@ Kind: TypeAlias = Literal[
     "cap_reached",
     "small_packets",
     "large_packets",
+    "cut_off",
     "blow_up",
     "force_budget",
     "not_examined",

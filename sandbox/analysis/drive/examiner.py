@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sandbox.analysis.doctor.finding import Finding
 from sandbox.analysis.drive.bodies import Bodies
+from sandbox.analysis.drive.bots import cut_offs
 from sandbox.analysis.drive.budget import Budget, budget_of, hard_coasting
 from sandbox.analysis.drive.clip import CarClip, Clip, Sign
 from sandbox.analysis.drive.collisions import deep_penetration, tunnelling
@@ -117,6 +118,7 @@ class Examiner:
         bodies = self._bodies[1]
         self._keep(tunnelling(Clip(frames[-new - 2 :], self.cast, self.rate), bodies, self._others))
         self._keep(fluid_traps(clip))
+        self._keep(cut_offs(clip))
         self._keep(deep_penetration(clip, bodies))
         self._keep(energy_gain(clip, bodies, [clip.car(it) for it in self.vehicles]))
 

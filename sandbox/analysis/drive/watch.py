@@ -13,11 +13,13 @@ from sandbox.timeline.replay import Replay
 from sandbox.timeline.scripts import EndScript
 from sandbox.timeline.source import Source
 from sim import Edit, SetTarget
+from sim.character import Jump, Walk
+from sim.network import NoteNetwork
 from sim.vehicle import Drive, DriveWheel, Follow, SetRoad
 
 MOST_VEHICLES = 12  # The user's, and then the first others.
 MOST_BUDGETED = 600  # Steps.
-_CONTROLS = Drive, DriveWheel, Follow, SetRoad, SetTarget, EndScript
+_CONTROLS = Drive, DriveWheel, Follow, SetRoad, SetTarget, EndScript, Walk, Jump, NoteNetwork
 
 
 class Watch:

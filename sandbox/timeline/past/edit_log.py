@@ -9,11 +9,13 @@ import msgspec
 import zstandard
 
 from sim import Change, Configure, Edit, SetTarget
+from sim.character import Walk
+from sim.network import Correct, NoteNetwork
 from sim.vehicle import Drive, Tune
 
 BLOCK = 2048  # Entries.
 _LOOSE_BYTES = 500  # Of an entry that is not packed.
-_Frequent = Drive | SetTarget  # These come at every step, for hours.
+_Frequent = Drive | SetTarget | Walk | Correct | NoteNetwork  # These come at every step, for hours.
 
 
 class Entry(NamedTuple):

@@ -4,7 +4,7 @@ from pyglet.input import base, controller
 
 GUID = "03000000000000000000000000000001"
 STICKS, TRIGGERS = ("leftx", "lefty", "rightx", "righty"), ("lefttrigger", "righttrigger")
-BUTTONS = ("a", "b", "x", "y", "leftshoulder", "rightshoulder", "start", "dpright")
+BUTTONS = ("a", "b", "x", "y", "leftshoulder", "rightshoulder", "start", "dpright", "dpdown")
 
 
 class Pad(base.Controller):
