@@ -33,10 +33,8 @@ def draw_freshness(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> 
     frame = moment.frame
     if not len(heard := _heard(frame, lens)):
         return
-    places, awake = (
-        moment.of(heard["id"], "position"),
-        frame.actors["awake"][frame.rows(heard["id"])],
-    )
+    places = moment.of(heard["id"], "position")
+    awake = frame.actors["awake"][frame.rows(heard["id"])]
     ages = ((frame.step - heard["step"]) / stage.rate).clip(0.0, 1.0)[:, None]
     colours = np.where(awake[:, None] > 0.0, GREEN + np.subtract(VERMILLION, GREEN) * ages, WHITE)
     sketch.dots(places, colours, 0.15 * lens.scale)

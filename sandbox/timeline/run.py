@@ -184,12 +184,12 @@ class Run:
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a checkpoint of any run of the same document."""
-        snapshot, _, _, self._tuning, self._events, self.course = checkpoint
-        self.scene.restore(snapshot)
-        self._scripts = None
         if self.peer:  # Its server is in another time.
             self.peer.close()
             self.peer = None
+        snapshot, _, _, self._tuning, self._events, self.course = checkpoint
+        self.scene.restore(snapshot)
+        self._scripts = None
 
     def twin(self) -> "Run":
         """Return a run of the same document, whose scene is empty until it is restored."""

@@ -13,7 +13,7 @@ from sim.parameters.channels import Channel
 from sim.scene.reports import ACTOR_CHANNELS, JOINT_CHANNELS
 from sim.vehicle.handles import VEHICLE_CHANNELS, WHEEL_CHANNELS
 
-_MOST_MEMBERS = 32
+_MOST_MEMBERS = 16  # Of each section.
 SCENE_CHANNELS = (
     Channel("awake_actors", 1, "", "How many actors are being simulated."),
     Channel("contact_points", 1, "", "How many points carry a force."),
@@ -80,7 +80,9 @@ class SeriesReader:
         for joint in joints:
             self.series += _series_of(f"joint{joint}", JOINT_CHANNELS)
         self._members: list[tuple[str, _Rows]] = []
-        for member in [it for it in cast.members if it.system.is_plotted][:_MOST_MEMBERS]:
+        for member in (
+            it for it in cast.members if it.system.is_plotted and it.place < _MOST_MEMBERS
+        ):
             section = member.system.section
             self.series += _series_of(owner_of(member), member.system.load().TABLES[section])
             self._members.append((section, _Rows([member.id])))

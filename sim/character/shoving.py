@@ -34,7 +34,8 @@ def _give_at(body: Body, point: Vec3, way: Vec3) -> float:
 
 
 @subroutine
-def _strike(mover: Mover, row: int, point: Vec3, impulse: Vec3) -> None:
+def strike(mover: Mover, row: int, point: Vec3, impulse: Vec3) -> None:
+    """Give a body an impulse, and note it among the loads, where there must be room."""
     body, loads = mover.world.bodies[row], mover.crowd.loads
     body.velocity += impulse * body.inverse_mass
     body.spin += _spin_from(body, point, impulse)
@@ -75,7 +76,7 @@ def take_blows(mover: Mover, character: CharacterState) -> None:
         )
         if impulse > 0.0:
             character.stride -= yielding * (impulse / physique.mass)
-            _strike(mover, row, point, way * impulse)
+            strike(mover, row, point, way * impulse)
             wake(world, row)
 
 
@@ -93,7 +94,7 @@ def push_aside(mover: Mover, first_touch: int, velocity: Vec3) -> None:
             impulse = minimum(lag / _give_at(body, point, way), left)
             if impulse > 0.0:
                 left -= impulse
-                _strike(mover, touch.body, point, way * impulse)
+                strike(mover, touch.body, point, way * impulse)
                 wake(world, touch.body)
 
 
@@ -107,6 +108,6 @@ def weigh_down(mover: Mover, character: CharacterState, gravity: float) -> None:
             wake(world, row)
         if body.slot:
             mass = minimum(mover.build.physique.mass, _HEAVIEST / body.inverse_mass)
-            _strike(
+            strike(
                 mover, row, character.ground_point, mover.build.up * (-mass * gravity * world.dt)
             )

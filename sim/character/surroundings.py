@@ -228,10 +228,8 @@ def is_ground_beside(mover: Mover, point: Vec3, way: Vec3) -> bool:
     rise = aside * (build.steepest + 0.1)
     start = point + way * aside + build.up * rise
     gather(mover, padded(swept(Bounds(start, start), build.up * (-2.0 * rise)), aside))
-    ray, first = (
-        whole(world.library, mover.crowd.point, Transform(start, NO_TURN)),
-        Gap(MISS, ZERO, ZERO),
-    )
+    ray = whole(world.library, mover.crowd.point, Transform(start, NO_TURN))
+    first = Gap(MISS, ZERO, ZERO)
     for i in range(len(pieces)):
         hit = sweep_quickly(ray, -build.up, 2.0 * rise, convex_of(world, pieces[i]))
         first = hit if hit.distance < first.distance else first

@@ -191,14 +191,24 @@ class ObstacleSystem(MemberSystem):
 
     def build(self, member: int, making: AddObstacle) -> None:
         self._crowd.obstacles[self._crowd.obstacles.add()].id = member
-        self.retune(member, making.params)
+        self._form(member, making.params, making.params.position, making.params.rotation)
 
     def retune(self, member: int, params: ObstacleParams) -> None:
-        self.state_of(member).solid = solid_of(params.geometry, self.core.world.library)
-        self.place(member, params.position, params.rotation)
+        """Another geometry leaves it where it has been moved to."""
+        old, state = self.members[member].params, self.state_of(member)
+        position = state.position if params.position == old.position else params.position
+        rotation = state.rotation if params.rotation == old.rotation else params.rotation
+        self._form(member, params, position, rotation)
 
     def restart(self, member: int) -> None:
-        self.retune(member, self.members[member].params)
+        params: ObstacleParams = self.members[member].params
+        self.place(member, params.position, params.rotation)
+
+    def _form(
+        self, member: int, params: ObstacleParams, position: Vector, rotation: Rotation
+    ) -> None:
+        self.state_of(member).solid = solid_of(params.geometry, self.core.world.library)
+        self.place(member, position, rotation)
 
     def place(self, obstacle: int, position: Vector, rotation: Rotation) -> None:
         """Put an obstacle somewhere."""

@@ -98,11 +98,9 @@ def _walk(mover: Mover, character: CharacterState) -> None:
 
 @subroutine
 def _stand(mover: Mover, character: CharacterState, stance: Stance, depth: float) -> None:
-    character.position, character.grounded, character.overlap = (
-        stance.position,
-        stance.grounded,
-        depth,
-    )
+    character.position = stance.position
+    character.grounded = stance.grounded
+    character.overlap = depth
     character.ground = stance.ground.owner if stance.grounded else 0
     character.ground_body = stance.ground.body if stance.grounded else 0
     character.ground_point, character.ground_normal = stance.ground.point, stance.ground.normal
@@ -113,7 +111,7 @@ def _stand(mover: Mover, character: CharacterState, stance: Stance, depth: float
     if not contains(tree.nodes[character.leaf].bounds, bounds):
         move_leaf(tree, character.leaf, padded(bounds, mover.build.physique.radius))
     body = mover.world.bodies[character.carried]
-    if character.carried and body.pose.position != pose.position:
+    if body.motion == "kinematic" and body.pose.position != pose.position:
         body.target, body.has_target = Transform(pose.position, body.pose.rotation), True
         body.target_is_late = False
         set_moving(mover.world, character.carried)

@@ -90,7 +90,5 @@ def lay_alike(piece: Piece, positions: npt.NDArray[np.float64]) -> None:
     """Put its points somewhere, at rest."""
     rows = piece.points.array[1 : piece.sheet.point_count + 1]
     count = min(len(rows), len(positions))
-    rows[:count, POSITION], rows[:, VELOCITY] = (
-        positions[:count] - np.array(piece.sheet.origin),
-        0.0,
-    )
+    rows[:count, POSITION] = positions[:count] - np.array(piece.sheet.origin)
+    rows[:, VELOCITY] = 0.0

@@ -75,7 +75,7 @@ def follow_blockers(world: World, navigation: Navigation, crowd: Crowd) -> None:
     while len(watched):
         row = watched[len(watched) - 1]
         body = world.bodies[row]
-        is_ground = body.motion == "static" and body.id <= graph.built_at
+        is_ground = body.motion == "static" and is_marked(navigation.ground, row)
         if body.id and not (body.slot or is_ground or navigation.listed[row]):
             _list(Mover(world, crowd, graph.build, 0), navigation, row)
         resize(watched, len(watched) - 1)
@@ -123,12 +123,10 @@ def _is_solid(mover: Mover, shape: int) -> bool:
 
 @subroutine
 def _list(mover: Mover, navigation: Navigation, body: int) -> None:
-    world, graph, blocks, columns = (
-        mover.world,
-        navigation.graphs[0],
-        navigation.blocks,
-        navigation.columns,
-    )
+    world = mover.world
+    graph = navigation.graphs[0]
+    blocks = navigation.blocks
+    columns = navigation.columns
     bounds, shape = Bounds(splat(math.inf), splat(-math.inf)), world.bodies[body].first_shape
     while shape:
         bounds = union(bounds, world.shapes[shape].bounds) if _is_solid(mover, shape) else bounds
@@ -139,7 +137,8 @@ def _list(mover: Mover, navigation: Navigation, body: int) -> None:
         nodes += columns[x * graph.along_z + zs.stop] - columns[x * graph.along_z + zs.start]
     reserve(blocks, len(blocks) + nodes * LINKS // 2)
 
-    navigation.listed[body], breakable = True, breakable_row(navigation, body) != NONE
+    navigation.listed[body] = True
+    breakable = world.bodies[body].motion == "dynamic" and breakable_row(navigation, body) != NONE
     for x in xs if len(zs) else range(0):
         first = x * graph.along_z
         for node in range(columns[first + zs.start], columns[first + zs.stop]):
@@ -157,10 +156,8 @@ def _lies_on(mover: Mover, navigation: Navigation, body: int, edge: Edge) -> boo
     world, graph = mover.world, navigation.graphs[0]
     start, end = navigation.nodes[edge.first].position, navigation.nodes[edge.second].position
     probe = whole(world.library, graph.probe, Transform(start + Y_AXIS * graph.probe_lift, NO_TURN))
-    bounds, row = (
-        swept(bounds_of(probe.solid, probe.pose), end - start),
-        world.bodies[body].first_shape,
-    )
+    bounds = swept(bounds_of(probe.solid, probe.pose), end - start)
+    row = world.bodies[body].first_shape
     while row:
         shape = world.shapes[row]
         if overlap(bounds, shape.bounds) and _is_solid(mover, row):

@@ -2,8 +2,9 @@
 
 import math
 
+from sim.character.shoving import strike
 from sim.character.state import CharacterState, Crowd, Mover
-from sim.character.surroundings import nearest_gap, shape_at
+from sim.character.surroundings import nearest_gap, shape_at, size_of
 from sim.collision.casts import cast_at_shape
 from sim.collision.filtering import next_joint
 from sim.collision.waking import wake
@@ -20,7 +21,8 @@ _REVIEW = 1.0  # s; the soonest that it looks for a better way than one that is 
 _RETRY = 4.0  # In patiences: when one that is cut off tries again what it had given up on.
 _SWERVE = 0.1  # s without progress, after which it bears to its right.
 _JAM = 0.4  # In patiences without progress, after which it slips through other bots.
-_BLOW_SPEED, _BLOW_SPIN = 2.0, 2.0  # m/s and rad/s, given to what is broken.
+_BLOW_SPEED = 2.0  # m/s, given to what is broken.
+_BLOW_HEIGHT = 0.15  # Above its centre, as a share of its size, so that it topples.
 
 
 @kernel
@@ -50,11 +52,8 @@ def _edge_before(navigation: Navigation, bot: BotState, place: int) -> int:
     for way in range(LINKS):
         if links[way] != NONE:
             edge = navigation.edges[links[way]]
-            found = (
-                links[way]
-                if edge.first + edge.second == bot.path[place] + bot.path[place - 1]
-                else found
-            )
+            if edge.first + edge.second == bot.path[place] + bot.path[place - 1]:
+                found = links[way]
     return found
 
 
@@ -111,6 +110,7 @@ def _slip(mover: Mover, bot: BotState, character: CharacterState) -> None:
 @subroutine
 def _act(mover: Mover, navigation: Navigation, bot: BotState, character: CharacterState) -> None:
     reserve(mover.world.events, len(mover.world.events) + len(mover.world.joints))
+    reserve(mover.crowd.loads, len(mover.crowd.loads) + 1)
     feet, dt = character.position, mover.world.dt
     character.wanted, bot.since_plan = ZERO, bot.since_plan + dt
     if bot.order == NONE or not _stands(navigation, bot.order):
@@ -193,8 +193,8 @@ def _attack(
     rubble[breakable.body] = True
     if body.motion == "dynamic":
         wake(world, breakable.body)
-        body.velocity += way * _BLOW_SPEED
-        body.spin += cross(Y_AXIS, way) * _BLOW_SPIN
+        point = body.pose.position + Y_AXIS * (_BLOW_HEIGHT * size_of(world, breakable.body))
+        strike(mover, breakable.body, point, way * (_BLOW_SPEED / body.inverse_mass))
 
 
 @subroutine

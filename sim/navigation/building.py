@@ -99,11 +99,9 @@ def _link(mover: Mover, navigation: Navigation, first: int, way: int, column: in
         is_free = nodes[first].links[way] == NONE and nodes[second].links[back] == NONE
         if is_free and _walks(mover, start, end) and _walks(mover, end, start):
             row = push(edges)
-            edges[row].first, edges[row].second, edges[row].length = (
-                first,
-                second,
-                length(end - start),
-            )
+            edges[row].first = first
+            edges[row].second = second
+            edges[row].length = length(end - start)
             nodes[first].links[way] = nodes[second].links[back] = row
 
 

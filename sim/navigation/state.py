@@ -27,7 +27,6 @@ class GraphState(Record):
     break_cost: float
     along_x: int  # Columns.
     along_z: int
-    built_at: int  # The last id at the time. Later static actors are blockers, not ground.
     seen: int  # The last id that has been looked at.
     probe: Solid
     probe_lift: float
@@ -138,6 +137,7 @@ class Navigation(Record):
     nodes: Table[Node]
     edges: Table[Edge]
     blocks: Table[Block]
+    ground: Table[bool]  # By body: whether it was built on. Other static actors are blockers.
     listed: Table[bool]  # By body: whether its blocks are among those.
     watched: Table[Int32]  # The bodies that may have come to rest by the next step's end.
     breakables: Table[BreakableState]

@@ -6,7 +6,7 @@ import numpy as np
 import numpy.typing as npt
 
 from sim.character.state import CharacterState
-from sim.character.system import CharacterSystem, describe, row_with
+from sim.character.system import CharacterSystem, describe, mark, row_with
 from sim.geometry.solids import solid_of
 from sim.jit import Component, call_with_room, clear, part_of
 from sim.maths.vector import Vec3
@@ -128,6 +128,7 @@ class GraphSystem(MemberSystem):
             call_with_room(unlist, self.root, self.core.row_of(actor))
 
     def forget_actor(self, actor: int) -> None:
+        mark(self.root.ground, self.core.row_of(actor), False)
         for bodies in self.root.breakables.array["body"], self.root.orders.array["trigger"]:
             bodies[bodies == self.core.row_of(actor)] = 0
 
@@ -148,6 +149,7 @@ class GraphSystem(MemberSystem):
 
     def _clear(self) -> None:
         root, self._lasting = self.root, {}
+        root.ground.assign(b"")
         for table in root.columns, root.nodes, root.edges, root.blocks, root.listed, root.watched:
             table.assign(b"")
 
@@ -172,12 +174,10 @@ class GraphSystem(MemberSystem):
         self._call(link_nodes)
         graph.build.only_static, touches.count = False, kept
         graph.nodes, graph.edges = len(root.nodes), len(root.edges)
-        graph.built_at, graph.seen, graph.blocked, graph.breakable = (
-            self.core.world.last_id,
-            0,
-            0,
-            0,
-        )
+        graph.seen = graph.blocked = graph.breakable = 0
+        bodies = self.core.world.bodies
+        for row in self.core.rows.values():
+            mark(root.ground, row, bodies[row].motion == "static")
         self._call(follow_blockers)
         for bot in (root.bots[i] for i in range(len(root.bots))):
             bot.path_count = bot.shunned_count = 0
@@ -244,9 +244,7 @@ class BotSystem(MemberSystem):
     def _set_out(self, member: int, params: BotParams) -> None:
         clear(self._bots, row := row_with(self._bots, member))
         bot = self._bots[row]
-        bot.id, bot.brief.params, bot.order, bot.needs_plan = (
-            member,
-            params,
-            NONE,
-            bool(params.goals),
-        )
+        bot.id = member
+        bot.brief.params = params
+        bot.order = NONE
+        bot.needs_plan = bool(params.goals)

@@ -12,7 +12,7 @@ from sim.network.authority import Claimant
 from sim.network.channels import Channel
 from sim.network.correcting import Corrector
 from sim.network.edits import Correct, Report, Sighting
-from sim.network.facts import Follower
+from sim.network.facts import Follower, free_cloths
 from sim.network.messages import (
     PROTOCOL,
     AskRestart,
@@ -38,6 +38,7 @@ _MARGIN = 3  # How many packets early its inputs are meant to be.
 _MOST_ADRIFT = 0.5  # s; any further from that, and it resets its tick rather than change its pace.
 _MOST_HURRY = 0.2
 _REORDERING, _LONGEST_LAG = 0.25, 4.0  # s
+_MOST_STRANGERS = 1000
 _JOINT_RATE = 10.0  # Hz
 
 
@@ -79,14 +80,14 @@ class Client:
         self.claimed: list[int] = []
         self.heard = np.zeros(0, STATE)  # What came in the last exchange.
         self.dropped = Counter[str]()
-        self.follower, self._claimant = (
-            Follower(scene, welcome.vehicle),
-            Claimant(welcome.vehicle, welcome.rate),
-        )
+        self.follower = Follower(scene, welcome.vehicle)
+        self._claimant = Claimant(welcome.vehicle, welcome.rate)
         self._roll = Roll(scene, lambda slots: self._corrector.renew(slots))
         self._corrector = Corrector(self._roll, 1.0 / welcome.rate)
         self._period = max(round(welcome.rate / _SEND_RATE), 1)
         self._commands = deque[Commands](maxlen=min(_REPEATS * self._period, MAX_COMMANDS))
+        self._strangers: dict[int, tuple[int, Rows]] = {}  # By the server's id: a tick and a rest.
+        self._has_left = False
         self._applied: Commands | None = None  # For the last step.
         self._epoch = self._newest = self._earlier = self._server_tick = 0
         self._totals = deque([(channel.received, 0)], max(round(welcome.rate), 1) + 1)
@@ -108,7 +109,10 @@ class Client:
     def close(self) -> None:
         """Leave the server. The scene can go on alone."""
         self.channel.close("the client has left")
-        stop_observing(self.scene, self._roll.follow)
+        if not self._has_left:
+            self._has_left = True
+            stop_observing(self.scene, self._roll.follow)
+            free_cloths(self.scene)
 
     def ask_restart(self) -> None:
         """Ask the server to put its car back at the start."""
@@ -118,6 +122,7 @@ class Client:
         """Hear the server, correct the scene, and send what the car did in the last step."""
         if self.channel.closed:
             self.pace, self.heard = 1.0, self.heard[:0]
+            self.close()
             return
         self._learn_facts()
         states, updates = self._roll.read(self.params.small), self._take_updates()
@@ -128,6 +133,7 @@ class Client:
             self._server_tick - _REORDERING * self._rate, self.tick - _LONGEST_LAG * self._rate
         )
         self._corrector.remember(self.tick, states, int(oldest))
+        self._meet_strangers()
         self.heard = np.concatenate([np.zeros(0, STATE), *map(self._hear, updates)])
         claims = self.params.scheme == "authority" and self.is_in_step
         self.claimed = self._claimant.claims(self.scene, self._roll, self.tick) if claims else []
@@ -160,18 +166,12 @@ class Client:
         return [it for it in updates if self._acknowledge(it)]
 
     def _acknowledge(self, update: Update) -> bool:
-        """Note an update as heard, and tell whether to use it. One with strangers is sent again."""
-        ids = [
-            it
-            for rows in (update.fine, update.resting, update.coarse)
-            for it in rows["id"].tolist()
-        ]
+        """Note an update as heard, and tell whether it is other than the newest again."""
         gap = update.number - self._newest
-        is_whole = all(map(self.follower.local_id, ids))
-        if gap > 0 and is_whole:
+        if gap > 0:
             self._earlier = (self._earlier << 1 | 1) << min(gap - 1, 32) & 0xFFFFFFFF
             self._newest = update.number
-        elif -32 <= gap < 0 and is_whole:
+        elif -32 <= gap < 0:
             self._earlier |= 1 << -gap - 1
         return gap != 0
 
@@ -190,15 +190,29 @@ class Client:
         hurry = late / (self._rate + 2.0 * max(self.tick - update.tick, 0))
         self.pace = 1.0 + max(-_MOST_HURRY, min(hurry, _MOST_HURRY))
 
-    def _hear(self, update: Update) -> Rows:
-        states, local_id = (
-            np.concatenate([update.fine, update.resting, update.coarse]),
-            self.follower.local_id,
-        )
-        states["id"] = [local_id(it) for it in states["id"].tolist()]
+    def _take_states(self, tick: int, states: Rows) -> Rows:
+        """Return those of known bodies, with their ids here."""
+        states["id"] = [*map(self.follower.local_id, states["id"].tolist())]
         slots = self._roll.slots_of(states["id"])
-        states, slots = states[slots >= 0], slots[slots >= 0]
-        self._corrector.hear(update.tick, slots, states)
+        self._corrector.hear(tick, slots[slots >= 0], states[slots >= 0])
+        return np.asarray(states[slots >= 0])
+
+    def _meet_strangers(self) -> None:
+        """Take the rests that outran the news of their actors. They are not sent twice."""
+        for actor in [*filter(self.follower.local_id, self._strangers)]:
+            tick, state = self._strangers.pop(actor)
+            self._take_states(tick, np.array([state], STATE))
+        while len(self._strangers) > _MOST_STRANGERS:
+            del self._strangers[next(iter(self._strangers))]
+
+    def _hear(self, update: Update) -> Rows:
+        local_id = self.follower.local_id
+        self._strangers |= {
+            int(it["id"]): (update.tick, it) for it in update.resting if not local_id(it["id"])
+        }
+        states = self._take_states(
+            update.tick, np.concatenate([update.fine, update.resting, update.coarse])
+        )
         self._claimant.give_up([local_id(it) for it in update.refused], self.tick)
         for vehicle, commands in (
             update.controls.items() if update.tick >= self._server_tick else ()

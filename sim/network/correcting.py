@@ -64,7 +64,7 @@ class Corrector:
         """Forget all about some slots."""
         size = len(self._roll.ids)
         self.heard = grown(self.heard, size, slots, np.zeros((), STATE))
-        self._valid_from = grown(self._valid_from, size, slots, self._tick)
+        self._valid_from = grown(self._valid_from, size, slots, self._tick + 1)
         self._heard_at = grown(self._heard_at, size, slots, _NEVER)
         for name in "errors", "_is_new", "_is_known", "_glides", "_pending", "_faded":
             setattr(self, name, grown(getattr(self, name), size, slots, 0))
@@ -106,10 +106,8 @@ class Corrector:
         is_due &= (self._valid_from <= ticks) & (ticks <= self._tick)
         self._is_new &= ticks > self._tick
 
-        is_far, limits = (
-            np.zeros(len(present), bool),
-            np.array([params.snap_distance, params.snap_angle]),
-        )
+        is_far = np.zeros(len(present), bool)
+        limits = np.array([params.snap_distance, params.snap_angle])
         for tick in self._pasts.keys() & set(ticks[is_due].tolist()):
             slots, past = np.flatnonzero(is_due & (ticks == tick)), self._pasts[tick]
             errors = difference(self.heard[slots], past.states[slots])

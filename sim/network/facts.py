@@ -1,7 +1,7 @@
 """What is sent reliably besides bodies: actors that come and go, breaks, emitters and cloth."""
 
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Container, Hashable
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -12,11 +12,19 @@ from sim.parameters.validation import plain
 from sim.scene.edits import BreakJoint, MendJoint, RemoveActor
 from sim.scene.members import TuneMember, makings_in
 from sim.scene.scene import Scene
-from sim.scene.specs import ActorSpec
 from sim.scene.taps import last_id
 
 _DENT_PERIOD = 3.0  # s between copies of a metal cloth that is still moving.
 _GRACE = 1.0  # s for the server to break a joint too, before the client mends it.
+
+_Copied: TypeAlias = tuple[float, tuple[Any, ...]]  # When a cloth last was, and how it then stood.
+
+
+def free_cloths(scene: Scene) -> None:
+    """Have a scene's cloths tear by themselves again."""
+    for member, making in makings_in(scene).items():
+        if isinstance(making, AddCloth):
+            scene.apply(CopyCloth(member))
 
 
 class Chronicle:
@@ -25,41 +33,44 @@ class Chronicle:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self.facts: dict[Hashable, Fact] = {}
-        self._copied: dict[
-            int, tuple[float, tuple[Any, ...]]
-        ] = {}  # By cloth: when, and how it was.
-        with scene._gate as core:
-            self._known = {*core.rows}  # The actors that clients have, or are told of.
-        self._looked_at = self._census()
-
-    def _census(self) -> tuple[int, int]:
-        with self._scene._gate as core:
-            return core.world.last_id, len(core.rows)
+        self._copied: dict[int, _Copied] = {}  # By cloth.
+        self._known: set[int] = set()  # The actors that clients have, or have been considered for.
+        self._local: set[int] = set()  # Those of them that they are not told of.
+        self.take_as_told()
 
     def take_as_told(self) -> None:
         """Have no news made of the actors that have just come or gone."""
         with self._scene._gate as core:
-            self._known, self._looked_at = {*core.rows}, self._census()
+            self._known = {*core.rows}
 
-    def _survey_actors(self) -> None:
+    def _survey_actors(self, synchronised: Container[int]) -> None:
         with self._scene._gate as core:
-            for actor in sorted(self._known - core.rows.keys()):
-                self.facts[actor] = Removed(actor)
-            for actor in sorted(core.rows.keys() - self._known):
-                spec = core.specs[actor]
-                if isinstance(spec, ActorSpec) and not any(
-                    it.owns(actor) for it in core.systems.values()
-                ):
-                    now = self._scene.actor(actor)
-                    self.facts[actor] = Added(
-                        actor, replace(spec, position=now.position, rotation=now.rotation)
-                    )
-        self.take_as_told()
+            gone, come = self._known - core.rows.keys(), core.rows.keys() - self._known
+            vehicles = {it for it in come if any(own.owns(it) for own in core.systems.values())}
+        for number in sorted(gone):
+            if not (self.facts.pop(number, None) or number in self._local):
+                self.facts[number] = Removed(number)
+        self._known, self._local = (self._known - gone) | come, self._local - gone
+        for actor in map(self._scene.actor, sorted(come - vehicles)):
+            if actor.id in synchronised or actor.spec.motion == "static":
+                spec = replace(actor.spec, position=actor.position, rotation=actor.rotation)
+                self.facts[actor.id] = Added(actor.id, spec)
+            else:
+                self._local.add(actor.id)
 
-    def survey(self, time: float) -> None:
-        """Bring the facts up to date."""
-        if self._looked_at != self._census():
-            self._survey_actors()
+    def news_for(self, told: dict[Hashable, Fact]) -> list[Fact]:
+        """Return what one client lacks, and note that it has now been told."""
+        undone = (told.pop(it) for it in sorted(told.keys() - self.facts.keys(), key=str))
+        news: list[Fact] = [Removed(it.id) for it in undone if isinstance(it, Added)]
+        news += [
+            it for key, it in self.facts.items() if told.get(key) is not it and told.get(key) != it
+        ]
+        told.update(self.facts)
+        return news
+
+    def survey(self, time: float, synchronised: Container[int]) -> None:
+        """Bring the facts up to date, given the ids of the bodies that are sent."""
+        self._survey_actors(synchronised)
         joints = self._scene.read_joints()
         self.facts["joints"] = Broken(tuple(joints["id"][joints["broken"]].tolist()))
         for member, making in makings_in(self._scene).items():
@@ -93,7 +104,10 @@ class Follower:
 
     def local_id(self, actor: int) -> int:
         """Return the id here of one of the server's actors, or 0 if it is not yet known."""
-        return actor if actor <= self._last_shared else self.local_ids.get(actor, 0)
+        if actor <= self._last_shared or actor in self.local_ids:
+            return self.local_ids.get(actor, actor)
+        with self._scene._gate as core:  # A vehicle is added on every side, with one id.
+            return actor * any(it.owns(actor) for it in core.systems.values())
 
     def share(self, actor: int) -> None:
         """Take an actor as one that both sides have made, with the same id."""

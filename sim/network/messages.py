@@ -7,8 +7,7 @@ import msgspec
 from sim.network.packing import PacketError
 from sim.network.params import SyncParams
 from sim.parameters.declare import Params, quantity
-from sim.parameters.paths import ParameterError
-from sim.parameters.validation import plain, validated
+from sim.parameters.validation import plain
 from sim.scene.specs import ActorSpec
 
 PROTOCOL = 1
@@ -86,6 +85,6 @@ def message_bytes(message: Message) -> bytes:
 def message_from(data: bytes, kinds: Any) -> Any:
     """Parse a message of a class or a union, or raise PacketError."""
     try:
-        return validated(msgspec.msgpack.decode(data), kinds)
-    except (msgspec.DecodeError, ParameterError, RecursionError, UnicodeDecodeError) as error:
+        return msgspec.msgpack.decode(data, type=kinds)
+    except (ValueError, RecursionError) as error:
         raise PacketError(str(error)) from None

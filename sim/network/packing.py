@@ -131,11 +131,9 @@ def unpacked_coarsely(data: bytes, count: int) -> Rows:
         return np.asarray((columns[:, first : first + 3] / _levels(bits) - 1.0).clip(-1.0, 1.0))
 
     states["id"], states["position"] = columns[:, 0], (columns[:, 1:4] + numbers[4:]) * GRID
-    others, greatest, turns = (
-        shares(5, _ROTATION_BITS) * _HALF_ROOT,
-        columns[:, 4],
-        np.zeros((count, 4)),
-    )
+    others = shares(5, _ROTATION_BITS) * _HALF_ROOT
+    greatest = columns[:, 4]
+    turns = np.zeros((count, 4))
     np.put_along_axis(turns, _OTHERS[greatest], others, 1)
     turns[np.arange(count), greatest] = np.sqrt(np.maximum(1.0 - (others * others).sum(1), 0.0))
     states["rotation"] = turns / sizes(turns)[:, None]

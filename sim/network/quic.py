@@ -277,10 +277,8 @@ class Listener:
     ) -> None:
         """Port 0 is any free one. It raises OSError if it cannot listen."""
         family, local = _resolved(host, port)
-        key, name = (
-            ec.generate_private_key(ec.SECP256R1()),
-            x509.Name.from_rfc4514_string("CN=jounce"),
-        )
+        key = ec.generate_private_key(ec.SECP256R1())
+        name = x509.Name.from_rfc4514_string("CN=jounce")
         now = datetime.datetime.now(datetime.UTC)
         certificate = x509.CertificateBuilder(
             name,

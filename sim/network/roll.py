@@ -8,9 +8,10 @@ import numpy.typing as npt
 
 from sim.network.states import STATE, Indices, Rows
 from sim.network.vehicles import axes_of
-from sim.scene.edits import Change, Edit
+from sim.scene.edits import AddActor, Change, Edit, RemoveActor
 from sim.scene.scene import Scene
 from sim.scene.specs import ActorSpec
+from sim.vehicle import AddVehicle
 
 
 def grown(rows: npt.NDArray[Any], size: int, fresh: Indices, blank: Any) -> npt.NDArray[Any]:
@@ -30,11 +31,11 @@ class Roll:
         self.axes = np.zeros((0, 2, 3))  # A vehicle's up and forward.
         self.slots: dict[int, int] = {}  # By id.
         self._scene, self._on_change = scene, on_change
-        self._made_for: tuple[int, int, float] | None = None
+        self._made_for: tuple[object, float] | None = None  # A restore replaces ``core.rows``.
 
     def follow(self, _: int, edit: Edit) -> None:
-        """Observe the scene's edits, as one may change an actor's kind or size."""
-        if isinstance(edit, Change):
+        """Observe the scene's edits, for those that change its actors."""
+        if isinstance(edit, AddActor | AddVehicle | RemoveActor | Change):
             self._made_for = None
 
     def slots_of(self, ids: npt.NDArray[Any]) -> Indices:
@@ -45,16 +46,15 @@ class Roll:
         """Return the state in each slot. A spare one, or one that has blown up, has an id of 0."""
         with self._scene._gate as core:
             world = core.world
-            if self._made_for != (key := (world.last_id, len(core.rows), small)):
-                self._made_for = key
+            made_for = self._made_for
+            if not (made_for and made_for[0] is core.rows and made_for[1] == small):
+                self._made_for = core.rows, small
                 self._call_again(small)
             bodies, states = world.bodies.array, np.zeros(len(self.ids), STATE)
             poses = bodies["pose"][self._rows]
             states["position"], states["rotation"] = poses["position"], poses["rotation"]
-            states["velocity"], states["spin"] = (
-                bodies["velocity"][self._rows],
-                bodies["spin"][self._rows],
-            )
+            states["velocity"] = bodies["velocity"][self._rows]
+            states["spin"] = bodies["spin"][self._rows]
             states["asleep"] = bodies["slot"][self._rows] == 0
         is_sound = np.isfinite(
             sum(states[it].sum(1) for it in ("position", "rotation", "velocity", "spin"))

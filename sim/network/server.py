@@ -1,5 +1,6 @@
 """``Server``: the side whose scene is the truth."""
 
+import contextlib
 import hmac
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
@@ -10,7 +11,7 @@ import numpy as np
 from sim.network.authority import Arbiter
 from sim.network.channels import Channel
 from sim.network.edits import Correct
-from sim.network.facts import Chronicle
+from sim.network.facts import Chronicle, free_cloths
 from sim.network.feed import Feed
 from sim.network.messages import (
     MAX_REQUEST,
@@ -29,6 +30,7 @@ from sim.network.roll import Roll
 from sim.network.states import STATE, Indices, Rows
 from sim.network.vehicles import as_obeyed
 from sim.parameters.validation import validated
+from sim.scene.core import UnknownIdError
 from sim.scene.handles import Actor, id_in
 from sim.scene.scene import Scene
 from sim.scene.taps import observe_edits
@@ -89,6 +91,7 @@ class Server:
         self._roll, self._arbiter = Roll(scene, self._renew), Arbiter(self._rate)
         self.chronicle, self._last_sent = Chronicle(scene), np.zeros(0, STATE)
         observe_edits(scene, self._roll.follow)
+        free_cloths(scene)
 
     @property
     def players(self) -> list[int]:
@@ -170,7 +173,8 @@ class Server:
         elif self._on_restart and self.tick >= guest.restart_at:
             guest.restart_at = self.tick + round(self._rate)
             self._arbiter.overrule(guest.vehicle, self.tick)
-            self._on_restart(guest.vehicle)
+            with contextlib.suppress(UnknownIdError):  # It may just have been removed.
+                self._on_restart(guest.vehicle)
 
     def _greet(self, guest: _Guest, hello: Hello) -> None:
         self._roll.read(self.params.small)
@@ -258,9 +262,8 @@ class Server:
             guest.channel.send(update_bytes(Update(*head, *(states[it] for it in kinds))))
 
     def _send_facts(self) -> None:
-        self.chronicle.survey(self.tick / self._rate)
+        self._roll.read(self.params.small)
+        self.chronicle.survey(self.tick / self._rate, self._roll.slots)
         for guest in (it for it in self._guests if it.feed):
-            for subject, fact in self.chronicle.facts.items():
-                if guest.told.get(subject) is not fact and guest.told.get(subject) != fact:
-                    guest.channel.tell(message_bytes(fact))
-                guest.told[subject] = fact
+            for fact in self.chronicle.news_for(guest.told):
+                guest.channel.tell(message_bytes(fact))

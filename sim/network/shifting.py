@@ -12,6 +12,7 @@ from sim.maths.rotation import Quat, Transform, normalised
 from sim.maths.vector import ZERO, Vec3
 from sim.network.edits import Manner, Shift
 from sim.parameters.paths import ParameterError
+from sim.scene.actors import disturb
 from sim.scene.core import Core
 from sim.state.world import World
 
@@ -86,4 +87,10 @@ def make_shifts(core: Core, shifts: Sequence[Shift]) -> None:
     rows["position"], rows["rotation"], rows["velocity"], rows["spin"] = numbers
     if refused := _first_refused(core.world, table):
         raise ParameterError("shifts", f"actor {refused} cannot be moved in that manner")
+    for it in last.values():
+        if it.manner in (
+            "to_rest",
+            "towards",
+        ):  # Others wake, which the systems see for themselves.
+            disturb(core, it.actor)
     call_with_room(_shift, core.world, table)

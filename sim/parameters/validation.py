@@ -101,6 +101,9 @@ def _explained(message: str, data: Any, annotation: Any) -> ParameterError:
     reason, _, place = message.partition(" - at `$")
     keys, unit, outer = re.findall(r"\w+", place), "", annotation
     for key in keys:
+        is_index = isinstance(data, list | tuple) and key.isdecimal() and int(key) < len(data)
+        if not (is_index or isinstance(data, dict)):  # The user's own text looked like a place.
+            return ParameterError("", message)
         outer, annotation = annotation, inner_annotation(annotation, data, key)
         data = data[int(key)] if isinstance(data, list | tuple) else data.get(key)
         declared = declaration_of(alternatives(annotation)[0])

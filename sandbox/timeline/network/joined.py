@@ -7,9 +7,10 @@ from sandbox.errors import InputError
 from sandbox.timeline.live import Live
 from sandbox.timeline.network.sides import note
 from sandbox.timeline.recorder import Recorder
-from sandbox.timeline.run import Run
+from sandbox.timeline.run import Checkpoint, Run
 from sim import Edit
 from sim.network import Channel, Client, Welcome
+from sim.network.facts import free_cloths
 
 _NOT_YOURS = "The server owns this scene. Change it there, or rewind and take over to go on alone"
 
@@ -92,6 +93,10 @@ class Joined(Live):
             self.notices.append(_NOT_YOURS)
         else:
             self.client.ask_restart()
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        super()._restore(checkpoint)
+        free_cloths(self._run.scene)
 
     def _period(self) -> float:
         return self._run.dt / self.client.pace if self._is_joined else super()._period()

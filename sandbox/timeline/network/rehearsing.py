@@ -6,9 +6,8 @@ from collections import deque
 from sandbox.timeline.network.sides import network_of, note, server_for, step_served, sync_params
 from sandbox.timeline.run import Run
 from sim import AddActor, Edit, SetTarget
-from sim.cloth import CopyCloth
 from sim.network import NoteNetwork, Rehearsal
-from sim.scene.taps import last_id, observe_edits, stop_observing
+from sim.scene.taps import observe_edits, stop_observing
 from sim.vehicle import Drive, Follow
 
 
@@ -18,12 +17,8 @@ class Rehearser:
     def __init__(self, run: Run) -> None:
         self._run, self._served = run, run.twin()
         self._served.restore(run.checkpoint())
-        for cloth in (it for it in run.cast.members if it.system.section == "cloths"):
-            self._served.scene.apply(CopyCloth(cloth.id))  # It may have been a copy here.
-        self._server, link = (
-            server_for(self._served),
-            run.tuning.member_params(network_of(run)).link,
-        )
+        self._server = server_for(self._served)
+        link = run.tuning.member_params(network_of(run)).link
         self._rehearsal = Rehearsal(self._server, run.scene, link, self._step_server)
         self._client = self._rehearsal.client
         self.vehicle, self._tuned = self._client.car.id, run.tuning.members
@@ -35,7 +30,8 @@ class Rehearser:
         if not (self._is_exchanging or is_driving or isinstance(edit, SetTarget | NoteNetwork)):
             self._shared.append((self._client.tick, edit))
             if isinstance(edit, AddActor):
-                self._client.follower.share(getattr(edit, "id", 0) or last_id(self._run.scene))
+                for actor in self._run.scene.read_actors()["id"].tolist():
+                    self._client.follower.share(actor)
 
     def _step_server(self) -> None:
         while self._shared and self._shared[0][0] < self._server.tick:

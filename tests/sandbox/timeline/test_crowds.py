@@ -112,6 +112,11 @@ def test_diagnosis_tells_of_a_bot_that_is_cut_off():
     assert "'bot 0' is cut off" in finding.message
 
 
+def test_what_bots_break_gains_no_energy_from_nowhere():
+    found = drive_findings(load_scene("doorway"), 10.0)
+    assert not {"Panel", "Sign"} & {it.message.split()[0] for it in found}
+
+
 def test_the_users_edits_reach_a_rehearsed_server_and_the_link_is_tuned_live():
     live = Live(Run(overridden(load_scene("derby"), "vehicles.*.script=[]")))
     ball, network = named(live, "ball"), live.cast.members[0].id

@@ -108,6 +108,7 @@ def test_obstacles_are_added_moved_and_removed_by_handle():
     second.move_to((4, 0, 9))
     assert stop() == pytest.approx(6)
     third.move_to((5.7, 0, 0))
+    third.change("geometry.half_extents", (0.5, 3, 3))
     scene.step(DT, 10)
     assert walker.position.x + 0.87 == pytest.approx(5.7)
     assert ball.position.x == pytest.approx(2) and not scene.raycast((0, 1, 0), (1, 0, 0))
@@ -138,6 +139,11 @@ def test_an_actor_that_follows_it_enters_triggers_and_meets_rays():
     walker.walk((0, 0, 0))
     scene.step(DT, 30)
     assert scene.raycast((walker.position.x, 1, -5), (0, 0, 1)).distance == pytest.approx(4.7)
+    body.change("motion", "static")
+    before = body.position
+    walker.walk((0, 0, 4))
+    scene.step(DT, 30)
+    assert body.position == before
     with pytest.raises(sim.ParameterError, match="kinematic"):
         add_character(scene, actor=zone)
 

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 import sim
 from sim.maths.rotation import turn_about
 from sim.navigation import BotParams, BotPhysique, GraphParams, add_bot, add_graph
+from sim.network import Correct, Shift
 from tests.sim.character.grounds import DT, add_block
 from tests.sim.navigation.yards import YARD, add_crate, add_panel, yard
 
@@ -122,6 +123,25 @@ def test_a_closed_door_and_a_later_wall_block_and_removal_frees_at_once():
     assert graph.blockers()
     crate.remove()
     assert not graph.blockers()
+
+
+def test_a_body_that_is_made_static_blocks_and_cannot_be_broken():
+    scene = yard(0)
+    panel, _ = add_panel(scene, 0)
+    graph = add_graph(scene, YARD, {panel: 1.0})
+    for motion in "static", "kinematic":
+        panel.change("motion", motion)
+        scene.step(DT)
+        assert graph.find_path((0, 0, -5), (0, 0, 5)) is None
+
+
+def test_a_sleeping_body_that_a_server_moves_frees_its_edges():
+    scene = yard(0)
+    crate, graph = add_crate(scene, 0), add_graph(scene, YARD)
+    scene.step(DT, 60)
+    scene.apply(Correct((Shift(crate.id, "to_rest", (8, 0.7, 8)),)))
+    scene.step(DT)
+    assert graph.blockers() and graph.find_path((0, 0, -5), (0, 0, 5))
 
 
 def test_tuning_the_size_builds_it_anew():

@@ -32,15 +32,18 @@ def serve(scene, scheme):
     """It stops two seconds after everything has, which ends the clients too."""
     with Listener(port=0) as door:
         seats = [vehicle_of(scene, it) for it in (2, 3)]
-        server, rested, has_moved = (
-            Server(scene, seats, SyncParams(scheme=scheme), door=door),
-            0,
-            False,
-        )
+        server = Server(scene, seats, SyncParams(scheme=scheme), door=door)
+        rested = 0
+        has_moved = False
         say(port=door.port)
+        marks = []
         for _ in paced():
             server.exchange()
             scene.step(DT)
+            if server.players:
+                marks.append(server._guests[0].channel.sent)
+            elif len(marks) > 600:  # Its client has left.
+                return say(kilobits=(marks[-1] - marks[-601]) * 8e-3 / 10)
             actors = scene.read_actors()
             has_moved |= min(abs(it.position.z) for it in seats) > 5
             is_still = max(abs(actors[it]).max() for it in ("velocity", "spin")) < 0.005
@@ -71,7 +74,6 @@ def drive(scene, port, seconds):
 
 
 def count(scene, port, seconds):
-    """The link is impaired here, so what arrives is 95% of what was sent."""
     channel, welcome = join(port=int(port), link=BAD)
     client, counts, marks = Client(scene, channel, welcome), Counter(), []
     for step, _ in enumerate(paced(lambda: client.pace)):
@@ -79,12 +81,11 @@ def count(scene, port, seconds):
         scene.step(DT)
         if step * DT >= 3:
             counts.update(client.heard["id"].tolist())
-            marks.append((client.tick * DT - client.report.lag, channel.received))
+            marks.append(client.tick * DT - client.report.lag)
         if step * DT >= 3 + float(seconds):
-            (began, before), (ended, after) = marks[0], marks[-1]
-            least = min(counts[it] for it in range(4, 504)) / (ended - began)
+            least = min(counts[it] for it in range(4, 504)) / (marks[-1] - marks[0])
             client.close()
-            return say(least_rate=least, kilobits=(after - before) * 8e-3 / (ended - began))
+            return say(least_rate=least)
 
 
 if __name__ == "__main__":

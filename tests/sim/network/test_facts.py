@@ -4,6 +4,7 @@ import pytest
 import sim
 from sim.cloth import ClothParams, Drum, Metal, Pin, Rectangle, add_cloth, cloth_of
 from sim.fluid import Emitter, FluidParams, add_fluid, fluid_of
+from sim.vehicle import Start, add_vehicle, vehicle_of
 from tests.sim.network.sessions import CRATE, Session, gaps, stop
 
 
@@ -28,6 +29,37 @@ def test_a_late_joiner_learns_of_all_that_has_happened():
     ours, theirs = (it[it["id"].argsort()] for it in (ours, theirs[theirs["id"] != 7]))
     assert theirs["id"].tolist() == [1, 2, 3, 5, 8]
     assert theirs["position"] == pytest.approx(ours["position"], abs=0.01)
+
+
+def test_moving_actors_come_and_go_and_leave_no_facts_behind_and_debris_stays_local():
+    session, made = Session(), []
+    client = session.join()
+    for i in range(12):
+        made.append(session.scene.add_dynamic(CRATE, position=(-3 - i, 2, 9)))
+        session.scene.add_dynamic(sim.Sphere(0.04), position=(0, 1, 20 + i))
+        if i % 3 == 2:
+            made.pop(0).remove()
+        session.run(0.5)
+    session.run(3)
+    assert len(session.server.chronicle.facts) == 8 + 1
+    assert len(client.scene.read_actors()) == 3 + 8
+    for actor in made:
+        copy = client.scene.actor(client.follower.local_id(actor.id))
+        assert copy.position == pytest.approx(actor.position, abs=0.01)
+
+
+def test_a_vehicle_that_is_added_on_every_side_is_synchronised():
+    session = Session()
+    client = session.join()
+    session.run(1)
+    for scene in session.scene, client.scene:
+        add_vehicle(scene, vehicle_of(scene, 2).params, Start((-6, 0.55, 0)))
+    vehicle_of(session.scene, 4).drive(throttle=0.5)
+    session.run(3)
+    stop(vehicle_of(session.scene, 4))
+    session.run_to_rest()
+    session.run(2)
+    assert session.scene.actor(4).position.z > 5 and gaps(session.scene, client.scene).max() < 0.01
 
 
 def test_a_joint_that_breaks_only_on_the_client_is_mended():
@@ -78,6 +110,10 @@ def test_cloth_tears_as_the_servers_does():
     original.restart()
     session.run(1)
     assert cloth_of(early.scene, 4).read()["splits"] == 0
+    early.close(), early.close()
+    early.scene.add_dynamic(CRATE, position=(0, 1, 10), velocity=(0, 0, 15))
+    early.scene.step(1 / 60, 60)
+    assert cloth_of(early.scene, 4).read()["splits"] > 0
 
 
 def test_metal_is_dented_as_the_servers_is():

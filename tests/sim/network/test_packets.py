@@ -1,3 +1,6 @@
+import contextlib
+
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -124,6 +127,25 @@ def test_damaged_packets_are_parsed_or_refused(packet, seed):
         for parser in inputs_from, update_from:
             with pytest.raises(PacketError):
                 parser(wrong)
+
+
+WORDS = st.sampled_from(
+    ["type", "Hello", "Added", "spec", "id", "shapes", "a - at `$[3]", "protocol"]
+)
+TREES = st.recursive(
+    WORDS | st.integers(-(2**63), 2**63 - 1) | st.floats() | st.binary(max_size=4) | st.none(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),
+)
+
+
+@QUICK
+@given(WORDS, st.dictionaries(WORDS, TREES, max_size=3))
+def test_any_well_formed_data_is_a_message_or_is_refused(kind, fields):
+    for kinds in Request, Fact:
+        with contextlib.suppress(PacketError):
+            assert isinstance(
+                message_from(msgspec.msgpack.encode(fields | {"type": kind}), kinds), kinds
+            )
 
 
 def test_a_message_comes_back_and_deep_nesting_is_refused():

@@ -49,10 +49,9 @@ def test_two_clients_drive_with_delay_and_loss_and_all_end_alike(start, scheme):
 
 
 def test_five_hundred_bodies_fit_the_budget_with_all_headers(start):
-    port = start("serve", "tumblers", "prediction")()["port"]
-    found = start("count", "tumblers", port, 15)()
-    assert found["least_rate"] >= 3
-    assert found["kilobits"] <= 256
+    server = start("serve", "tumblers", "prediction")
+    assert start("count", "tumblers", server()["port"], 15)()["least_rate"] >= 3
+    assert 200 < server()["kilobits"] <= 256
 
 
 @contextlib.contextmanager

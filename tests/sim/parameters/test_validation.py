@@ -117,3 +117,9 @@ def test_a_mistake_beside_a_word_in_another_letter_case_is_still_named():
 def test_free_text_keeps_its_letter_case():
     shape = validated({"geometry": {"type": "Custom", "name": "Box"}}, sim.Shape)
     assert shape.geometry == sim.Custom("Box")
+
+
+@pytest.mark.parametrize("text", ["a - at `$[3]", "a - at `$.solver.type.x.y"])
+def test_a_key_that_looks_like_a_place_is_refused_like_any_other(text):
+    with pytest.raises(sim.ParameterError):
+        validated({text: 1}, sim.Settings)
