@@ -50,6 +50,7 @@ def join(
 
     sockets, pixels = quic(), options.parsed_size(size)
     options.refuse_overwriting([record], [], force)
+    options.steps_in(seconds or 0.0, 1.0, "--seconds")
     try:
         link = validated(LinkParams(delay=delay, jitter=jitter, loss=loss), LinkParams)
     except sim.ParameterError as error:

@@ -1,7 +1,10 @@
 """``jounce serve``."""
 
+import contextlib
+import signal
 import time
 from collections.abc import Iterator
+from signal import SIGTERM
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -33,8 +36,6 @@ def serve(
     _: options.Plugins = None,
 ) -> None:
     """Run a scene with no window, for others to join. Each client drives one of its vehicles."""
-    import contextlib
-
     from sandbox.cli.prepare import compile_engine, prepare_scene, tell
     from sandbox.cli.sockets import quic
     from sandbox.timeline.network.greeting import greeting_of, networked
@@ -68,6 +69,7 @@ def serve(
             flush=True,
         )
         tell(f"Serving {document.name}. Others join with the command above. Ctrl+C stops.")
+        stack.callback(signal.signal, SIGTERM, signal.signal(SIGTERM, signal.default_int_handler))
         with contextlib.suppress(KeyboardInterrupt):
             for _step in _served(run, server, steps):
                 if recorder:

@@ -49,6 +49,7 @@ class SystemRow(NamedTuple):
     checks: str = ""  # A function from an ``Examination`` and a member to the doctor's findings.
     needs: tuple[str, ...] = ()  # The sections of the systems that it plugs in as well.
     panel: str = "members:MembersPanel"  # Among ``ui.panels``.
+    starts_open: bool = False
     is_plotted: bool = False  # Whether its members' channels are in plots and CSV files.
 
     def load(self) -> type[MemberSystem]:
@@ -132,6 +133,7 @@ SYSTEMS: tuple[SystemRow, ...] = (
         (Correct, NoteNetwork),
         system="sim.network.system:NetworkSystem",
         panel="network:NetworkPanel",
+        starts_open=True,
         is_plotted=True,
     ),
 )

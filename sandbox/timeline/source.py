@@ -187,7 +187,7 @@ class Source(ABC):
 
     @property
     def can_switch(self) -> bool:
-        """Whether the user may."""
+        """Whether the user may do that, or leave the vehicle."""
         return True
 
     @property

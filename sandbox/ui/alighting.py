@@ -16,6 +16,9 @@ REACH = 2.5  # m from a vehicle's boxes, within which one can get in.
 def leave_or_enter(desk: Desk) -> None:
     """Do whichever applies. A scene with no character is offered one."""
     source, frame = desk.source, desk.frame
+    if not source.can_switch:
+        source.notices.append("Characters are not synchronised, so you stay in the car")
+        return
     if not source.walker:
         _offer_character(desk)
         return

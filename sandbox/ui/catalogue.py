@@ -58,7 +58,7 @@ def panels_for(desk: Desk) -> list[Panel]:
         *DRIVING,
         *TUNING,
         *(
-            Panel(it.title, it.panel, COLUMN, starts_open=False, arguments=(it,))
+            Panel(it.title, it.panel, COLUMN, starts_open=it.starts_open, arguments=(it,))
             for it in systems_in(desk.source.document)
         ),
         *TELEMETRY,

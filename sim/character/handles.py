@@ -62,6 +62,12 @@ class Character(MemberHandle[CharacterParams]):
             return characters_with(core, self.id).state_of(self.id).position
 
     @property
+    def grounded(self) -> bool:
+        """Whether it stands on something."""
+        with self._gate as core:
+            return characters_with(core, self.id).state_of(self.id).grounded
+
+    @property
     def collided(self) -> Collided:
         """The flags of its last step or move."""
         with self._gate as core:

@@ -11,6 +11,7 @@ from sim.collision.waking import wake
 from sim.dynamics.joint_failure import break_joint
 from sim.geometry.bounds import bounds_of, overlap
 from sim.jit import inline, kernel, maximum, minimum, push, reserve, subroutine
+from sim.maths.scalar import clamp
 from sim.maths.vector import Y_AXIS, ZERO, Vec3, cross, flattened, length, unit, vec3
 from sim.navigation.blockers import BLOCKED, BREAKABLE, breakable_row, difficulty_of
 from sim.navigation.searching import begin_search, finish_search, look_around
@@ -81,7 +82,9 @@ def _plan(mover: Mover, navigation: Navigation, bot: BotState, feet: Vec3) -> No
         search.costs[bot.shunned[i]] = -1.0
     goal = look_around(mover, navigation, vec3(bot.brief.params.goals[bot.goal]), False)
     if goal != NONE and bot.shunned_count < MOST_SHUNNED:
-        look_around(mover, navigation, feet, True)
+        low, high = navigation.graphs[0].bounds  # One that has been pushed off walks straight back.
+        entry = Vec3(clamp(feet.x, low.x, high.x), feet.y, clamp(feet.z, low.z, high.z))
+        look_around(mover, navigation, entry, True)
         finish_search(navigation, goal)
 
     count = len(search.path)

@@ -24,7 +24,7 @@ from sim.network.messages import (
 )
 from sim.network.packets import MAX_COMMANDS, Inputs, Update, as_sent, inputs_bytes, update_from
 from sim.network.packing import PacketError
-from sim.network.roll import Roll
+from sim.network.roll import Roll, require_rate
 from sim.network.states import STATE, Indices, Rows
 from sim.network.vehicles import as_obeyed
 from sim.parameters.paths import ParameterError
@@ -124,6 +124,8 @@ class Client:
             self.pace, self.heard = 1.0, self.heard[:0]
             self.close()
             return
+        if self._applied:
+            require_rate(self.scene, self._rate)
         self._learn_facts()
         states, updates = self._roll.read(self.params.small), self._take_updates()
         newest = updates[-1] if updates and updates[-1].number == self._newest else None

@@ -111,8 +111,8 @@ class Corrector:
         for tick in self._pasts.keys() & set(ticks[is_due].tolist()):
             slots, past = np.flatnonzero(is_due & (ticks == tick)), self._pasts[tick]
             errors = difference(self.heard[slots], past.states[slots])
-            self.errors[slots] = sizes(errors[:, MOVE])
             left = errors[:, :VELOCITY] - (self._faded[slots] - past.faded[slots])
+            self.errors[slots] = sizes(left[:, MOVE]) * self._is_known[slots]
             is_far[slots] = (sizes(left) > limits).any(1)
             is_off = (
                 sizes(errors[:, :VELOCITY]) > _AT_REST + self.heard["slack"][slots, :VELOCITY]

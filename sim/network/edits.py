@@ -52,7 +52,9 @@ class Correct(Edit, frozen=True):
 class Report(Params, frozen=True, array_like=True):
     """How a client is doing."""
 
-    error: Annotated[float, quantity("m", "The greatest in the last update.", 0, 1e12)] = 0.0
+    error: Annotated[
+        float, quantity("m", "The greatest left to mend, of the last update.", 0, 1e12)
+    ] = 0.0
     car_error: Annotated[float, quantity("m", "That of its own car.", 0, 1e12)] = 0.0
     snaps: Annotated[int, about("", "How many bodies it has corrected at once, in all.")] = 0
     car_snaps: Annotated[int, about("", "How many of those were its own car.")] = 0

@@ -8,9 +8,11 @@ import numpy.typing as npt
 
 from sim.network.states import STATE, Indices, Rows
 from sim.network.vehicles import axes_of
+from sim.parameters.paths import ParameterError
 from sim.scene.edits import AddActor, Change, Edit, RemoveActor
 from sim.scene.scene import Scene
 from sim.scene.specs import ActorSpec
+from sim.scene.taps import last_step
 from sim.vehicle import AddVehicle
 
 
@@ -19,6 +21,14 @@ def grown(rows: npt.NDArray[Any], size: int, fresh: Indices, blank: Any) -> npt.
     rows = np.concatenate([rows, np.zeros((size - len(rows), *rows.shape[1:]), rows.dtype)])
     rows[fresh] = blank
     return rows
+
+
+def require_rate(scene: Scene, rate: float) -> None:
+    """Refuse a scene whose steps are not the ticks of its network."""
+    if (step := last_step(scene)) and abs(step * rate - 1.0) > 1e-6:
+        raise ParameterError(
+            "dt", f"the network's rate is {rate:g} Hz, but the last step was {step:g} s"
+        )
 
 
 class Roll:

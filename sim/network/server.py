@@ -26,7 +26,7 @@ from sim.network.messages import (
 from sim.network.packets import ID_BYTES, MAX_DATAGRAM, Inputs, Update, inputs_from, update_bytes
 from sim.network.packing import PacketError
 from sim.network.params import SyncParams
-from sim.network.roll import Roll
+from sim.network.roll import Roll, require_rate
 from sim.network.states import STATE, Indices, Rows
 from sim.network.vehicles import as_obeyed
 from sim.parameters.validation import validated
@@ -123,6 +123,8 @@ class Server:
 
     def exchange(self) -> None:
         """Hear the clients, make their inputs for the coming step, and send what is due."""
+        if self.tick:
+            require_rate(self.scene, self._rate)
         for channel in self._door.take_arrivals() if self._door else ():
             self.admit(channel)
         for guest in self._guests:

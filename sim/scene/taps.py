@@ -88,6 +88,12 @@ def last_id(scene: Scene) -> int:
         return core.world.last_id
 
 
+def last_step(scene: Scene) -> float:
+    """Return the length of the last step, or 0 if the scene has been changed or restored since."""
+    with scene._gate as core:
+        return core._divided
+
+
 def tree_nodes(scene: Scene, level: int) -> tuple[npt.NDArray[np.float64], ...]:
     """Return the low and high corners of the nodes at a level of the fixed and the moving tree.
 

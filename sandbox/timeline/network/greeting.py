@@ -17,7 +17,9 @@ def networked(document: SceneDocument, name: str) -> SceneDocument:
     if not document.vehicles:
         raise InputError(f"{name}: the scene has no vehicle for a client to drive")
     entry = document.networks[0] if document.networks else NetworkEntry()
-    return replace(document, networks=(replace(entry, rehearse=False),))
+    own = tuple(replace(it, present=False) for it in document.characters[:1])  # Clients drive.
+    characters = own + document.characters[1:]
+    return replace(document, networks=(replace(entry, rehearse=False),), characters=characters)
 
 
 def greeting_of(document: SceneDocument, name: str) -> bytes:

@@ -74,12 +74,6 @@ class Joined(Live):
         self.notices.append(_NOT_YOURS)
         return None
 
-    def leave_vehicle(self) -> None:
-        if self._is_joined:
-            self.notices.append("Characters are not synchronised, so you stay in the car")
-        else:
-            super().leave_vehicle()
-
     def set_upright(self) -> None:
         if self._is_joined:
             self.reset(everything=False)

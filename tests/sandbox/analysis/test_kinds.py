@@ -9,6 +9,7 @@ from sandbox.analysis.doctor.examination import Examination
 from sandbox.analysis.doctor.finding import Kind
 from sandbox.analysis.drive.findings import drive_findings
 from sandbox.analysis.drive.watch import MOST_VEHICLES
+from sandbox.documents.scene_file import load_scene
 from sandbox.timeline.frame import Tuning
 from sandbox.timeline.live import Live
 from sandbox.timeline.run import Run
@@ -45,6 +46,10 @@ def fired(speed):
     return scene_findings(m.scene(actors=[m.ball(0.05, [0, 1, 0], velocity=[speed, 0, 0])]))
 
 
+def sent_to(z):
+    return drive_findings(changed(load_scene("doorway"), f"bots.0.goals=[[0, 0, {z}]]"), 2.0)
+
+
 def falling(is_poisoned):
     live = Live(run := Run(m.scene(actors=[m.ball(1, [0, 5, 0])])))
     tick(live, 5)
@@ -78,6 +83,7 @@ OTHERS = {
     "mass_ratio": (lambda it: scene_findings(stack(5, it)), 5000, 10, "warning"),
     "few_iterations": (piled, 14, 3, "warning"),
     "no_ccd": (fired, 100, 3, "warning"),
+    "cut_off": (sent_to, 40, 8, "warning"),
     "uneven_cloth": (lambda it: scene_findings(hung(geometry=graded_strip(it))), 30, 3, "warning"),
     "cloth_too_stiff": (lambda it: scene_findings(hung(stretch=it)), 1e6, 300, "warning"),
     "cloth_variable_steps": (lambda it: scene_findings(in_substeps(it)), 0.01, 1 / 120, "warning"),

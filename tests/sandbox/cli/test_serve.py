@@ -29,8 +29,11 @@ def serving(*arguments):
         try:
             yield (words := process.stdout.readline().split()[2:])
         finally:
-            process.send_signal(signal.SIGINT)
-            words[:] = [process.communicate(timeout=60)[1], process.returncode]
+            process.send_signal(signal.SIGTERM)
+            try:
+                words[:] = [process.communicate(timeout=60)[1], process.returncode]
+            finally:
+                process.kill()
 
 
 def test_a_client_joins_with_a_token_and_both_recordings_verify(jounce, tmp_path):

@@ -106,12 +106,6 @@ def test_a_deleted_breakable_leaves_the_saved_scene_with_its_order():
     Run(saved).advance(2)
 
 
-def test_diagnosis_tells_of_a_bot_that_is_cut_off():
-    scene = overridden(load_scene("doorway"), "bots.0.goals=[[0, 0, 40]]")
-    (finding,) = (it for it in drive_findings(scene, 3.0) if it.kind == "cut_off")
-    assert "'bot 0' is cut off" in finding.message
-
-
 def test_what_bots_break_gains_no_energy_from_nowhere():
     found = drive_findings(load_scene("doorway"), 10.0)
     assert not {"Panel", "Sign"} & {it.message.split()[0] for it in found}

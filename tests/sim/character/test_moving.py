@@ -71,7 +71,7 @@ def test_it_stands_still_on_a_gentle_slope_and_slides_off_a_steep_one(shape):
         scene.step(DT, 300)
         assert (walker.position.x == 5) == stays
         assert (walker.position.y < 0.01) != stays
-        assert walker.read()["grounded"]
+        assert walker.grounded
 
 
 def test_jumping_does_not_get_it_up_a_steep_slope():

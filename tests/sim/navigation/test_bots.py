@@ -95,6 +95,13 @@ def test_small_bodies_neither_block_it_nor_are_touched():
     assert [it.position for it in cans] == before
 
 
+def test_one_that_is_outside_the_graph_walks_back_to_it():
+    scene = yard(0)
+    add_graph(scene, YARD)
+    bot = add_bot(scene, replace(ACROSS, position=(25, 0, -30)))
+    assert follow(scene, bot, 20)[1] == ["walking", "arrived"]
+
+
 def test_a_crowd_patrols_through_one_doorway_both_ways():
     scene = yard(0)
     add_graph(scene, YARD)

@@ -144,6 +144,14 @@ def test_a_client_that_stalls_catches_up():
     assert 0 < client.tick - session.server.tick < 15
 
 
+def test_steps_of_another_length_are_refused():
+    rehearsal = Rehearsal(Session().server, scene := field(), BAD)
+    rehearsal.exchange()
+    scene.step(DT / 2)
+    with pytest.raises(sim.ParameterError, match="60 Hz"):
+        rehearsal.exchange()
+
+
 def test_a_rehearsal_begins_in_step():
     session = Session(crates)
     rehearsal = Rehearsal(session.server, scene := field(crates), BAD)
