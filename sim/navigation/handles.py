@@ -33,7 +33,7 @@ class _Ends(Params, frozen=True):
 
 
 class Graph(MemberHandle[GraphParams]):
-    """Its arrays are copies. ``restart`` builds it again from the static actors."""
+    """Its arrays are copies. ``restart`` builds it again, if the static actors have changed."""
 
     __slots__ = ()
 

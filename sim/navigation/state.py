@@ -27,6 +27,7 @@ class GraphState(Record):
     break_cost: float
     along_x: int  # Columns.
     along_z: int
+    ground_digest: int  # Of the static shapes that it was built on.
     seen: int  # The last id that has been looked at.
     probe: Solid
     probe_lift: float

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import numpy.typing as npt
+import xxhash
 
 from sim.character.state import CharacterState
 from sim.character.system import CharacterSystem, describe, mark, row_with
@@ -112,9 +113,16 @@ class GraphSystem(MemberSystem):
             self._describe(params)
 
     def restart(self, member: int) -> None:
-        """Build it from the static actors as they now are, and make the breakables whole."""
+        """Make the breakables whole, and build it again if the static actors have changed."""
         self._arm(self.members[member])
-        self._lay_out(self.params)
+        if self.root.graphs[0].ground_digest != self._ground_digest():
+            self._lay_out(self.params)
+            return
+        for actor in filter(
+            self.core.rows.__contains__, self.root.breakables.array["actor"].tolist()
+        ):
+            self.disturb(actor)
+        self._call(follow_blockers)
 
     def remove(self, member: int) -> None:
         if len(self.root.bots):
@@ -131,6 +139,17 @@ class GraphSystem(MemberSystem):
         mark(self.root.ground, self.core.row_of(actor), False)
         for bodies in self.root.breakables.array["body"], self.root.orders.array["trigger"]:
             bodies[bodies == self.core.row_of(actor)] = 0
+
+    def _static_rows(self) -> list[int]:
+        bodies = self.core.world.bodies
+        return sorted(it for it in self.core.rows.values() if bodies[it].motion == "static")
+
+    def _ground_digest(self) -> int:
+        shapes = self.core.world.shapes.array
+        own = shapes[np.isin(shapes["body"], self._static_rows())]
+        parts = own["body"], own["pose"], own["group"], own["trigger"]
+        sizes = (own["solid"][it] for it in ("kind", "digest", "half_extents", "radius"))
+        return xxhash.xxh3_64_intdigest(b"".join(it.tobytes() for it in (*parts, *sizes))) >> 1
 
     def _call(self, kernel: Any) -> None:
         call_with_room(kernel, self.core.world, self.root, self.characters.root)
@@ -175,9 +194,9 @@ class GraphSystem(MemberSystem):
         graph.build.only_static, touches.count = False, kept
         graph.nodes, graph.edges = len(root.nodes), len(root.edges)
         graph.seen = graph.blocked = graph.breakable = 0
-        bodies = self.core.world.bodies
-        for row in self.core.rows.values():
-            mark(root.ground, row, bodies[row].motion == "static")
+        graph.ground_digest = self._ground_digest()
+        for row in self._static_rows():
+            mark(root.ground, row, True)
         self._call(follow_blockers)
         for bot in (root.bots[i] for i in range(len(root.bots))):
             bot.path_count = bot.shunned_count = 0

@@ -59,13 +59,17 @@ def test_it_breaks_a_wall_only_when_that_saves_enough(cost, breaks):
     scene = yard(0, 7)
     panel, joint = add_panel(scene, 0)
     scene.step(DT, 60)
-    add_graph(scene, replace(YARD, break_cost=cost), {panel: 2.0})
+    graph = add_graph(scene, replace(YARD, break_cost=cost), {panel: 2.0})
     bot = add_bot(scene, ACROSS)
     crossing, activities = follow(scene, bot, 12)
     assert crossing == pytest.approx(0 if breaks else 7, abs=0.7)
     assert activities[-1] == "arrived"
     assert ("attacking" in activities) == breaks == joint.broken
     assert (panel.position.y < 0.5) == breaks
+    panel.set_pose((0, 1.2, 0), (0, 0, 0, 1))
+    scene.step(DT, 120)
+    graph.restart()
+    assert [panel.id] in graph.blockers().values()
 
 
 def test_a_trigger_orders_an_attack_that_takes_the_strength_over_the_power():

@@ -144,6 +144,16 @@ def test_a_sleeping_body_that_a_server_moves_frees_its_edges():
     assert graph.blockers() and graph.find_path((0, 0, -5), (0, 0, 5))
 
 
+def test_a_restart_takes_in_static_actors_that_have_moved():
+    scene = yard(0)
+    graph, wall = add_graph(scene, YARD), scene.actor(2)
+    graph.restart()
+    assert graph.find_path((-8, 0, -2), (-8, 0, 2)).cost > 10
+    wall.set_pose((0, 50, 0))
+    graph.restart()
+    assert graph.find_path((-8, 0, -2), (-8, 0, 2)).cost == 4
+
+
 def test_tuning_the_size_builds_it_anew():
     graph = add_graph(yard(0), YARD)
     graph.change("body.height", 2.5)
