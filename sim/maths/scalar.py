@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sim.jit import Real, inline, maximum, minimum
+from sim.jit import Real, inline, maximum, minimum, sqrt
 from sim.maths.vector import ZERO, Vec3
 
 
@@ -10,6 +10,12 @@ from sim.maths.vector import ZERO, Vec3
 def clamp(value: Real, low: Real | float, high: Real | float) -> Real:
     """Return the nearest value between ``low`` and ``high``."""
     return minimum(maximum(value, low), high)
+
+
+@inline
+def inverse_root(value: float) -> float:
+    """Return 1 / sqrt(value). The processor takes the root and the quotient at the same time."""
+    return sqrt(value) * (1.0 / value)
 
 
 @inline

@@ -38,10 +38,14 @@ _ARCTANGENT_BELOW = _arctangent_polynomial([1], [1])
 
 @inline
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = coefficients[0]
-    for coefficient in coefficients[1:]:
-        total = total * x + coefficient
-    return total
+    """Sum the odd and the even powers apart, which halves the wait. The highest comes first."""
+    count, square = len(coefficients), x * x
+    first, second = coefficients[0], coefficients[1]
+    for i in range(2, count - 1, 2):
+        first, second = first * square + coefficients[i], second * square + coefficients[i + 1]
+    if count % 2:
+        return (first * square + second * x) + coefficients[count - 1]
+    return first * x + second
 
 
 @inline

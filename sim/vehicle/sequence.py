@@ -1,8 +1,8 @@
 """Takes each vehicle through its sequence.
 
-One goes through all its components before the next begins. Its records thus stay in the nearest
-cache, which meanwhile takes in the next one's. Every vehicle can also have its own components
-and substeps.
+A few go through all their components before the next few begin. Their records thus stay in the
+nearest cache, which meanwhile takes in the next ones'. Every vehicle can also have its own
+components and substeps.
 """
 
 from typing import NamedTuple
@@ -24,9 +24,11 @@ from sim.vehicle.frames import car_at
 from sim.vehicle.parameters.sequence import MAX_DEPTH
 from sim.vehicle.stages.reading import begin_step
 from sim.vehicle.stages.writing import sum_up
-from sim.vehicle.state import Car, Fleet, Instruction
+from sim.vehicle.state import Car, Fleet, Instruction, VehicleState
 
 _LEVELS = MAX_DEPTH + 1
+# Like vehicles take each instruction in turn, so that one's divisions overlap the next one's work.
+_CONVOY = 8
 
 
 class _Loop(NamedTuple):
@@ -46,35 +48,60 @@ def run_sequences(world: World, fleet: Fleet) -> None:
 def run_components(world: World, fleet: Fleet) -> None:
     """Run them on the working copies as they stand, for a rig that has no actors."""
     for i in range(len(fleet.vehicles)):
-        _follow_instructions(car_at(world, fleet, i, world.dt), fleet)
+        _follow_instructions(world, fleet, i, i + 1)
 
 
 @subroutine
 def _take_through(world: World, fleet: Fleet, rows: range) -> None:
-    for i in rows:
-        car = car_at(world, fleet, i, world.dt)
-        prefetch(part_of(fleet.vehicles, min(i + 1, len(fleet.vehicles) - 1), 1))
-        begin_step(car)
-        if not car.state.asleep:
-            _follow_instructions(car, fleet)
-        sum_up(car, fleet.loose_ends[i])
+    for first in range(rows.start, rows.stop, _CONVOY):
+        leader, end = first, min(first + _CONVOY, rows.stop)
+        for i in range(first, end):
+            prefetch(part_of(fleet.vehicles, min(i + _CONVOY, len(fleet.vehicles) - 1), 1))
+            begin_step(car_at(world, fleet, i, world.dt))
+        for i in range(first + 1, end + 1):
+            if i == end or not _go_alike(fleet, fleet.vehicles[leader], fleet.vehicles[i]):
+                if not fleet.vehicles[leader].asleep:
+                    _follow_instructions(world, fleet, leader, i)
+                leader = i
+        for i in range(first, end):
+            sum_up(car_at(world, fleet, i, world.dt), fleet.loose_ends[i])
 
 
 @inline
-def _follow_instructions(car: Car, fleet: Fleet) -> None:
-    loops = raw_scratch(_Loop, _LEVELS)
-    loops[0] = _Loop(0, 1, car.dt)
-    slow, at, depth = abs(car.state.speed) <= car.params.slow_speed, 0, 0
-    fetched = car.state.first_wheel + len(car.wheels)
-    last_fetched = min(fetched + len(car.wheels), len(fleet.wheels))
+def _is_slow(fleet: Fleet, state: VehicleState) -> bool:
+    return abs(state.speed) <= fleet.models[state.model].params.slow_speed
+
+
+@inline
+def _go_alike(fleet: Fleet, a: VehicleState, b: VehicleState) -> bool:
+    is_alike = (
+        a.model == b.model and a.asleep == b.asleep and _is_slow(fleet, a) == _is_slow(fleet, b)
+    )
+    return is_alike and not fleet.models[a.model].runs_users_code
+
+
+@inline
+def _follow_instructions(world: World, fleet: Fleet, first: int, end: int) -> None:
+    """Take some vehicles through the sequence that they share."""
+    car, loops = car_at(world, fleet, first, world.dt), raw_scratch(_Loop, _LEVELS)
+    loops[0], count = _Loop(0, 1, car.dt), len(car.wheels)
+    slow, at, depth = _is_slow(fleet, car.state), 0, 0
+    fetched = car.state.first_wheel + count * (end - first)
+    last_fetched = min(fetched + count * (end - first), len(fleet.wheels))
     while at < car.model.instruction_count:
         instruction, (start, rounds_left, dt) = car.model.instructions[at], loops[depth]
         if instruction.kind == "call":
-            within = Car(car.world, car.model, car.params, car.state, car.wheels, dt)
-            _call(instruction, within, fleet.memories)
-            if depth and at & 1 and fetched < last_fetched:  # Any faster, and it would wait.
-                prefetch(part_of(fleet.wheels, fetched, 1))
-                fetched += 1
+            for i in range(first, end):
+                state = fleet.vehicles[i]
+                wheels = part_of(fleet.wheels, state.first_wheel, count)
+                _call(
+                    instruction,
+                    Car(world, car.model, car.params, state, wheels, dt),
+                    fleet.memories,
+                )
+                if depth and at & 1 and fetched < last_fetched:  # Any faster, and it would wait.
+                    prefetch(part_of(fleet.wheels, fetched, 1))
+                    fetched += 1
         elif instruction.kind == "begin":
             rounds, depth = instruction.slow_substeps if slow else instruction.substeps, depth + 1
             loops[depth] = _Loop(at, rounds, dt / rounds)

@@ -1,8 +1,8 @@
 """What each tire meets: its slip, its grip, and whether it is slow enough to stick."""
 
-from sim.jit import hot_kernel, inline, maximum, minimum, sqrt
+from sim.jit import hot_kernel, inline, maximum, minimum
 from sim.maths.rotation import quat, turn_about
-from sim.maths.scalar import curve_at
+from sim.maths.scalar import curve_at, inverse_root
 from sim.maths.trigonometry import atan
 from sim.maths.vector import ZERO, cross, dot, unit
 from sim.vehicle.frames import is_corrected, left_of
@@ -97,7 +97,7 @@ def _slip(car: Car, wheel: Wheel, params: WheelParams) -> None:
     wheel.longitudinal_slip, wheel.drift, wheel.grip = slip, drift, friction * wheel.filtered_load
 
     if is_corrected(car):  # Any tire's force per slip is at most its stiffness, and grip / slip.
-        sliding = wheel.grip / maximum(sqrt(slip * slip + drift * drift), 1e-12)
+        sliding = wheel.grip * inverse_root(maximum(slip * slip + drift * drift, 1e-24))
         wheel.longitudinal_rate = minimum(tire.longitudinal_stiffness, sliding) * per_speed
         wheel.lateral_rate = minimum(wheel.cornering_stiffness, sliding) * per_lateral_speed
 

@@ -1,9 +1,9 @@
 """Sets each wheel down on its road, and pushes the chassis with its spring."""
 
-from sim.jit import hot_kernel, inline, maximum
+from sim.jit import hot_kernel, inline, maximum, sqrt
 from sim.maths.rotation import Mat3, along, axes_of, quat
-from sim.maths.scalar import clamp, curve_at, path_at, side
-from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, length, vec3
+from sim.maths.scalar import clamp, curve_at, inverse_root, path_at, side
+from sim.maths.vector import ZERO, Vec3, cross, dot, flattened, vec3
 from sim.vehicle.frames import compliant_hub, complies, is_corrected, load_chassis, steered_hub
 from sim.vehicle.parameters.wheel import Suspension, WheelParams
 from sim.vehicle.stages.springs import (
@@ -57,8 +57,9 @@ def _aim(wheel: Wheel, axes: Mat3, hub: Hub) -> None:
     axle = axes @ hub.axle
     wheel.axle, wheel.upright = axle, axes @ hub.upright
     across = cross(axle, wheel.road_normal)
-    wheel.tilt, wheel.squareness = dot(wheel.road_normal, axle), length(across)
-    wheel.heading = across * (1.0 / wheel.squareness) if wheel.squareness > 0.0 else ZERO
+    square = dot(across, across)
+    wheel.tilt, wheel.squareness = dot(wheel.road_normal, axle), sqrt(square)
+    wheel.heading = across * inverse_root(square) if square > 1e-200 else ZERO
 
 
 @inline

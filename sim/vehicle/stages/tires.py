@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from sim.jit import hot_kernel, inline, maximum, minimum, raw_scratch, sqrt
+from sim.maths.scalar import inverse_root
 from sim.maths.trigonometry import sin_cos, tan
 from sim.vehicle.parameters.drive import MAX_WHEELS
 from sim.vehicle.parameters.wheel import Tire
@@ -65,7 +66,7 @@ def _brush_force(wheel: Wheel, tire: Tire, demand: _Demand) -> tuple[float, floa
     slip, drift, size = demand
     if slip == 0.0 and drift == 0.0:
         return 0.0, 0.0, 0.0
-    scale = wheel.grip / sqrt(slip * slip + drift * drift)
+    scale = wheel.grip * inverse_root(slip * slip + drift * drift)
     share, adhering = saturate(size), maximum(1.0 - size * (1.0 / 3.0), 0.0)
     arm = size * adhering * adhering * adhering * tire.trail
     return slip * share * scale, -drift * share * scale, drift * arm * scale
