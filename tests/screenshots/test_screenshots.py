@@ -25,13 +25,15 @@ def test_the_picture_matches_its_reference(name, tmp_path):
     ), found
 
 
-# Neither of these scenes has a driver, so the next test alone covers that one's line.
-IN_THESE_SCENES = [it for it in OVERLAYS if it.starts_on and it.name != "Driving lines"]
+# No scene here has a driver, and the bots' boxes are scrolled out of sight. The next test has those.
+ELSEWHERE = "Driving lines", "Path graph", "Bot paths"
+IN_THESE_SCENES = [it for it in OVERLAYS if it.starts_on and it.name not in ELSEWHERE]
+HOMES = {"Obstacles": "walkabout", "Server's state": "derby"}
 
 
 @pytest.mark.parametrize("overlay", IN_THESE_SCENES, ids=lambda it: it.name)
 def test_switching_off_any_overlay_fails_the_comparison_within_the_3d_view(overlay):
-    name = "cornering" if overlay.draw_wheels else "machines"
+    name = "cornering" if overlay.draw_wheels else HOMES.get(overlay.name, "machines")
     with hands_on(source_of(*PICTURES[name]), SIZE) as hands:
         view, reference = hands.desk.spots["viewport"], Image.open(FOLDER / f"{name}.png")
         hands.wait = lambda pictures=2: hands.screen.draw(pictures)  # Time stands still.

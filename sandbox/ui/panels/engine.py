@@ -39,7 +39,7 @@ class EnginePanel:
         if desk.params.drive != "engine":
             wheels = desk.frame.wheels[desk.player.wheels]
             power = wheels["drive_torque"] @ wheels["spin"] / 1000
-            imgui.text(f"{wheels['drive_torque'].sum():.0f} N m, {power:.1f} kW at the wheels")
+            imgui.text(f"{wheels['drive_torque'].sum():z.0f} N m, {power:.1f} kW at the wheels")
             note("This vehicle drives its wheels directly, and has no engine.")
             return
         engine = desk.tuner.params(owner).engine
@@ -47,7 +47,7 @@ class EnginePanel:
         speed, torque = car["engine_speed"], car["engine_torque"]
         speeds, powers = power_curve(engine)
         best = int(powers.argmax())
-        imgui.text(f"{torque:.0f} N m, {torque * speed / 1000:.0f} kW at {speed * RPM:.0f} rpm")
+        imgui.text(f"{torque:z.0f} N m, {torque * speed / 1000:z.0f} kW at {speed * RPM:z.0f} rpm")
         explain(
             "The diamond is where the engine is now. The thin line is its power, which peaks at "
             f"{powers[best]:.0f} kW and {speeds[best] * RPM:.0f} rpm.\n{HINT}"

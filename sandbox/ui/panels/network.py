@@ -48,7 +48,7 @@ def _plot(
         imgui.text_colored(opaque(colour), f" {name} {now[channel][0]:.3g}" if len(now) else "")
     owner = owner_of(next(it for it in desk.source.cast.members if it.system.section == "networks"))
     values = [traces.of_owner(owner, it) for it in channels]
-    top = 1.15 * float(np.nanmax(values, initial=least_top))
+    top = 1.15 * float(np.nan_to_num(values).max(initial=least_top))
     times = Axis("", traces.start, traces.start + traces.seconds)
     if begin_chart(title, times, Axis("", -0.03 * top, top), 6.0 * imgui.get_font_size()):
         if limit is not None:

@@ -40,7 +40,11 @@ def test_a_driver_drives_until_the_user_takes_over(path):
     drivers.take_over(vehicle)
     run.end_script(vehicle.id)
     drivers.hold({"handbrake"}, {})
-    run.scene.apply(Drive(vehicle.id, drivers.commands(run.frame(), vehicle)[vehicle.id]))
+    run.scene.apply(
+        Drive(
+            vehicle.id, drivers.commands(run.frame(), vehicle, *drivers.take_controls())[vehicle.id]
+        )
+    )
     run.advance()
     assert run.frame().vehicles["handbrake"] == 1
     run.reset()
