@@ -25,7 +25,7 @@ def test_the_picture_matches_its_reference(name, tmp_path):
     ), found
 
 
-# No scene here has a driver, and the bots' boxes are scrolled out of sight. The next test has those.
+# No scene here has a driver, and the bots' boxes are scrolled away. The next test has those.
 ELSEWHERE = "Driving lines", "Path graph", "Bot paths"
 IN_THESE_SCENES = [it for it in OVERLAYS if it.starts_on and it.name not in ELSEWHERE]
 HOMES = {"Obstacles": "walkabout", "Server's state": "derby"}
