@@ -78,6 +78,10 @@ class Cast(NamedTuple):
     joint_ids: Sequence[int] = ()
     members: Sequence[PlacedMember] = ()
 
+    def members_of(self, *sections: str) -> list[PlacedMember]:
+        """Return those of some of the scene's sections."""
+        return [it for it in self.members if it.system.section in sections]
+
 
 def cast_of(scene: SceneDocument) -> Cast:
     """Expand a scene's patterns, and set its vehicles on their wheels."""

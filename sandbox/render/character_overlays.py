@@ -1,10 +1,8 @@
 """The overlays of characters and obstacles."""
 
-from collections.abc import Callable
 
 import numpy as np
 
-from sandbox.documents.cast import PlacedMember
 from sandbox.render.arrays import UP, rotate
 from sandbox.render.characters import centres_of
 from sandbox.render.palette import GREEN, PURPLE, SKY_BLUE, VERMILLION, YELLOW
@@ -14,11 +12,6 @@ from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Moment
 
 _SECONDS = 0.25  # Of travel, that a velocity's arrow shows.
-
-
-def having(*sections: str) -> Callable[[Stage], list[PlacedMember]]:
-    """Return a function that gives a scene's members of some sections."""
-    return lambda stage: [it for it in stage.cast.members if it.system.section in sections]
 
 
 def draw_touches(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
@@ -32,8 +25,10 @@ def draw_touches(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> No
             sketch.arrows(own["position"], own["normal"] * 0.5 * lens.scale, colour)
     if not len(rows):
         return
-    physiques = {it.id: frame.tuning.member_params(it) for it in having("characters")(stage)}
-    bots = [frame.tuning.member_params(it).body for it in having("graphs")(stage)]
+    physiques = {
+        it.id: frame.tuning.member_params(it) for it in stage.cast.members_of("characters")
+    }
+    bots = [frame.tuning.member_params(it).body for it in stage.cast.members_of("graphs")]
     steps = np.array([(physiques.get(int(it)) or bots[0]).step_height for it in rows["id"]])
     shown = rows["present"] > 0.0
     centres, steps, rows = centres_of(moment)[shown], steps[shown], rows[shown]
@@ -46,7 +41,7 @@ def draw_touches(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> No
 def draw_obstacles(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
     """Outline each obstacle."""
     rows = moment.frame.table("obstacles")
-    for member in having("obstacles")(stage):
+    for member in stage.cast.members_of("obstacles"):
         if len(own := rows[rows["id"] == member.id]):
             lines = outline_lines(moment.frame.tuning.member_params(member).geometry)
             sketch.outlines(own["position"], own["rotation"], lines, PURPLE, 2.0 * lens.scale)

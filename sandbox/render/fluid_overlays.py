@@ -26,7 +26,7 @@ _LONGEST_ARROW = 4.0  # Weights. A splash gives a light body far more.
 
 def fluids_of(stage: Stage) -> list[PlacedMember]:
     """Return a scene's fluids."""
-    return [it for it in stage.cast.members if it.system.section == "fluids"]
+    return stage.cast.members_of("fluids")
 
 
 def with_rows(

@@ -1,21 +1,18 @@
 """The overlays of the path graph and its bots."""
 
-from typing import get_args
 
 import numpy as np
 
 from sandbox.render.arrays import UP, Floats
-from sandbox.render.character_overlays import having
 from sandbox.render.characters import centres_of
 from sandbox.render.palette import ORANGE, SKY_BLUE, VERMILLION, WHITE, YELLOW
 from sandbox.render.sketch import Sketch
 from sandbox.render.stage import Lens, Stage
 from sandbox.timeline.frame import Frame, Moment
-from sim.navigation.params import Activity
+from sim.navigation.params import CUT_OFF
 
 MOST_EDGES = 20_000  # Of the free ones: the nearest.
 _LIFT = UP * 0.05
-_CUT_OFF = get_args(Activity).index("cut_off")
 
 
 def _places(frame: Frame, nodes: Floats) -> Floats:
@@ -46,13 +43,13 @@ def draw_bots(sketch: Sketch, moment: Moment, stage: Stage, lens: Lens) -> None:
         return
     rows = frame.rows(bots["id"], "characters")
     centres, lifts = centres_of(moment)[rows], frame.table("characters")["lift"][rows, None]
-    ups, cut_off = np.tile(UP, (len(bots), 1)), bots["activity"] == _CUT_OFF
+    ups, cut_off = np.tile(UP, (len(bots), 1)), bots["activity"] == CUT_OFF
     if len(paths := frame.table("bot_paths")):
         ends = _places(frame, paths["node"])
         starts, firsts = np.roll(ends, 1, 0), np.diff(paths["bot"], prepend=0.0) != 0.0
         starts[firsts] = (centres - UP * lifts + _LIFT)[frame.rows(paths["bot"][firsts], "bots")]
         sketch.lines(starts, ends, SKY_BLUE, 3.5 * lens.scale)
-    for member, bot, is_cut_off in zip(having("bots")(stage), bots, cut_off, strict=False):
+    for member, bot, is_cut_off in zip(stage.cast.members_of("bots"), bots, cut_off, strict=False):
         params = frame.tuning.member_params(member)
         if goal := params.goals[int(bot["goal"]) : int(bot["goal"]) + 1]:
             colour = VERMILLION if is_cut_off else SKY_BLUE

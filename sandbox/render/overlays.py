@@ -62,6 +62,10 @@ def _of_wheels(overlay: Overlay) -> Overlay:
     return overlay._replace(needs=lambda stage: stage.vehicles, scope=scope)
 
 
+def _having(*sections: str) -> Callable[[Stage], object]:
+    return lambda stage: stage.cast.members_of(*sections)
+
+
 def _force(stage: Stage, vehicle: PlacedVehicle | None) -> tuple[float, str]:
     return newtons_per_metre(vehicle or stage.vehicles[0]) / 1000, "kN"
 
@@ -289,14 +293,14 @@ _CHARACTERS = (
         "What bears or stops each character, its velocity, and the height of its step.",
         ((GREEN, "ground"), (VERMILLION, "in the way"), (SKY_BLUE, "velocity"), (YELLOW, "step")),
         draw_scene=characters.draw_touches,
-        needs=characters.having("characters", "bots"),
+        needs=_having("characters", "bots"),
     ),
     Overlay(
         "Obstacles",
         "The solids that only characters meet.",
         ((PURPLE, "obstacle"),),
         draw_scene=characters.draw_obstacles,
-        needs=characters.having("obstacles"),
+        needs=_having("obstacles"),
         starts_on=True,
     ),
     Overlay(
@@ -304,7 +308,7 @@ _CHARACTERS = (
         "The graph's edges by difficulty. With a selection, only those that it blocks.",
         ((WHITE, "free"), (YELLOW, "breakable"), (VERMILLION, "blocked")),
         draw_scene=navigation.draw_graph,
-        needs=characters.having("graphs"),
+        needs=_having("graphs"),
         starts_on=True,
     ),
     Overlay(
@@ -312,7 +316,7 @@ _CHARACTERS = (
         "Each bot's way and goal, what it attacks, and a ring over one that is cut off.",
         ((SKY_BLUE, "way"), (ORANGE, "attack"), (VERMILLION, "cut off")),
         draw_scene=navigation.draw_bots,
-        needs=characters.having("bots"),
+        needs=_having("bots"),
         starts_on=True,
     ),
 )
@@ -344,7 +348,7 @@ GROUPS = {
     "Machinery": _MACHINERY,
     "Fluids": tuple(it._replace(needs=fluids.fluids_of) for it in _FLUIDS),
     "Characters": _CHARACTERS,
-    "Network": tuple(it._replace(needs=characters.having("networks")) for it in _NETWORK),
+    "Network": tuple(it._replace(needs=_having("networks")) for it in _NETWORK),
 }
 OVERLAYS = tuple(overlay for group in GROUPS.values() for overlay in group)
 _FOR_VEHICLES = {overlay.name for overlay in _WHEELS}

@@ -27,7 +27,7 @@ class Source(ABC):
     def __init__(self, document: SceneDocument, cast: Cast) -> None:
         self.document, self.cast = document, cast
         self.player = cast.vehicles[0] if cast.vehicles else None  # Followed, and driven if live.
-        self.walker = next((it for it in cast.members if it.system.section == "characters"), None)
+        self.walker = next(iter(cast.members_of("characters")), None)
         self.view_yaw = 0.0  # The way that the user looks, which is ahead for one on foot.
         self.paused = self.looping = False
         self.speed = 1.0  # Simulated seconds in each real one.

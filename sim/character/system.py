@@ -142,7 +142,7 @@ class CharacterSystem(MemberSystem):
         """Sweep and slide a character at once."""
         crowd = self.root
         if self.state_of(character).present:
-            self._forget_touches("character", character)
+            self._forget_touches(character)
             crowd.touches_done, row = len(crowd.touches), row_with(crowd.characters, character)
             call_with_room(displace, self.core.world, crowd, row, *map(float, displacement))
 
@@ -152,7 +152,7 @@ class CharacterSystem(MemberSystem):
         mark(crowd.carried, state.carried, False)
         drop_leaf(crowd.character_tree, state.leaf)
         crowd.characters.delete(row_with(crowd.characters, member))
-        self._forget_touches("character", member)
+        self._forget_touches(member)
 
     def forget_actor(self, actor: int) -> None:
         crowd, body = self.root, self.core.row_of(actor)
@@ -169,8 +169,8 @@ class CharacterSystem(MemberSystem):
             wake_actor(self.core, state.ground)
         state.grounded, state.ground, state.ground_body = False, 0, 0
 
-    def _forget_touches(self, field: str, value: int) -> None:
-        for row in np.flatnonzero(self.root.touches.array[field] == value)[::-1].tolist():
+    def _forget_touches(self, character: int) -> None:
+        for row in np.flatnonzero(self.root.touches.array["character"] == character)[::-1].tolist():
             self.root.touches.delete(row)
 
 

@@ -38,8 +38,8 @@ from sim.parameters.channels import channels_of, read_floats, reading_dtype
 from sim.parameters.declare import Vector
 from sim.parameters.paths import ParameterError
 from sim.scene import actors
-from sim.scene.core import Core, UnknownIdError
-from sim.scene.members import MemberSystem
+from sim.scene.core import Core
+from sim.scene.members import MemberSystem, system_with
 from sim.state.world import World
 
 _ON_THE_EDGE = 1e-4  # m. A pin's box also holds what is this near.
@@ -268,10 +268,7 @@ class ClothSystem(MemberSystem):
 
 def cloths_in(core: Core, cloth: int) -> ClothSystem:
     """Return the system, if it has a cloth of some id."""
-    system = core.systems.get(ClothSystem)
-    if not (isinstance(system, ClothSystem) and cloth in system.members):
-        raise UnknownIdError(f"cloth {cloth} is not in the scene; it may have been removed")
-    return system
+    return system_with(core, ClothSystem, cloth, "cloth")
 
 
 def _table(parts: Iterable[npt.NDArray[Any]], row: np.dtype[Any]) -> npt.NDArray[Any]:

@@ -1,7 +1,7 @@
 """The parameters of the path graph and of bots."""
 
 import math
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
 from sim.character.params import Physique
 from sim.geometry.shapes import Box, Capsule
@@ -12,6 +12,7 @@ MAX_COLUMNS = 250_000
 MAX_BOTS, MAX_GOALS, MAX_BREAKABLES = 10_000, 32, 10_000
 
 Activity: TypeAlias = Literal["idle", "walking", "attacking", "arrived", "cut_off"]
+CUT_OFF = get_args(Activity).index("cut_off")  # As the channel gives it.
 
 
 class BotPhysique(Physique, frozen=True, kw_only=True):

@@ -1,22 +1,19 @@
 """Bots that are cut off from their goals."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 import numpy as np
 
 from sandbox.analysis.doctor.finding import Evidence
 from sandbox.analysis.drive.clip import Clip, Sign
-from sim.navigation.params import Activity
-
-_CUT_OFF = get_args(Activity).index("cut_off")
+from sim.navigation.params import CUT_OFF
 
 
 def cut_offs(clip: Clip) -> Iterator[Sign]:
     """Tell of each bot that has no way."""
-    for row, member in enumerate(it for it in clip.cast.members if it.system.section == "bots"):
+    for row, member in enumerate(clip.cast.members_of("bots")):
         tables = [it.table("bots")[row : row + 1] for it in clip.frames]
-        places = np.flatnonzero([len(it) and it["activity"][0] == _CUT_OFF for it in tables])
+        places = np.flatnonzero([len(it) and it["activity"][0] == CUT_OFF for it in tables])
         if len(places):
             goal, frame = int(tables[places[0]]["goal"][0]), clip.frames[places[0]]
             blockers = len(np.unique(frame.table("graph_blocks")["actor"]))

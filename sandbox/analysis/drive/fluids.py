@@ -20,7 +20,7 @@ _VAST_PACKET, _MANY_PARTICLES = 32, 1000
 def fluid_traps(clip: Clip) -> Iterator[Sign]:
     """Question each fluid."""
     frame = clip.frames[-1]
-    for member in (it for it in clip.cast.members if it.system.section == "fluids"):
+    for member in clip.cast.members_of("fluids"):
         params, packets = clip.tuning.member_params(member), frame.table("packets")
         for row in np.flatnonzero(frame.table("fluids")["id"] == member.id).tolist():
             tallies = [it.table("fluids") for it in clip.frames]

@@ -7,7 +7,7 @@ from sandbox.timeline.network.sides import network_of, note, server_for, step_se
 from sandbox.timeline.run import Run
 from sim import AddActor, Edit, SetTarget
 from sim.network import NoteNetwork, Rehearsal
-from sim.scene.taps import observe_edits, stop_observing
+from sim.scene.taps import last_id, observe_edits, stop_observing
 from sim.vehicle import Drive, Follow
 
 
@@ -23,6 +23,7 @@ class Rehearser:
         self._client = self._rehearsal.client
         self.vehicle, self._tuned = self._client.car.id, run.tuning.members
         self._shared, self._is_exchanging = deque[tuple[int, Edit]](), False
+        self._last_id = last_id(run.scene)
         observe_edits(run.scene, self._share)
 
     def _share(self, _: int, edit: Edit) -> None:
@@ -30,7 +31,8 @@ class Rehearser:
         if not (self._is_exchanging or is_driving or isinstance(edit, SetTarget | NoteNetwork)):
             self._shared.append((self._client.tick, edit))
             if isinstance(edit, AddActor):
-                for actor in self._run.scene.read_actors()["id"].tolist():
+                before, self._last_id = self._last_id, last_id(self._run.scene)
+                for actor in range(before + 1, self._last_id + 1):
                     self._client.follower.share(actor)
 
     def _step_server(self) -> None:

@@ -10,7 +10,7 @@ from sim.vehicle import Restart, vehicle_of
 
 def network_of(run: Run) -> PlacedMember:
     """Return the one network of a run's cast."""
-    return next(it for it in run.cast.members if it.system.section == "networks")
+    return run.cast.members_of("networks")[0]
 
 
 def sync_params(run: Run) -> SyncParams:

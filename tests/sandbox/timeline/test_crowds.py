@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+import sim
 from sandbox.analysis.drive.findings import drive_findings
 from sandbox.documents.overrides import overridden
 from sandbox.documents.scene_file import load_scene
@@ -109,6 +110,17 @@ def test_a_deleted_breakable_leaves_the_saved_scene_with_its_order():
 def test_what_bots_break_gains_no_energy_from_nowhere():
     found = drive_findings(load_scene("doorway"), 10.0)
     assert not {"Panel", "Sign"} & {it.message.split()[0] for it in found}
+
+
+def test_actors_that_are_added_in_a_rehearsal_are_synchronised():
+    run = Run(load_scene("derby"))
+    run.advance(10)
+    spec = sim.ActorSpec((sim.Shape(sim.Sphere(0.5)),))
+    added = {it.id for it in run.scene.add_many(spec, [(30, 2, 2 * i) for i in range(3)])}
+    run.advance(90)
+    frame = run.frame()
+    assert added <= {*frame.table("server_bodies")["id"].tolist()}
+    assert frame.actors["id"].max() == max(added)
 
 
 def test_the_users_edits_reach_a_rehearsed_server_and_the_link_is_tuned_live():
