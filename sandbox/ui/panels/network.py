@@ -8,7 +8,7 @@ from imgui_bundle import imgui, implot
 from sandbox.render.arrays import Rgb
 from sandbox.render.palette import ORANGE, SKY_BLUE, VERMILLION
 from sandbox.timeline.series import owner_of
-from sandbox.ui.charts import Axis, begin_chart, draw_line
+from sandbox.ui.charts import X1, Axis, begin_chart, draw_line
 from sandbox.ui.desk import Desk
 from sandbox.ui.gui import opaque
 from sandbox.ui.panels.members import MembersPanel
@@ -46,11 +46,12 @@ def _plot(
     for channel, (name, colour) in zip(channels, legend, strict=True):
         imgui.same_line()
         imgui.text_colored(opaque(colour), f" {name} {now[channel][0]:.3g}" if len(now) else "")
-    owner = owner_of(next(it for it in desk.source.cast.members if it.system.section == "networks"))
+    owner = owner_of(desk.source.cast.members_of("networks")[0])
     values = [traces.of_owner(owner, it) for it in channels]
     top = 1.15 * float(np.nan_to_num(values).max(initial=least_top))
     times = Axis("", traces.start, traces.start + traces.seconds)
     if begin_chart(title, times, Axis("", -0.03 * top, top), 6.0 * imgui.get_font_size()):
+        implot.setup_axis_format(X1, "%g s")
         if limit is not None:
             draw_line([times.low, times.high], [limit, limit], VERMILLION, weight=0.5)
         for series, (_, colour) in zip(values, legend, strict=True):
