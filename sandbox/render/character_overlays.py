@@ -1,6 +1,5 @@
 """The overlays of characters and obstacles."""
 
-
 import numpy as np
 
 from sandbox.render.arrays import UP, rotate

@@ -1,6 +1,5 @@
 """The overlays of the path graph and its bots."""
 
-
 import numpy as np
 
 from sandbox.render.arrays import UP, Floats
